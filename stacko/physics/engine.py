@@ -1,0 +1,136 @@
+"""What a game asks of an engine, and what it gets back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from typing import Literal, NamedTuple, Protocol, get_args
+
+import numpy as np
+
+from stacko.errors import InputError
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.stability.arrangement import Arrangement, Floats
+
+Style = Literal["push", "tap", "slide", "swing"]
+Point = tuple[float, float, float]
+
+SLOWEST_MM_S = 10.0
+FARTHEST_OFFSET_MM = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Technique:
+    """How a move is made. The hand's limits apply whatever is asked for here.
+
+    `push` and `tap` move a block lengthwise, smoothly or in short knocks. `slide` draws a side
+    block out sideways, and `swing` turns it out about one end; a centre block cannot go that way,
+    and is tapped instead.
+    """
+
+    style: Style = "push"
+    direction: Literal[1, -1] = 1  # towards +x or +y, or the other way; a swing's leading end
+    speed_mm_s: float | None = None  # None: as fast as suits the style
+    give_up_mm: float | None = None  # how far the layer above may follow; None forces the pull
+    offset_mm: float = 0.0  # placing: how far from centred, along the block's length
+
+    def __post_init__(self) -> None:
+        if self.style not in get_args(Style):
+            raise InputError(f"style must be one of {', '.join(get_args(Style))}: {self.style!r}")
+        if self.direction not in (1, -1):
+            raise InputError(f"direction must be 1 or -1: {self.direction!r}")
+        if self.speed_mm_s is not None:
+            _require_within("speed_mm_s", self.speed_mm_s, SLOWEST_MM_S, 1e6)
+        if self.give_up_mm is not None:
+            _require_within("give_up_mm", self.give_up_mm, 0.05, 1000)
+        _require_within("offset_mm", self.offset_mm, -FARTHEST_OFFSET_MM, FARTHEST_OFFSET_MM)
+
+
+def _require_within(name: str, value: object, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and isfinite(value) and low <= float(value) <= high):
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}: {value!r}")
+
+
+class Feel(NamedTuple):
+    """What the hand felt of one block."""
+
+    loose: bool  # it moved freely, and the layer above stayed put
+    resistance_n: float  # the force that it resisted with, up to the force that was used
+    moved_mm: float
+    followed_mm: float  # how far the layer above went with it
+
+
+class Effect(NamedTuple):
+    """What one move did to the tower, once the tower has come to rest or fallen."""
+
+    fell: bool = False
+    gave_up: bool = False  # a pull that was abandoned, and pushed back
+    feel: Feel | None = None  # of a probe or a pull
+    force_n: float = 0.0  # the greatest force that the hand used
+    sway_mm: float = 0.0  # the farthest that the top of the tower moved
+    failed_layer: int | None = None  # after a fall: the layer that stopped carrying
+
+
+class Frame(NamedTuple):
+    """One picture of a move. Rows follow the starting tower's `items()` for the whole game."""
+
+    time_s: float
+    centres_mm: Floats  # (n, 3)
+    quaternions: Floats  # (n, 4), as x, y, z, w
+    hands_mm: tuple[Point, ...]  # where none, one or two hands touch
+
+
+OnFrame = Callable[[Frame], None]
+FRAMES_PER_S = 100
+
+
+class Engine(Protocol):
+    """A tower and the hands that touch it. It knows no rules, and trusts its caller's moves.
+
+    Watching through `on_frame` never changes what happens.
+    """
+
+    on_frame: OnFrame | None
+
+    @property
+    def sim_seconds(self) -> float: ...
+
+    def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
+
+    def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
+
+    def place(self, position: Position, technique: Technique) -> Effect: ...
+
+    def straighten(self, two_handed: bool) -> Effect: ...
+
+    def arrangement(self) -> Arrangement:
+        """The blocks in the tower as they really lie, without the one in hand."""
+
+    def margin_mm(self) -> float:
+        """The least distance from a centre of mass to the edge of the layer that carries it."""
+
+    def frame(self) -> Frame: ...
+
+    def play_out(self) -> None:
+        """After a fall, let the blocks tumble until they lie still, for `on_frame` to watch."""
+
+    def close(self) -> None: ...
+
+
+def create_engine(
+    tower: Tower,
+    blocks: BlockSettings,
+    hand: HandSettings,
+    physics: PhysicsSettings,
+    tolerance_seed: np.random.SeedSequence,
+    tremor_seed: np.random.SeedSequence,
+) -> Engine:
+    """Build and settle a tower. Raises InputError if it does not stand by itself."""
+    if physics.engine == "ideal":
+        from stacko.physics.ideal import IdealEngine
+
+        return IdealEngine(tower, blocks)
+    from stacko.physics.bullet import BulletEngine
+
+    return BulletEngine(tower, blocks, hand, physics, tolerance_seed, tremor_seed)

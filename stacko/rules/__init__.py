@@ -1,0 +1,6 @@
+"""The rules of UNO Stacko, with no physics in them."""
+
+from stacko.rules.blocks import BOXED_SET, Block, Colour
+from stacko.rules.tower import Position, Tower
+
+__all__ = ["BOXED_SET", "Block", "Colour", "Position", "Tower"]

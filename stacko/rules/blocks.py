@@ -1,0 +1,30 @@
+"""Blocks and their labels."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Colour(StrEnum):
+    RED = "red"
+    YELLOW = "yellow"
+    GREEN = "green"
+    BLUE = "blue"
+
+    @property
+    def letter(self) -> str:
+        return self.name[0]
+
+
+class Block(NamedTuple):
+    """A block's label. The Wild (face `W`) and an unlabelled block (face `x`) have no colour."""
+
+    colour: Colour | None
+    face: str
+
+    def __str__(self) -> str:
+        return self.colour.letter + self.face if self.colour else self.face
+
+
+WILD = Block(None, "W")
+UNLABELLED = Block(None, "x")
+BOXED_SET = (*(Block(colour, face) for colour in Colour for face in "11223344DRS"), WILD)

@@ -1,0 +1,57 @@
+"""Where a tower's blocks are in space."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stacko.rules import Block, Position, Tower
+from stacko.settings import BlockSettings
+
+Floats = NDArray[np.float64]
+
+_ALONG_X = (0.0, 0.0, 0.0, 1.0)
+_ALONG_Y = (0.0, 0.0, sqrt(0.5), sqrt(0.5))
+
+
+def slot_centre_mm(position: Position, settings: BlockSettings) -> tuple[float, float]:
+    """The x and y of a slot in a square tower. Odd layers lie along x."""
+    across = (position.slot - 1) * settings.pitch_mm
+    return (0.0, across) if position.layer % 2 else (across, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """The poses and sizes of the blocks in a tower, one row for each block.
+
+    The origin is on the table under the middle of the tower, and z points up. A block's own axes
+    are its length, width and height. All blocks weigh the same.
+    """
+
+    positions: tuple[Position, ...]
+    blocks: tuple[Block, ...]
+    centres_mm: Floats  # (n, 3)
+    quaternions: Floats  # (n, 4), as x, y, z, w
+    sizes_mm: Floats  # (n, 3)
+    settings: BlockSettings
+
+    @classmethod
+    def nominal(cls, tower: Tower, settings: BlockSettings | None = None) -> "Arrangement":
+        """A perfectly square tower of blocks of nominal size."""
+        settings = settings or BlockSettings()
+        cells = dict(tower.items())
+        centres = [
+            (*slot_centre_mm(position, settings), (position.layer - 0.5) * settings.height_mm)
+            for position in cells
+        ]
+        quaternions = [_ALONG_X if position.layer % 2 else _ALONG_Y for position in cells]
+        size = (settings.length_mm, settings.width_mm, settings.height_mm)
+        return cls(
+            positions=tuple(cells),
+            blocks=tuple(cells.values()),
+            centres_mm=np.array(centres, dtype=float).reshape(-1, 3),
+            quaternions=np.array(quaternions, dtype=float).reshape(-1, 4),
+            sizes_mm=np.tile(size, (len(cells), 1)).astype(float),
+            settings=settings,
+        )
