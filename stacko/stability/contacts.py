@@ -1,0 +1,98 @@
+"""Where the blocks of an arrangement touch, seen from above."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stacko.errors import InputError
+from stacko.rules import Position
+from stacko.stability.arrangement import Arrangement, Floats
+
+Integers = NDArray[np.intp]
+Points = NDArray[np.complex128]  # x + iy in mm, so that a turn is a product
+
+TABLE = -1
+_TABLE_HALF_SIZE_MM = 1e6
+_CORNERS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]], dtype=float)
+_NEXT_CORNER = [1, 2, 3, 0]
+_TOUCHING_MM = 1e-9
+
+
+class Contacts(NamedTuple):
+    """The pairs of blocks that overlap, in the order of the upper block's layer.
+
+    Each pair has 16 points, among which are all the corners of its overlap. Some repeat.
+    """
+
+    upper: Integers  # rows of the arrangement
+    lower: Integers  # or TABLE
+    points: Points  # (pairs, 16)
+    layers: Integers  # the layer of every block of the arrangement
+
+
+def find_contacts(arrangement: Arrangement) -> Contacts:
+    """Blocks in neighbouring layers touch wherever they overlap, whatever their heights."""
+    if not arrangement.positions:
+        raise InputError("the tower has no blocks")
+    layers, upper, lower = _neighbours(arrangement.positions)
+    middles, rises, headings, half_sizes = _faces(arrangement)
+    pairs = np.concatenate([upper, lower]).reshape(2, -1)
+    centres = middles[pairs] + rises[pairs] * [[-1], [1]]
+    points, found = _clipped_edges(centres, headings[pairs], half_sizes[pairs])
+    any_corner = points[np.arange(len(upper)), found.argmax(axis=1)]
+    points = np.where(found, points, any_corner[:, None])
+    touching = found.any(axis=1)
+    return Contacts(upper[touching], lower[touching], points[touching], layers)
+
+
+def from_above(centres_mm: Floats) -> Points:
+    """The x and y of points in space."""
+    return np.asarray(centres_mm[:, 0] + 1j * centres_mm[:, 1])
+
+
+@lru_cache(maxsize=8)
+def _neighbours(positions: tuple[Position, ...]) -> tuple[Integers, Integers, Integers]:
+    """Each block's layer, and every block paired with each thing in the layer below it."""
+    layers = np.array([position.layer for position in positions], dtype=np.intp)
+    order = np.argsort(layers, kind="stable")
+    upper, lower = np.nonzero(layers[order, None] - 1 == np.append(layers, 0))
+    return layers, order[upper], np.where(lower == len(layers), TABLE, lower)
+
+
+def _faces(arrangement: Arrangement) -> tuple[Points, Points, Points, Floats]:
+    """Each block's middle, the step from there to its top face, its heading and its half size.
+
+    The table comes last, as one huge block.
+    """
+    x, y, z, w = arrangement.quaternions.T
+    half_sizes = np.full((len(x) + 1, 2), _TABLE_HALF_SIZE_MM)
+    half_sizes[:-1] = arrangement.sizes_mm[:, :2] / 2
+    middles, rises, headings = np.zeros((3, len(x) + 1), dtype=complex)
+    middles[:-1] = from_above(arrangement.centres_mm)
+    spin, lean = w + 1j * z, x + 1j * y
+    rises[:-1] = -1j * lean * spin * np.copysign(arrangement.sizes_mm[:, 2], 0.5 - abs(lean) ** 2)
+    headings[:-1] = spin * spin + lean * lean
+    return middles, rises, np.exp(1j * np.angle(headings)), half_sizes
+
+
+def _clipped_edges(
+    centres: Points, headings: Points, half_sizes: Floats
+) -> tuple[Points, NDArray[np.bool_]]:
+    """The ends of each face's edges, cut down to the other face of its pair, and which exist."""
+    outline = _CORNERS[:, 0, None, None] * half_sizes[..., 0]
+    outline = outline + 1j * _CORNERS[:, 1, None, None] * half_sizes[..., 1]
+    corners = centres + headings * outline  # (corner, face, pair)
+    local = (corners - centres[::-1]) * headings[::-1].conj()
+    enter, leave = np.zeros(local.shape), np.ones(local.shape)
+    for axis, start in enumerate((local.real, local.imag)):
+        step = start[_NEXT_CORNER] - start
+        step[step == 0] = 1e-30  # an edge along the other's side is all inside or all outside
+        reach = np.copysign(half_sizes[::-1, :, axis] + _TOUCHING_MM, step)
+        enter = np.maximum(enter, (-reach - start) / step)
+        leave = np.minimum(leave, (reach - start) / step)
+    edges = corners[_NEXT_CORNER] - corners
+    ends = np.concatenate([corners + enter * edges, corners + leave * edges])
+    found = enter <= leave
+    return ends.reshape(16, -1).T, np.concatenate([found, found]).reshape(16, -1).T
