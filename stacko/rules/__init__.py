@@ -2,5 +2,6 @@
 
 from stacko.rules.blocks import BOXED_SET, Block, Colour
 from stacko.rules.tower import Position, Tower
+from stacko.rules.typed_tower import parse_tower, read_tower
 
-__all__ = ["BOXED_SET", "Block", "Colour", "Position", "Tower"]
+__all__ = ["BOXED_SET", "Block", "Colour", "Position", "Tower", "parse_tower", "read_tower"]

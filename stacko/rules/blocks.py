@@ -28,3 +28,8 @@ class Block(NamedTuple):
 WILD = Block(None, "W")
 UNLABELLED = Block(None, "x")
 BOXED_SET = (*(Block(colour, face) for colour in Colour for face in "11223344DRS"), WILD)
+
+SKIP, REVERSE, DRAW_TWO = "S", "R", "D"
+NUMBERS = ("1", "2", "3", "4")
+BLOCKS_BY_TOKEN = {str(block).upper(): block for block in (*BOXED_SET, UNLABELLED)}
+TOKEN_HELP = "a block is R, Y, G or B followed by 1, 2, 3, 4, S, R or D, or W for Wild"

@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stacko.inputs.overrides import parse_overrides, split_names
+from stacko.inputs.seeds import seed_or_random
+
+Seed = Annotated[
+    int | None,
+    typer.Option("--seed", metavar="N", help="Repeat a result. Without it, a seed is drawn."),
+]
+Players = Annotated[
+    str | None,
+    typer.Option(
+        "--players", metavar="A,B,...", help="One agent for each seat: a name, or module:Class."
+    ),
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a scenario key. Can be repeated."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+RecordFile = Annotated[
+    Path | None, typer.Option("--record", metavar="FILE", help="Save the game as JSON.")
+]
+CaseFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Case files or records.")]
+Expect = Annotated[
+    bool, typer.Option("--expect", help="Compare each file with its own expect table.")
+]
+
+
+def overrides_from(assignments: list[str] | None, players: str | None = None) -> dict[str, Any]:
+    """The dotted keys that `--set` and `--players` change."""
+    overrides = parse_overrides(assignments)
+    if players is not None:
+        overrides["players"] = split_names(players)
+    return overrides
+
+
+def announced_seed(seed: int | None) -> int:
+    """The seed that was given, or a new one, printed on stderr."""
+    chosen = seed_or_random(seed)
+    if seed is None:
+        print(f"Seed {chosen} (repeat this with --seed {chosen})", file=sys.stderr)
+    return chosen
