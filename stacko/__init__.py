@@ -1,5 +1,75 @@
 """UNO Stacko on a rigid-body tower."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from stacko._version import __version__
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from stacko.errors import StackoError
+    from stacko.game import Agent, Game, Observation, Record, Scenario, load_record, load_scenario
+    from stacko.physics import Technique
+    from stacko.playing import play
+    from stacko.rules import Move, Position, Tower, parse_tower
+
+__all__ = [
+    "Agent",
+    "Game",
+    "Move",
+    "Observation",
+    "Position",
+    "Record",
+    "Scenario",
+    "StackoError",
+    "Technique",
+    "Tower",
+    "__version__",
+    "load_record",
+    "load_scenario",
+    "parse_tower",
+    "play",
+]
+
+# Each name is imported when it is first used, so that `import stacko` is instant.
+_HOMES = {
+    "Agent": "game",
+    "Game": "game",
+    "Move": "rules",
+    "Observation": "game",
+    "Position": "rules",
+    "Record": "game",
+    "Scenario": "game",
+    "StackoError": "errors",
+    "Technique": "physics",
+    "Tower": "rules",
+    "load_record": "game",
+    "load_scenario": "game",
+    "parse_tower": "rules",
+    "play": "playing",
+}
+_SUBMODULES = (
+    "agents",
+    "cards",
+    "env",
+    "errors",
+    "experiments",
+    "game",
+    "lab",
+    "physics",
+    "rules",
+    "stability",
+    "views",
+)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return importlib.import_module(f"stacko.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stacko' has no attribute {name!r}")
+    globals()[name] = value = getattr(importlib.import_module(f"stacko.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

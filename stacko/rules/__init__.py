@@ -1,7 +1,22 @@
 """The rules of UNO Stacko, with no physics in them."""
 
 from stacko.rules.blocks import BOXED_SET, Block, Colour
+from stacko.rules.moves import Move
+from stacko.rules.options import RuleOptions
+from stacko.rules.referee import Outcome, State
 from stacko.rules.tower import Position, Tower
 from stacko.rules.typed_tower import parse_tower, read_tower
 
-__all__ = ["BOXED_SET", "Block", "Colour", "Position", "Tower", "parse_tower", "read_tower"]
+__all__ = [
+    "BOXED_SET",
+    "Block",
+    "Colour",
+    "Move",
+    "Outcome",
+    "Position",
+    "RuleOptions",
+    "State",
+    "Tower",
+    "parse_tower",
+    "read_tower",
+]

@@ -33,3 +33,6 @@ SKIP, REVERSE, DRAW_TWO = "S", "R", "D"
 NUMBERS = ("1", "2", "3", "4")
 BLOCKS_BY_TOKEN = {str(block).upper(): block for block in (*BOXED_SET, UNLABELLED)}
 TOKEN_HELP = "a block is R, Y, G or B followed by 1, 2, 3, 4, S, R or D, or W for Wild"
+
+# The die edition's box. Its make-up is assumed: three of each number in each colour.
+NUMBER_SET = tuple(Block(colour, face) for colour in Colour for face in NUMBERS * 3)

@@ -40,6 +40,33 @@ class Tower:
                 if block is not None:
                     yield Position(number, slot), block
 
+    @property
+    def reach(self) -> int:
+        """The highest layer that can be pulled from, below the highest complete one; 0 if none."""
+        for index in range(len(self.layers) - 1, 0, -1):
+            if all(self.layers[index]):
+                return index
+        return 0
+
+    @property
+    def open_slots(self) -> tuple[int, ...]:
+        """The slots in which the next block may be placed."""
+        a, b, c = self.layers[-1]
+        if b is None:
+            return (1,)
+        if (a is None) == (c is None):
+            return (0, 2) if a is None else (0, 1, 2)
+        return (0,) if a is None else (2,)
+
+    def landing(self, slot: int) -> Position:
+        """Where a block placed in `slot` comes to lie."""
+        return Position(len(self.layers) + all(self.layers[-1]), slot)
+
+    def is_safe(self, position: Position) -> bool:
+        """Whether the layer still carries without this block: it keeps its centre or both sides."""
+        a, b, c = self.layers[position.layer - 1]
+        return a is not None and c is not None if position.slot == 1 else b is not None
+
     def without(self, position: Position) -> "Tower":
         return self._with_cell(position, None)
 

@@ -1,0 +1,7 @@
+"""The built-in players. `BaseAgent` is a base for your own."""
+
+from stacko.agents.base import BaseAgent
+from stacko.agents.careful import Careful, Cheat
+from stacko.agents.simple import Random, Safe
+
+__all__ = ["BaseAgent", "Careful", "Cheat", "Random", "Safe"]

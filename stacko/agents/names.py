@@ -1,0 +1,50 @@
+"""Agents by name. Nothing is imported until it is asked for."""
+
+from typing import Any
+
+from stacko.errors import AgentError, InputError
+from stacko.game import Agent
+from stacko.inputs.plugins import load_agent_class
+
+BUILT_IN = {
+    "random": "stacko.agents.simple:Random",
+    "safe": "stacko.agents.simple:Safe",
+    "careful": "stacko.agents.careful:Careful",
+    "strategist": "stacko.agents.strategist:Strategist",
+    "cheat": "stacko.agents.careful:Cheat",
+    "human": "stacko.views.terminal_human:Human",
+}
+_NAMES = {reference: name for name, reference in BUILT_IN.items()}
+
+
+def agent_class(name: str) -> Any:
+    """The class behind a built-in name or `module:Class`. Raises InputError if there is none."""
+    return load_agent_class(name, BUILT_IN)
+
+
+def create_agent(player: str | Agent) -> Agent:
+    """The agent for a name. An agent object is checked, and returned as it is."""
+    name = agent_name(player)
+    if isinstance(player, type):
+        raise InputError(f"{name} is a class; give an instance, {player.__name__}()")
+    agent: Agent
+    if isinstance(player, str):
+        factory = agent_class(player)
+        try:
+            agent = factory()
+        except Exception as error:
+            raise AgentError(f"agent {name} could not be created: {error!r}") from error
+    else:
+        agent = player
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{name} is not an agent: it has no act(observation) method")
+    return agent
+
+
+def agent_name(player: str | Agent) -> str:
+    """What a record calls a player."""
+    if isinstance(player, str):
+        return player
+    kind = player if isinstance(player, type) else type(player)
+    reference = f"{kind.__module__}:{kind.__name__}"
+    return _NAMES.get(reference, reference)

@@ -1,0 +1,84 @@
+"""A careful player's hands: what to probe first, how to pull, and where to place."""
+
+from collections.abc import Iterable
+
+from stacko.game import Felt, Observation
+from stacko.physics.engine import Feel, Technique
+from stacko.rules import Move, Position, Tower
+from stacko.stability.arrangement import slot_centre_mm
+
+GIVE_UP_MM = 2.0  # how far the layer above may follow, while there is another block to try
+_LOOSE, _UNKNOWN, _TIGHT = range(3)
+
+
+def technique_for(position: Position, feel: Feel | None, *, may_give_up: bool = False) -> Technique:
+    """How to pull a block. One that has not been felt is treated as tight."""
+    give_up_mm = GIVE_UP_MM if may_give_up else None
+    if feel is not None and feel.loose:
+        return Technique("push", give_up_mm=give_up_mm)
+    return Technique("tap" if position.slot == 1 else "slide", give_up_mm=give_up_mm)
+
+
+def fresh_feels(observation: Observation) -> dict[Position, Felt]:
+    """What this seat has felt since a block last moved."""
+    return {position: felt for position, felt in observation.felt.items() if felt.age == 0}
+
+
+def probing_order(observation: Observation, positions: Iterable[Position]) -> list[Position]:
+    """The blocks most likely to be loose come first.
+
+    Heights do not change, so an old feel is a good guide. A side block is free when it is lower
+    than the centre one, and a centre block only when it is below the line between both sides.
+    Higher blocks have less above them to upset.
+    """
+    felt = observation.felt
+
+    def promise(position: Position) -> tuple[int, bool, int]:
+        memory = felt.get(position)
+        known = _UNKNOWN if memory is None else _LOOSE if memory.feel.loose else _TIGHT
+        return known, position.slot == 1, -position.layer
+
+    return sorted(positions, key=promise)
+
+
+def easiest(positions: Iterable[Position], feels: dict[Position, Felt]) -> Position:
+    """The best block to pull: a loose one, else a side block, and then the one that gave most."""
+
+    def difficulty(position: Position) -> tuple[bool, bool, bool, float, int]:
+        felt = feels.get(position)
+        if felt is None:
+            return False, True, position.slot == 1, float("inf"), -position.layer
+        tight = not felt.feel.loose
+        centre = tight and position.slot == 1
+        return felt.gave_up, tight, centre, felt.feel.resistance_n, -position.layer
+
+    return min(positions, key=difficulty)
+
+
+def balanced_placing(observation: Observation) -> Move:
+    """The open slot that leaves the mass nearest the middle of every layer's support."""
+    tower = observation.tower
+    if len(tower.open_slots) == 1:
+        return Move.place(tower.open_slots[0])
+    offsets, settings = observation.offsets, observation.scenario.blocks
+    axis = tower.landing(0).layer % 2  # the choice of slot moves mass along this axis alone
+    seen = {at: slot_centre_mm(at, settings)[axis] + offsets[at][axis] for at in offsets}
+
+    def margin(slot: int) -> float:
+        added = slot_centre_mm(tower.landing(slot), settings)[axis]
+        return _least_margin(tower, seen, added, axis)
+
+    # The centre wins a tie, as it leaves the next player both sides.
+    return Move.place(max(tower.open_slots, key=lambda slot: (round(margin(slot), 6), slot == 1)))
+
+
+def _least_margin(tower: Tower, seen: dict[Position, float], added: float, axis: int) -> float:
+    """How far inside the outer blocks' centres the mass above stays, at the worst layer."""
+    least, total, count = float("inf"), added, 1
+    top = tower.landing(0).layer
+    for layer in range(tower.height, 0, -1):
+        centres = [seen[at] for slot in range(3) if (at := Position(layer, slot)) in seen]
+        if centres and layer < top and layer % 2 == axis:
+            least = min(least, total / count - centres[0], centres[-1] - total / count)
+        total, count = total + sum(centres), count + len(centres)
+    return least

@@ -1,0 +1,300 @@
+"""A game in progress, where the rules meet an engine. The caller drives it, move by move."""
+
+import hashlib
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from stacko.errors import IllegalMoveError, InputError, StackoError
+from stacko.game.observation import Observation, Offset, Touch, visible_shifts
+from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
+from stacko.game.scenario import Scenario, load_scenario, starting_tower
+from stacko.inputs.files import PathLike
+from stacko.inputs.seeds import seed_or_random
+from stacko.inputs.spelling import quoted
+from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
+from stacko.rules import Move, Position, State, Tower
+from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
+from stacko.rules.objections import allowed
+from stacko.stability.arrangement import Arrangement
+
+# Each source of chance has a stream of its own. These numbers are part of what a seed means.
+_SHUFFLE, _TOLERANCES, _TREMOR, _DIE, _AGENTS = range(5)
+_HANDS_OFF = frozenset({"colour", "switch", "uno"})
+_PLAIN = Technique()
+
+
+class Game:
+    """One game. It rolls the die and declares the fall itself; every other move is a `step`.
+
+    Close it, or use it in a `with` block, to release its engine.
+    """
+
+    def __init__(self, scenario: Scenario | PathLike = "classic", seed: int | None = None) -> None:
+        self.scenario = scenario = load_scenario(scenario)
+        self.seed = seed_or_random(seed)
+        self.log: list[MoveRecord] = []
+        self.blocks_moved = 0
+        self._start = tower = starting_tower(scenario, self._stream(_SHUFFLE))
+        self._state = State.start(tower, len(scenario.players), scenario.rules)
+        self._engine = create_engine(
+            tower,
+            scenario.blocks,
+            scenario.hand,
+            scenario.physics,
+            self._stream(_TOLERANCES),
+            self._stream(_TREMOR),
+        )
+        self._die: np.random.Generator | None = None
+        self._ending: Ending = "unfinished"
+        self._cause: Cause | None = None
+        self._failed_layer: int | None = None
+        self._final: tuple[float, str] | None = None
+        self._closed = False
+        self._margin_mm: float | None = self._engine.margin_mm()
+        self._free_moves_left = scenario.limits.free_moves
+        self._touches: list[tuple[tuple[Position, Touch], ...]] = [()] * self._state.players
+        self._always_square = scenario.physics.engine == "ideal"
+        self._shifted: tuple[tuple[Position, Offset], ...] = ()
+        self._look()
+        self._reach_next_decision()
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    @property
+    def tower(self) -> Tower:
+        return self._state.tower
+
+    @property
+    def to_move(self) -> int:
+        return self._state.to_move
+
+    @property
+    def over(self) -> bool:
+        return self._ending != "unfinished"
+
+    @property
+    def legal_moves(self) -> tuple[Move, ...]:
+        """What the seat to move may do. The others' UNO calls are in their own observations."""
+        return () if self.over else self._state.legal_moves(free=self._free_moves_left > 0)
+
+    @property
+    def on_frame(self) -> OnFrame | None:
+        """Set this to a function to watch the blocks move. Watching changes nothing."""
+        return self._engine.on_frame
+
+    @on_frame.setter
+    def on_frame(self, watcher: OnFrame | None) -> None:
+        self._engine.on_frame = watcher
+
+    def observation(self, seat: int | None = None) -> Observation:
+        """What a seat sees and has felt; by default the seat to move."""
+        state = self._state
+        seat = state.to_move if seat is None else seat
+        if not 1 <= seat <= state.players:
+            raise InputError(f"there is no seat {seat}; the seats are 1 to {state.players}")
+        return Observation(
+            seat,
+            state,
+            self.scenario,
+            self.blocks_moved,
+            self._free_moves_left,
+            self._touches[seat - 1],
+            self._shifted,
+        )
+
+    def agent_rng(self, seat: int) -> np.random.Generator:
+        """A fresh generator on the stream that belongs to a seat's agent."""
+        return np.random.default_rng(self._stream(_AGENTS, seat))
+
+    def check(self, move: Move | str) -> Move:
+        """The move, if `step` would take it. Raises IllegalMoveError or InputError if not."""
+        move = as_move(move)
+        if self._ending != "unfinished":
+            raise IllegalMoveError(f"{move}: the game is over, so no move is legal")
+        if move.kind == "fall":
+            raise IllegalMoveError("fall: in a played game, the tower itself says when it falls")
+        self._state.check(move)
+        if not self._free_moves_left and move.kind in FREE_KINDS:
+            raise IllegalMoveError(
+                f"{move}: limits.free_moves allows {self.scenario.limits.free_moves} probes, "
+                f"switches and straightenings in a row; {allowed(self._state)}"
+            )
+        return move
+
+    def step(self, move: Move | str, technique: Technique | None = None) -> MoveRecord:
+        """Make a move and return how it went. `log` also gets any fall or rolls that follow.
+
+        A move that is refused changes nothing.
+        """
+        move = self.check(move)
+        if technique is not None and not isinstance(technique, Technique):
+            raise InputError(f"{quoted(technique)} is not a Technique")
+        self._require_open()
+        if move.kind in _HANDS_OFF:
+            entry = self._announce(move, move.caller or self._state.to_move, asked=move)
+        else:
+            entry = self._handle(move, technique or _PLAIN)
+        if entry.move.kind in FREE_KINDS:
+            self._free_moves_left = max(self._free_moves_left - 1, 0)
+        elif move.kind != "uno":
+            self._free_moves_left = self.scenario.limits.free_moves
+        self._reach_next_decision()
+        return entry
+
+    def arrangement(self) -> Arrangement:
+        """The true poses and sizes of the blocks in the tower, for analysis. No agent sees it."""
+        self._require_open()
+        return self._engine.arrangement()
+
+    def frame(self) -> Frame:
+        """Every block's pose now, for drawing."""
+        self._require_open()
+        return self._engine.frame()
+
+    def play_out(self) -> None:
+        """After a collapse, let `on_frame` watch the blocks tumble. The record stays the same."""
+        self._require_open()
+        if self._ending == "collapse":
+            self._final = self._time_and_hash()
+            self._engine.play_out()
+
+    def record(self) -> Record:
+        """The game so far. It can be asked for after `close` too."""
+        outcome = self._state.outcome
+        sim_seconds, pose_hash = self._time_and_hash()
+        return Record(
+            scenario=self.scenario,
+            seed=self.seed,
+            tower=self._start,
+            log=tuple(self.log),
+            blocks_moved=self.blocks_moved,
+            winner=outcome.winner if outcome else None,
+            toppler=outcome.toppler if outcome else None,
+            ending=self._ending,
+            cause=self._cause,
+            failed_layer=self._failed_layer,
+            sim_seconds=sim_seconds,
+            pose_hash=pose_hash,
+            versions=dict(versions_used(self.scenario.physics.engine)),
+        )
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            try:
+                self._final = self._time_and_hash()
+            finally:
+                self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _stream(self, *key: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.seed, spawn_key=key)
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise StackoError("this game has been closed")
+
+    def _time_and_hash(self) -> tuple[float, str]:
+        if self._final:
+            return self._final
+        frame = self._engine.frame()
+        poses = frame.centres_mm.tobytes() + frame.quaternions.tobytes()
+        return float(self._engine.sim_seconds), hashlib.sha256(poses).hexdigest()[:16]
+
+    def _announce(self, move: Move, seat: int, asked: Move | None = None) -> MoveRecord:
+        """Make a move that does not touch the tower."""
+        self._state = self._state.after(move)
+        time_s = float(self._engine.sim_seconds)
+        entry = MoveRecord(move, seat, asked, margin_mm=self._margin_mm, time_s=time_s)
+        self.log.append(entry)
+        return entry
+
+    def _handle(self, asked: Move, technique: Technique) -> MoveRecord:
+        """Make a move with the hand, and let the rules follow what really happened."""
+        before, engine = self._state, self._engine
+        if not self._free_moves_left and technique.give_up_mm is not None:
+            technique = replace(technique, give_up_mm=None)
+        position = asked.position if asked.slot is None else before.tower.landing(asked.slot)
+        effect = self._carry_out(asked, position, technique)
+        move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
+        self._state = before.after(move)
+        self._margin_mm = None if effect.fell else float(engine.margin_mm())
+        self.blocks_moved += move.kind == "place"
+        entry = MoveRecord(
+            move,
+            before.to_move,
+            asked,
+            technique,
+            before.in_hand or (before.tower[position] if position else None),
+            position,
+            effect.feel,
+            float(effect.force_n),
+            float(effect.sway_mm),
+            self._margin_mm,
+            float(engine.sim_seconds),
+        )
+        self.log.append(entry)
+        if effect.fell:
+            self._cause = _cause_of_collapse(before, asked)
+            self._failed_layer = effect.failed_layer and int(effect.failed_layer)
+            self._announce(FALL, before.to_move)
+            return entry
+        if move.kind == "probe":
+            self._remember(entry)
+        self._look()
+        return entry
+
+    def _carry_out(self, move: Move, position: Position | None, technique: Technique) -> Effect:
+        if position is None:
+            return self._engine.straighten(move.two_handed)
+        if move.kind == "place":
+            return self._engine.place(position, technique)
+        if move.kind == "pull":
+            return self._engine.pull(position, technique, move.two_handed)
+        return self._engine.probe(position, technique, move.two_handed)
+
+    def _remember(self, entry: MoveRecord) -> None:
+        if entry.feel and entry.position:
+            touches = dict(self._touches[entry.seat - 1])
+            touches[entry.position] = Touch(entry.feel, self.blocks_moved, entry.gave_up)
+            self._touches[entry.seat - 1] = tuple(touches.items())
+        if entry.gave_up and not self._free_moves_left:
+            self._ending = "jammed"  # even a forced pull failed, and nothing else is on offer
+
+    def _look(self) -> None:
+        # Done now rather than on demand, so that an observation holds no way to the engine.
+        if not self._always_square:
+            self._shifted = visible_shifts(self._engine.arrangement())
+
+    def _reach_next_decision(self) -> None:
+        """Roll the die while a roll is due, and notice when the game has ended."""
+        limit_reached = self.blocks_moved >= self.scenario.limits.max_blocks
+        while self._state.phase == "roll" and not limit_reached:
+            self._die = self._die or np.random.default_rng(self._stream(_DIE))
+            self._announce(ROLLS[self._die.integers(len(ROLLS))], self._state.to_move)
+        state = self._state
+        if state.outcome:
+            self._ending = state.outcome.ending
+        elif state.phase == "pull" and not state.pullable:
+            self._ending = "no_reach"
+        elif limit_reached:
+            self._ending = "limit"
+
+
+def _cause_of_collapse(before: State, asked: Move) -> Cause:
+    if asked.position is None:
+        return "placement" if asked.kind == "place" else "straighten"
+    if asked.kind == "probe":
+        return "probe"
+    if before.tower.is_safe(asked.position):
+        return "dragged"
+    return "safe_passed_over" if before.safe_pulls else "no_safe_block"

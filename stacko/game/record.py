@@ -1,0 +1,158 @@
+"""The record of a game: enough to judge it, study it and play it again."""
+
+import json
+import platform
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from stacko._version import __version__
+from stacko.game.scenario import Scenario
+from stacko.inputs.files import PathLike, write_atomically
+from stacko.physics.engine import Feel, Technique
+from stacko.rules import Block, Move, Position, Tower
+
+RECORD_FORMAT = "stacko-record"
+RECORD_VERSION = 1
+
+Ending = Literal["collapse", "no_match", "no_reach", "jammed", "limit", "unfinished"]
+Cause = Literal["no_safe_block", "safe_passed_over", "dragged", "placement", "probe", "straighten"]
+
+ENDINGS: dict[Ending, str] = {
+    "collapse": "the tower fell",
+    "no_match": "no block in reach matched",
+    "no_reach": "no block was in reach",
+    "jammed": "the hand was too weak to force a block out",
+    "limit": "the game reached limits.max_blocks",
+    "unfinished": "the game was not finished",
+}
+CAUSES: dict[Cause, str] = {
+    "no_safe_block": "no safe block was legal",
+    "safe_passed_over": "a safe block was passed over",
+    "dragged": "the tower was dragged",
+    "placement": "a placement upset it",
+    "probe": "a probe upset it",
+    "straighten": "straightening upset it",
+}
+
+
+class MoveRecord(NamedTuple):
+    """One move as it turned out. A pull that was given up is a probe."""
+
+    move: Move
+    seat: int  # the caller of `uno`, and the toppler for `fall`
+    asked: Move | None = None  # what the player asked for; None for a roll and the fall
+    technique: Technique | None = None
+    block: Block | None = None
+    position: Position | None = None  # where the block was pulled, probed or placed
+    feel: Feel | None = None
+    force_n: float = 0.0
+    sway_mm: float = 0.0
+    margin_mm: float | None = None  # after the move; None once the tower has fallen
+    time_s: float = 0.0  # simulated time when the move ended
+
+    @property
+    def gave_up(self) -> bool:
+        return self.asked is not None and self.asked != self.move
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self._asdict(),
+            **{
+                name: None if (value := getattr(self, name)) is None else str(value)
+                for name in ("move", "asked", "block", "position")
+            },
+            "technique": _plain(asdict(self.technique)) if self.technique else None,
+            "feel": _plain(self.feel._asdict()) if self.feel else None,
+            "gave_up": self.gave_up,
+        }
+
+
+def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON has no place for numpy's scalars, which an engine or an agent may have given."""
+    return {key: v.item() if isinstance(v, np.generic) else v for key, v in values.items()}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Record:
+    """A game that has been played. `save` writes it, and `load_record` reads it back."""
+
+    scenario: Scenario
+    seed: int
+    tower: Tower  # at the start
+    log: tuple[MoveRecord, ...]
+    blocks_moved: int
+    winner: int | None
+    toppler: int | None
+    ending: Ending
+    cause: Cause | None  # of a collapse
+    failed_layer: int | None
+    sim_seconds: float
+    pose_hash: str  # of the final poses: a replay that gives the same hash is the same game
+    versions: Mapping[str, str]
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.scenario.players
+
+    @property
+    def moves(self) -> list[str]:
+        """Every move as text. A collapse ends the list with `fall`."""
+        return [str(entry.move) for entry in self.log]
+
+    def steps(self) -> Iterator[tuple[Move, Technique | None]]:
+        """The arguments for `Game.step` that play this game again, with no agents."""
+        return ((entry.asked, entry.technique) for entry in self.log if entry.asked)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": RECORD_FORMAT,
+            "version": RECORD_VERSION,
+            "seed": self.seed,
+            "players": list(self.players),
+            "winner": self.winner,
+            "toppler": self.toppler,
+            "ending": self.ending,
+            "cause": self.cause,
+            "failed_layer": self.failed_layer,
+            "blocks_moved": self.blocks_moved,
+            "sim_seconds": self.sim_seconds,
+            "tower": str(self.tower),
+            "moves": self.moves,
+            "pose_hash": self.pose_hash,
+            "settings": self.scenario.model_dump(mode="json"),
+            "versions": dict(self.versions),
+            "log": [entry.to_dict() for entry in self.log],
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, self.to_json() + "\n")
+
+    def __repr__(self) -> str:
+        return (
+            f"<Record of {self.scenario.name!r}, seed {self.seed}: {self.ending} after "
+            f"{self.blocks_moved} blocks, winner {self.winner}>"
+        )
+
+
+@cache
+def versions_used(engine: str) -> dict[str, str]:
+    from importlib import metadata
+
+    versions = {
+        "stacko": __version__,
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+    }
+    for package in ("numpy", "pybullet") if engine == "pybullet" else ("numpy",):
+        try:
+            versions[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            versions[package] = "unknown"
+    return versions

@@ -1,0 +1,106 @@
+"""Reading a saved record. It is data alone: no agent that it names is ever imported."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from stacko.errors import InputError
+from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, Cause, Ending, MoveRecord, Record
+from stacko.game.scenario import Scenario
+from stacko.inputs.files import PathLike, parse_json, read_text
+from stacko.inputs.seeds import MAX_SEED
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import check_version, validate
+from stacko.physics.engine import Feel, Technique
+from stacko.rules import Move, parse_tower
+from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP
+
+MAX_RECORD_BYTES = 20_000_000
+
+
+def _known_token(token: str) -> str:
+    if token not in BLOCKS_BY_TOKEN:
+        raise ValueError(f"{quoted(token)} is not a block; {TOKEN_HELP}")
+    return token
+
+
+class _Stored(BaseModel):
+    # Later releases may add keys without a new version.
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
+
+
+class _StoredMove(_Stored):
+    move: str
+    seat: int = Field(ge=1)
+    asked: str | None
+    technique: Technique | None
+    block: Annotated[str, AfterValidator(_known_token)] | None
+    position: str | None
+    feel: Feel | None
+    force_n: float
+    sway_mm: float
+    margin_mm: float | None
+    time_s: float
+
+    def restored(self) -> MoveRecord:
+        return MoveRecord(**dict(self))._replace(
+            move=Move.parse(self.move),
+            asked=Move.parse(self.asked) if self.asked else None,
+            block=BLOCKS_BY_TOKEN[self.block] if self.block else None,
+            position=Move.parse(f"pull {self.position}").position if self.position else None,
+        )
+
+
+class StoredMoves(_Stored):
+    """The part of a record that the rules judge."""
+
+    settings: Scenario
+    tower: str
+    moves: list[str]
+
+
+class _StoredRecord(StoredMoves):
+    seed: int = Field(ge=0, le=MAX_SEED)
+    log: list[_StoredMove]
+    blocks_moved: int = Field(ge=0)
+    winner: int | None
+    toppler: int | None
+    ending: Ending
+    cause: Cause | None
+    failed_layer: int | None
+    sim_seconds: float
+    pose_hash: str
+    versions: dict[str, str]
+
+
+def load_record(path: PathLike) -> Record:
+    """Read a file that `Record.save` or `stacko play --record` wrote."""
+    text = read_text(path, max_bytes=MAX_RECORD_BYTES)
+    return record_from_dict(parse_json(text, str(path)), str(path))
+
+
+def check_record_header(data: object, where: str) -> Mapping[str, Any]:
+    if not isinstance(data, Mapping) or data.get("format") != RECORD_FORMAT:
+        raise InputError(f"{where}: this is not a Stacko record; stacko play --record writes one")
+    check_version(data.get("version"), RECORD_VERSION, "record", where)
+    return data
+
+
+def record_from_dict(data: object, where: str = "the record") -> Record:
+    """The reverse of `Record.to_dict`."""
+    stored = validate(_StoredRecord, check_record_header(data, where), where)
+    fields = dict(stored)
+    fields["scenario"], moves = fields.pop("settings"), fields.pop("moves")
+    try:
+        fields["tower"] = parse_tower(stored.tower)
+        fields["log"] = tuple(entry.restored() for entry in stored.log)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    record = Record(**fields)
+    if record.moves != moves:
+        raise InputError(f"{where}: its moves and its log differ, so it has been edited")
+    seats = (record.winner, record.toppler, *(entry.seat for entry in record.log))
+    if any(seat is not None and not 1 <= seat <= len(record.players) for seat in seats):
+        raise InputError(f"{where}: it names a seat that is not among its players")
+    return record

@@ -1,0 +1,134 @@
+"""A scenario: every setting of a game but its seed."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from stacko.errors import InputError
+from stacko.game.catalogue import read_scenario
+from stacko.inputs.files import PathLike
+from stacko.inputs.overrides import apply_overrides, split_names
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import validate
+from stacko.rules.blocks import BLOCKS_BY_TOKEN, BOXED_SET, NUMBER_SET, TOKEN_HELP, UNLABELLED
+from stacko.rules.options import RuleOptions
+from stacko.rules.seats import check_player_count
+from stacko.rules.tower import Tower
+from stacko.rules.typed_tower import MAX_LAYERS, parse_tower
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings, Section
+
+_BOXED_LAYERS = 15
+
+
+class TowerSettings(Section):
+    layers: int = Field(_BOXED_LAYERS, ge=2, le=MAX_LAYERS)
+    set: tuple[str, ...] | None = None  # None: the box of the edition
+    start: str | None = None  # a typed tower, in place of a shuffled one
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_set_alone_is_used_whole(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or data.get("set") is None:
+            return data
+        tokens = _tokens(data["set"])
+        if "layers" not in data and (len(tokens) % 3 or not 2 <= len(tokens) / 3 <= MAX_LAYERS):
+            raise ValueError(
+                f"the set has {len(tokens)} blocks, which do not make 2 to {MAX_LAYERS} whole "
+                "layers; change the set, or give tower.layers"
+            )
+        return {"layers": len(tokens) // 3, **data, "set": tokens}
+
+    @field_validator("start")
+    @classmethod
+    def _tidy_start(cls, text: str | None) -> str | None:
+        return None if text is None else str(parse_tower(text))
+
+    @model_validator(mode="after")
+    def _typed_or_shuffled(self) -> Self:
+        if self.start is not None and (self.set is not None or self.layers != _BOXED_LAYERS):
+            raise ValueError("start gives the whole tower, so leave out layers and set")
+        return self
+
+
+def _tokens(typed: object) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,;\[\]]+", typed) if isinstance(typed, str) else typed
+    if not isinstance(words, list | tuple) or not words:
+        raise ValueError(f'set must be a list of blocks, such as ["R1", "W"], not {quoted(typed)}')
+    tokens = tuple(str(word).strip().upper() for word in words)
+    for word, token in zip(words, tokens, strict=True):
+        if BLOCKS_BY_TOKEN.get(token, UNLABELLED) == UNLABELLED:
+            raise ValueError(f"the set has {quoted(word)}, but {TOKEN_HELP}")
+    return tokens
+
+
+class LimitSettings(Section):
+    free_moves: int = Field(20, ge=0, le=1000)  # probes, switches and straightenings in a row
+    max_blocks: int = Field(1000, ge=1, le=1000)  # no tower of 100 layers allows as many moves
+
+
+class AgentSettings(Section):
+    notice_foul: float = Field(0.5, ge=0, le=1)  # assumed: each built-in agent's chance to call
+
+
+class Scenario(Section):
+    """The settings of a game. `load_scenario` reads them from a file."""
+
+    version: Literal[1] = 1
+    game: Literal["stacko"] = "stacko"
+    name: str = "custom"
+    description: str = ""
+    players: tuple[str, ...] = ("careful",) * 4
+    blocks: BlockSettings = BlockSettings()
+    tower: TowerSettings = TowerSettings()
+    rules: RuleOptions = RuleOptions()
+    hand: HandSettings = HandSettings()
+    physics: PhysicsSettings = PhysicsSettings()
+    limits: LimitSettings = LimitSettings()
+    agents: AgentSettings = AgentSettings()
+
+    @field_validator("players", mode="before")
+    @classmethod
+    def _names_or_a_count(cls, players: Any) -> Any:
+        if isinstance(players, int) and not isinstance(players, bool):
+            return ("careful",) * check_player_count(players)
+        names = split_names(players) if isinstance(players, str) else players
+        if isinstance(names, list | tuple):
+            check_player_count(len(names))
+        return names
+
+    def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
+        """A copy with some keys changed, such as `{"blocks.friction": 0.4}`."""
+        return validate(Scenario, apply_overrides(self.model_dump(exclude_unset=True), overrides))
+
+
+def load_scenario(
+    name_or_path: Scenario | PathLike = "classic", overrides: Mapping[str, Any] | None = None
+) -> Scenario:
+    """Read a bundled scenario or a TOML file, and change the dotted keys in `overrides`."""
+    if isinstance(name_or_path, Scenario):
+        return name_or_path.with_settings(overrides) if overrides else name_or_path
+    raw = read_scenario(name_or_path)
+    if raw.game == "cards":
+        raise InputError(f"{raw.where}: this is a card game; play it with stacko cards play")
+    where = f"{raw.where} (with the settings given)" if overrides else raw.where
+    return validate(Scenario, raw.settings(overrides), where)
+
+
+def starting_tower(scenario: Scenario, shuffle_seed: np.random.SeedSequence) -> Tower:
+    """The typed tower, or a shuffled one. A set that is too small is used more than once."""
+    settings = scenario.tower
+    if settings.start is not None:
+        return parse_tower(settings.start)
+    box = NUMBER_SET if scenario.rules.edition == "die" else BOXED_SET
+    if settings.set is not None:
+        box = tuple(BLOCKS_BY_TOKEN[token] for token in settings.set)
+    rng = np.random.default_rng(shuffle_seed)
+    copies, extra = divmod(3 * settings.layers, len(box))
+    blocks = list(box * copies)
+    if extra:
+        blocks += [box[index] for index in rng.permutation(len(box))[:extra]]
+    stack = [blocks[index] for index in rng.permutation(len(blocks)).tolist()]
+    return Tower(tuple(zip(stack[0::3], stack[1::3], stack[2::3], strict=True)))

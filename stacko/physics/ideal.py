@@ -1,0 +1,156 @@
+"""The ideal engine: equal blocks and perfect hands, where statics alone decides the fall."""
+
+from functools import lru_cache
+from math import inf
+
+import numpy as np
+
+from stacko.errors import InputError
+from stacko.physics.engine import Effect, Feel, Frame, OnFrame, Technique
+from stacko.rules import Position, Tower
+from stacko.rules.blocks import UNLABELLED
+from stacko.settings import BlockSettings
+from stacko.stability.arrangement import Arrangement, Floats
+
+# A layer is a mask with one bit for each slot. The table is a layer that spans everything.
+_TABLE = 8
+_TOUCHED = Effect(feel=Feel(loose=True, resistance_n=0.0, moved_mm=0.0, followed_mm=0.0))
+_UNTOUCHED = Effect()
+
+# For a layer on the one below: its blocks, the sum of their sideways offsets, and the edges of
+# the support, first across its own blocks and then along them.
+_Joint = tuple[int, float, float, float, float, float]
+
+
+class IdealEngine:
+    """The tower falls when the centre of mass above some layer leaves that layer's support.
+
+    Technique makes no difference, every block feels loose, and no time passes.
+    """
+
+    sim_seconds = 0.0
+
+    def __init__(self, tower: Tower, settings: BlockSettings) -> None:
+        self.on_frame: OnFrame | None = None
+        self._start = tower
+        self._settings = settings
+        self._table_of_joints = _joints(settings)
+        self._masks = [
+            _TABLE,
+            *(
+                (a is not None) | (b is not None) << 1 | (c is not None) << 2
+                for a, b, c in tower.layers
+            ),
+        ]
+        self._joints = [
+            self._table_of_joints[below][mask]
+            for below, mask in zip(self._masks, self._masks[1:], strict=False)
+        ]
+        self._moved: list[Position] = []  # pulled from, placed at, pulled from, ...
+        self._margin_mm, weakest = self._weakest_joint()
+        if self._margin_mm <= 0:
+            raise InputError(f"the tower does not stand by itself: layer {weakest} cannot carry it")
+
+    def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
+        return _TOUCHED
+
+    def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
+        return self._toggle(position, _TOUCHED)
+
+    def place(self, position: Position, technique: Technique) -> Effect:
+        if position.layer == len(self._masks):
+            self._masks.append(0)
+            self._joints.append(self._table_of_joints[0][0])
+        return self._toggle(position, _UNTOUCHED)
+
+    def straighten(self, two_handed: bool) -> Effect:
+        return _UNTOUCHED
+
+    def margin_mm(self) -> float:
+        return self._margin_mm
+
+    def arrangement(self) -> Arrangement:
+        tower = self._start
+        for source, target in zip(self._moved[::2], [*self._moved[1::2], None], strict=False):
+            block, tower = tower[source], tower.without(source)
+            if block and target:
+                tower = tower.with_block(target, block)
+        return Arrangement.nominal(tower, self._settings)
+
+    def frame(self) -> Frame:
+        """The block in hand hovers one layer above the top."""
+        places = [position for position, _ in self._start.items()]
+        rows = {position: row for row, position in enumerate(places)}
+        targets = [*self._moved[1::2], Position(len(self._masks) + 1, 1)]
+        for source, target in zip(self._moved[::2], targets, strict=False):
+            rows[target] = row = rows.pop(source)
+            places[row] = target
+        centres, quaternions = _slot_poses(self._settings, len(self._masks) + 1)
+        cells = np.array([3 * (layer - 1) + slot for layer, slot in places])
+        return Frame(0.0, centres[cells], quaternions[cells], ())
+
+    def play_out(self) -> None:
+        """Statics says that the tower falls, but not how."""
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _toggle(self, position: Position, effect: Effect) -> Effect:
+        """Take a block from a slot or put one there, and see whether the tower stands."""
+        layer, masks = position.layer, self._masks
+        masks[layer] ^= 1 << position.slot
+        self._joints[layer - 1] = self._table_of_joints[masks[layer - 1]][masks[layer]]
+        if layer + 1 < len(masks):
+            self._joints[layer] = self._table_of_joints[masks[layer]][masks[layer + 1]]
+        self._moved.append(position)
+        self._margin_mm, weakest = self._weakest_joint()
+        if self.on_frame:
+            self.on_frame(self.frame())
+        if self._margin_mm > 0:
+            return effect
+        return effect._replace(fell=True, failed_layer=weakest if masks[layer] else layer)
+
+    def _weakest_joint(self) -> tuple[float, int]:
+        """The least margin, and the layer that gives that support."""
+        least, weakest = inf, 0
+        layer = len(self._joints)
+        blocks, across, along = 0, 0.0, 0.0
+        # Comparisons rather than min(), which would double the cost of a game's hottest loop.
+        for count, offsets, left, right, front, back in reversed(self._joints):
+            layer -= 1
+            blocks += count
+            across, along = along + offsets, across  # each layer lies across the next
+            u, v = across / blocks, along / blocks
+            if u - left < least or right - u < least or v - front < least or back - v < least:
+                least, weakest = min(u - left, right - u, v - front, back - v), layer
+        return least, max(weakest, 1)
+
+
+@lru_cache(maxsize=32)
+def _joints(settings: BlockSettings) -> list[list[_Joint]]:
+    """Every joint, by the mask below and the mask above."""
+    half_length, half_width = settings.length_mm / 2, settings.width_mm / 2
+
+    def joint(below: int, above: int) -> _Joint:
+        upper, lower = (
+            [(slot - 1) * settings.pitch_mm for slot in range(3) if mask >> slot & 1]
+            for mask in (above, below)
+        )
+        if not upper:  # the layer above this one has the joint that fails
+            return (0, 0.0, -inf, inf, -inf, inf)
+        left, right = upper[0] - half_width, upper[-1] + half_width
+        if below == _TABLE:
+            return (len(upper), sum(upper), left, right, -half_length, half_length)
+        if not lower:  # nothing is underneath, so the edges are the wrong way round
+            return (len(upper), sum(upper), left, right, half_length, -half_length)
+        edges = (left, right, lower[0] - half_width, lower[-1] + half_width)
+        left, right, front, back = (min(max(edge, -half_length), half_length) for edge in edges)
+        return (len(upper), sum(upper), left, right, front, back)
+
+    return [[joint(below, above) for above in range(8)] for below in range(_TABLE + 1)]
+
+
+@lru_cache(maxsize=64)
+def _slot_poses(settings: BlockSettings, layers: int) -> tuple[Floats, Floats]:
+    full = Arrangement.nominal(Tower(((UNLABELLED,) * 3,) * layers), settings)
+    return full.centres_mm, full.quaternions

@@ -1,0 +1,33 @@
+"""Playing a whole game."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from stacko.agents.names import agent_name
+from stacko.agents.table import Table
+from stacko.game import Agent, Game, Record, Scenario, load_scenario
+from stacko.inputs.files import PathLike
+from stacko.inputs.overrides import split_names
+
+
+def play(
+    scenario: Scenario | PathLike = "classic",
+    *,
+    seed: int | None = None,
+    players: Sequence[str | Agent] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Record:
+    """Play one game to its end, and return its record.
+
+    `players` has a name or an agent for each seat. `settings` changes scenario keys, as in
+    `{"physics.engine": "ideal"}`.
+    """
+    overrides = dict(settings or {})
+    if players is not None:
+        players = split_names(players) if isinstance(players, str) else list(players)
+        overrides["players"] = [agent_name(player) for player in players]
+    with Game(load_scenario(scenario, overrides), seed) as game:
+        table = Table(game, players)
+        while not game.over:
+            table.advance()
+    return game.record()

@@ -1,0 +1,97 @@
+"""Why a move is illegal: the rule that it breaks, and what was allowed instead."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from stacko.rules.moves import Move
+from stacko.rules.tower import SLOT_LETTERS, Position, Tower
+
+if TYPE_CHECKING:
+    from stacko.rules.referee import State
+
+_PHASE_OF = {"probe": "pull", "straighten": "pull"}  # any other move has a phase of its own name
+
+
+def objection(state: "State", move: Move) -> str | None:
+    """The reason why a well-formed move is illegal, or None if it is legal."""
+    kind = move.kind
+    if state.phase == "over":
+        return None if _late_fall(state, move) else "the game is over, so no move is legal"
+    if kind == "switch":
+        return None
+    if kind == "fall":
+        return None if state.last_toucher else "the tower cannot fall before anyone has touched it"
+    if kind == "uno":
+        return _against_call(state, move)
+    if _PHASE_OF.get(kind, kind) != state.phase:
+        return f"{_out_of_order(state, move)}; {allowed(state)}"
+    if kind == "place" and move.slot not in state.tower.open_slots:
+        return f"a block goes in a free slot beside one in the top layer; {allowed(state)}"
+    if move.position is None or move.position in state.pullable:
+        return None
+    if reason := _against_touching(state.tower, move.position):
+        return f"{reason}; {allowed(state)}"
+    if kind == "pull":
+        block = state.tower[move.position]
+        return f"{block} does not fit, as {state.demand.text}; {allowed(state)}"
+    return None
+
+
+def allowed(state: "State") -> str:
+    """What the seat to move has to do next, in words."""
+    seat = f"seat {state.to_move}"
+    if state.phase == "place":
+        slots = _either(SLOT_LETTERS[slot] for slot in state.tower.open_slots)
+        return f"{seat} must place {state.in_hand} in slot {slots}"
+    if state.phase == "colour":
+        return f"{seat} must name a colour: red, yellow, green or blue"
+    if state.phase == "roll":
+        return f"{seat} must roll the die"
+    if not state.pullable:
+        return f"{seat} has no block in reach"
+    return f"{seat} may pull {_either(map(str, state.pullable))}"
+
+
+def _either(choices: Iterable[str]) -> str:
+    *most, last = choices
+    return f"{', '.join(most)} or {last}" if most else last
+
+
+def _late_fall(state: "State", move: Move) -> bool:
+    """A placing that topples the tower does so before the next player can lack a match."""
+    return move.kind == "fall" and state.last_move is not None and state.last_move.kind == "place"
+
+
+def _out_of_order(state: "State", move: Move) -> str:
+    if move.kind == "roll":
+        die = state.rules.edition == "die"
+        return "the die is rolled once, to start a turn" if die else "this edition has no die"
+    if state.phase == "roll":
+        return "a turn starts with a roll"
+    if move.kind == "colour":
+        return "a colour is named only for a Wild that has just been placed"
+    if state.phase == "colour":
+        return "a Wild's colour is named before anything else"
+    return "no block is in hand" if move.kind == "place" else "this needs an empty hand"
+
+
+def _against_touching(tower: Tower, position: Position) -> str | None:
+    if not 1 <= position.layer <= tower.height:
+        return f"there is no layer {position.layer} in a tower of {tower.height}"
+    if tower[position] is None:
+        return f"slot {position} is empty"
+    if position.layer > tower.reach:
+        return "only blocks below the highest complete layer are in reach"
+    return None
+
+
+def _against_call(state: "State", move: Move) -> str | None:
+    if move.caller is None or not 1 <= move.caller <= state.players:
+        return f"there is no seat {move.caller}; the seats are 1 to {state.players}"
+    if state.last_move is None or not state.last_move.two_handed:
+        return f"UNO can be called only straight after a two-handed move; {allowed(state)}"
+    if move.caller == state.to_move:
+        return f"seat {move.caller} made the foul, and only another seat can call it"
+    if not state.foul:
+        return f"a turn gets at most one penalty; {allowed(state)}"
+    return None

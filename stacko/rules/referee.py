@@ -1,0 +1,256 @@
+"""The referee: where a game stands by the rules, and what each move does to that."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from stacko.errors import IllegalMoveError, InputError
+from stacko.rules import matching
+from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP, WILD, Block, Colour
+from stacko.rules.moves import COLOUR_MOVES, ROLLS, STRAIGHTEN, SWITCH, Move, as_move
+from stacko.rules.objections import objection
+from stacko.rules.options import RuleOptions
+from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat
+from stacko.rules.tower import Position, Tower
+
+Phase = Literal["roll", "pull", "place", "colour", "over"]
+
+
+class Outcome(NamedTuple):
+    winner: int | None
+    toppler: int
+    ending: Literal["collapse", "no_match"]
+
+
+class State(NamedTuple):
+    """An immutable position. `State.start` makes the first, and `apply` returns the next."""
+
+    tower: Tower
+    players: int
+    rules: RuleOptions
+    phase: Phase = "pull"  # the kind of move that is due
+    to_move: int = 1
+    direction: int = CLOCKWISE
+    pullable: tuple[Position, ...] = ()
+    in_hand: Block | None = None
+    last_block: Block | None = None
+    named_colour: Colour | None = None  # binds while the last block is a Wild
+    pulls_left: int = 1  # normal pulls that this turn has still to make
+    turn_demand: matching.Demand | None = None  # from the die, or a `draw_two` option
+    penalty_left: int = 0
+    penalty_colour: Colour | None = None  # stays set until the turn ends
+    last_move: Move | None = None
+    last_toucher: int | None = None
+    last_placers: tuple[int, ...] = ()  # the last two different seats to place, latest first
+    outcome: Outcome | None = None
+
+    @staticmethod
+    def start(
+        tower: Tower,
+        players: int,
+        rules: RuleOptions | None = None,
+        *,
+        last_block: Block | None = None,
+        named_colour: Colour | None = None,
+        owed: int = 1,
+    ) -> "State":
+        """Seat 1 to move. The keywords join a game half way; without them the pull is free."""
+        state = State(tower, check_player_count(players), rules or RuleOptions())
+        if state.rules.edition == "die":
+            return state._replace(phase="roll", pulls_left=0)
+        if last_block == WILD and named_colour is None and state.rules.matching:
+            raise InputError("the last block is a Wild, so its named colour is needed")
+        return _pull_due(
+            state._replace(last_block=last_block, named_colour=named_colour, pulls_left=owed)
+        )
+
+    @property
+    def owed(self) -> int:
+        """The blocks that this turn must still place, the one in hand included."""
+        return self.pulls_left + self.penalty_left + (self.in_hand is not None)
+
+    @property
+    def foul(self) -> bool:
+        """Whether the others may call UNO now."""
+        fouled = self.last_move is not None and self.last_move.two_handed
+        return fouled and self.penalty_colour is None
+
+    @property
+    def safe_pulls(self) -> tuple[Position, ...]:
+        """The legal pulls that leave a layer able to carry the tower."""
+        return tuple(filter(self.tower.is_safe, self.pullable))
+
+    @property
+    def demand(self) -> matching.Demand:
+        """What the next pull must be, if any block in reach fits."""
+        if not self.rules.matching:
+            return matching.FREE
+        if self.penalty_left and self.penalty_colour:
+            return matching.penalty(self.penalty_colour)
+        if self.turn_demand:
+            return self.turn_demand
+        if self.named_colour and self.last_block == WILD:
+            return matching.named_colour(self.named_colour)
+        return matching.matching(self.last_block) if self.last_block else matching.FREE
+
+    @property
+    def advancing_moves(self) -> tuple[Move, ...]:
+        """The one-handed moves that advance the turn: pulls, placings, colours or rolls."""
+        if self.phase == "pull":
+            return tuple(map(Move.pull, self.pullable))
+        if self.phase == "place":
+            return tuple(map(Move.place, self.tower.open_slots))
+        return {"colour": COLOUR_MOVES, "roll": ROLLS, "over": ()}[self.phase]
+
+    def legal_moves(self, seat: int | None = None, *, free: bool = True) -> tuple[Move, ...]:
+        """All that a seat may do, by default the one to move. `fall` is no seat's move.
+
+        `free=False` leaves out probes, switches and straightenings.
+        """
+        if seat is not None and seat != self.to_move:
+            return tuple(Move.uno(seat, colour) for colour in Colour if self.foul)
+        moves = list(self.advancing_moves)
+        if self.phase == "pull":
+            if free:
+                moves += [*map(Move.probe, matching.in_reach(self.tower)), STRAIGHTEN]
+            moves += [move._replace(two_handed=True) for move in moves]
+        if free and self.phase != "over":
+            moves.append(SWITCH)
+        return tuple(moves)
+
+    def check(self, move: Move) -> None:
+        """Raise an IllegalMoveError that names the broken rule and what was allowed."""
+        if reason := objection(self, move):
+            raise IllegalMoveError(f"{move}: {reason}")
+
+    def apply(self, move: Move | str) -> "State":
+        """The position after a move. Raises IllegalMoveError, or InputError for unreadable text."""
+        move = as_move(move)
+        self.check(move)
+        return self.after(move)
+
+    def after(self, move: Move) -> "State":
+        """`apply` without the checks, for a move that is known to be legal."""
+        return _EFFECTS[move.kind](self, move)
+
+
+def _pull(state: State, move: Move) -> State:
+    assert move.position is not None
+    is_penalty = state.penalty_left > 0
+    return state._replace(
+        tower=state.tower.without(move.position),
+        phase="place",
+        pullable=(),
+        in_hand=state.tower[move.position],
+        pulls_left=state.pulls_left - (not is_penalty),
+        penalty_left=state.penalty_left - is_penalty,
+        last_move=move,
+        last_toucher=state.to_move,
+    )
+
+
+def _place(state: State, move: Move) -> State:
+    block, seat, placers = state.in_hand, state.to_move, state.last_placers
+    assert block is not None and move.slot is not None
+    placed = state._replace(
+        tower=state.tower.with_block(state.tower.landing(move.slot), block),
+        in_hand=None,
+        last_block=block,
+        named_colour=None,
+        last_move=move,
+        last_toucher=seat,
+        last_placers=placers if placers[:1] == (seat,) else (seat, *placers[:1]),
+    )
+    if block == WILD and _blocks_act(state.rules):
+        return placed._replace(phase="colour")
+    return _carry_on(placed)
+
+
+def _name_colour(state: State, move: Move) -> State:
+    return _carry_on(state._replace(named_colour=move.colour, last_move=move))
+
+
+def _call_uno(state: State, move: Move) -> State:
+    fined = state._replace(penalty_left=2, penalty_colour=move.colour, last_move=move)
+    return fined if fined.in_hand else _pull_due(fined)
+
+
+def _roll(state: State, move: Move) -> State:
+    assert move.face is not None
+    if move.face == "reverse":
+        return _end_turn(state._replace(direction=-state.direction, last_move=move))
+    pulls = 2 if move.face == "draw-two" else 1
+    demand = matching.die_face(move.face)
+    return _pull_due(state._replace(pulls_left=pulls, turn_demand=demand, last_move=move))
+
+
+def _touch(state: State, move: Move) -> State:
+    return state._replace(last_move=move, last_toucher=state.to_move)
+
+
+def _switch(state: State, move: Move) -> State:
+    return state._replace(last_move=move)
+
+
+def _fall(state: State, move: Move) -> State:
+    assert state.last_toucher is not None
+    return _lost(state._replace(last_move=move), state.last_toucher, "collapse")
+
+
+_EFFECTS: dict[str, Callable[[State, Move], State]] = {
+    "pull": _pull,
+    "place": _place,
+    "colour": _name_colour,
+    "uno": _call_uno,
+    "roll": _roll,
+    "probe": _touch,
+    "straighten": _touch,
+    "switch": _switch,
+    "fall": _fall,
+}
+
+
+def _blocks_act(rules: RuleOptions) -> bool:
+    return rules.matching and rules.edition == "blocks"
+
+
+def _carry_on(state: State) -> State:
+    return _pull_due(state) if state.pulls_left or state.penalty_left else _end_turn(state)
+
+
+def _end_turn(state: State) -> State:
+    """Pass the turn on, as the last block placed says."""
+    block, rolls = state.last_block, state.rules.edition == "die"
+    action = block.face if block and _blocks_act(state.rules) else None
+    if state.players == 2 and action in (SKIP, REVERSE):
+        action = DRAW_TWO
+    direction = -state.direction if action == REVERSE else state.direction
+    passed = state._replace(
+        phase="roll" if rolls else "pull",
+        to_move=next_seat(state.to_move, direction, state.players, 2 if action == SKIP else 1),
+        direction=direction,
+        pulls_left=0 if rolls else 2 if action == DRAW_TWO else 1,
+        turn_demand=_draw_two_demand(state) if action == DRAW_TWO else None,
+        penalty_colour=None,
+    )
+    return passed if rolls else _pull_due(passed)
+
+
+def _draw_two_demand(state: State) -> matching.Demand | None:
+    if state.rules.draw_two == "colour" and state.last_block:
+        return matching.draw_two_colour(state.last_block.colour)
+    return matching.FREE if state.rules.draw_two == "any" else None
+
+
+def _pull_due(state: State) -> State:
+    demand = state.demand
+    pullable = matching.in_reach(state.tower, demand)
+    if not pullable:
+        pullable = matching.in_reach(state.tower)
+        if pullable and demand.can_lose and state.rules.no_match == "lose":
+            return _lost(state, state.to_move, "no_match")
+    return state._replace(phase="pull", pullable=pullable)
+
+
+def _lost(state: State, toppler: int, ending: Literal["collapse", "no_match"]) -> State:
+    winner = next((seat for seat in state.last_placers if seat != toppler), None)
+    return state._replace(phase="over", pullable=(), outcome=Outcome(winner, toppler, ending))
