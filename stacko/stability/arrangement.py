@@ -55,3 +55,24 @@ class Arrangement:
             sizes_mm=np.tile(size, (len(cells), 1)).astype(float),
             settings=settings,
         )
+
+    def tower(self) -> Tower:
+        """Which block lies where, with no poses."""
+        cells = dict(zip(self.positions, self.blocks, strict=True))
+        numbers = range(1, max((position.layer for position in cells), default=0) + 1)
+        return Tower(
+            tuple(tuple(cells.get(Position(layer, slot)) for slot in range(3)) for layer in numbers)
+        )
+
+    def without(self, position: Position) -> "Arrangement":
+        """The other blocks, each where it is now."""
+        row = self.positions.index(position)
+        kept = np.arange(len(self.positions)) != row
+        return Arrangement(
+            positions=self.positions[:row] + self.positions[row + 1 :],
+            blocks=self.blocks[:row] + self.blocks[row + 1 :],
+            centres_mm=self.centres_mm[kept],
+            quaternions=self.quaternions[kept],
+            sizes_mm=self.sizes_mm[kept],
+            settings=self.settings,
+        )

@@ -4,13 +4,14 @@ from math import atan2, degrees, inf
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement, Floats
-from stacko.stability.contacts import Points, find_contacts, from_above
-from stacko.stability.polygons import bearing_deg, convex_hull, depth_inside
+from stacko.stability.contacts import Integers, find_contacts, from_above
+from stacko.stability.polygons import bearing_deg, convex_hull, depth_floors, depth_inside
 
 _DECIMALS = 6  # so that a tower on a knife edge has a margin of exactly 0
-_DIAGONALS = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])  # anticlockwise
 
 
 class LayerMargin(NamedTuple):
@@ -22,6 +23,13 @@ class LayerMargin(NamedTuple):
     direction_deg: float  # of the nearest edge, from +x towards +y
     centre_of_mass_mm: tuple[float, float, float]
     support_mm: tuple[tuple[float, float], ...]  # anticlockwise; empty if nothing is under it
+    stray: Position | None  # a block that falls by itself, if the margin is its own
+
+
+class _Stray(NamedTuple):
+    margin_mm: float
+    direction: complex
+    position: Position
 
 
 def layer_margins(arrangement: Arrangement) -> tuple[LayerMargin, ...]:
@@ -37,8 +45,8 @@ def layer_margins(arrangement: Arrangement) -> tuple[LayerMargin, ...]:
 def margin_mm(arrangement: Arrangement) -> float:
     """The least of the layers' margins, found without working out all of them."""
     parts = _Parts(arrangement)
-    least = min((margin for margin, _ in parts.strays.values()), default=inf)
-    floors = parts.margin_floors()
+    least = min((stray.margin_mm for stray in parts.strays.values()), default=inf)
+    floors = parts.floors
     for index in np.argsort(floors).tolist():
         if floors[index] >= least - 10**-_DECIMALS:
             break
@@ -56,13 +64,17 @@ class _Parts:
         included = contacts.layers >= self.layers[:, None]
         self._centres_mm = included @ arrangement.centres_mm / included.sum(axis=1)[:, None]
         self.centres: list[complex] = from_above(self._centres_mm).tolist()
-        carried_layers = contacts.layers[contacts.upper]
-        self._starts = np.searchsorted(carried_layers, self.layers)
-        self._stops = np.searchsorted(carried_layers, self.layers, side="right")
-        self.strays = self._find_strays()
+        self._under = contacts.layers[contacts.upper] == self.layers[:, None]
+        free = self._free_blocks()
+        floors = self._margin_floors(
+            np.concatenate([self._under, contacts.upper == free[:, None]]),
+            np.concatenate([self._centres_mm, arrangement.centres_mm[free]]),
+        )
+        self.floors = floors[: len(self.layers)]
+        self.strays = self._strays_among(free[floors[len(self.layers) :] < 0])
 
     def hull(self, index: int) -> list[complex]:
-        return convex_hull(self._contacts.points[self._starts[index] : self._stops[index]])
+        return convex_hull(self._contacts.points[self._under[index]])
 
     def balance(self, hull: list[complex], centre: complex) -> tuple[float, complex]:
         if not hull:
@@ -73,44 +85,42 @@ class _Parts:
     def describe(self, index: int) -> LayerMargin:
         layer, hull = int(self.layers[index]), self.hull(index)
         margin, direction = self.balance(hull, self.centres[index])
-        if layer in self.strays and self.strays[layer][0] < margin:
-            margin, direction = self.strays[layer]
+        stray = None
+        if layer in self.strays and self.strays[layer].margin_mm < margin:
+            margin, direction, stray = self.strays[layer]
         x, y, z = self._centres_mm[index].tolist()
         own = self._contacts.layers == layer
         undersides = self._arrangement.centres_mm[own, 2] - self._arrangement.sizes_mm[own, 2] / 2
         angle = degrees(atan2(max(margin, 0), z - undersides.mean()))
         support = tuple((point.real, point.imag) for point in hull)
-        return LayerMargin(layer, margin, angle, bearing_deg(direction), (x, y, z), support)
+        return LayerMargin(layer, margin, angle, bearing_deg(direction), (x, y, z), support, stray)
 
-    def margin_floors(self) -> Floats:
-        """A lower bound on each margin, from the four points of the support nearest its corners."""
-        if (self._starts == self._stops).any():
-            return np.full(len(self.layers), -inf)
-        widest = np.arange((self._stops - self._starts).max())
-        rows = np.minimum(self._starts[:, None] + widest, self._stops[:, None] - 1)
-        points = self._contacts.points[rows].reshape(len(rows), -1)
-        return _depths_in_corners(points - np.array(self.centres)[:, None])
+    def _margin_floors(self, supports: NDArray[np.bool_], centres_mm: Floats) -> Floats:
+        """A quick lower bound on the margin of each centre over its row's choice of contacts."""
+        counts = supports.sum(axis=1)
+        if not counts.all():
+            return np.full(len(counts), -inf)
+        padded = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
+        chosen = np.nonzero(supports)[1][(counts.cumsum() - counts)[:, None] + padded]
+        points = self._contacts.points[chosen].reshape(len(counts), -1)
+        return depth_floors(points - from_above(centres_mm)[:, None])
 
-    def _find_strays(self) -> dict[int, tuple[float, complex]]:
-        """By layer, the worst of the blocks that fall alone: none is below it, or none above."""
+    def _free_blocks(self) -> Integers:
+        """The blocks with nothing above them or nothing below, which nothing can hold down."""
         contacts, count = self._contacts, len(self._contacts.layers)
-        clamped = np.zeros(count + 1, dtype=bool)  # the last is the table
-        clamped[contacts.lower] = True
-        clamped[:count] &= np.bincount(contacts.upper, minlength=count) > 0
-        strays: dict[int, tuple[float, complex]] = {}
-        for row in np.flatnonzero(~clamped[:count]).tolist():
+        carries, rests = np.zeros((2, count + 1), dtype=bool)  # the last is the table
+        carries[contacts.lower] = rests[contacts.upper] = True
+        return np.flatnonzero(~(carries & rests)[:count])
+
+    def _strays_among(self, rows: Integers) -> dict[int, _Stray]:
+        """By layer, the worst of these blocks that falls alone."""
+        contacts = self._contacts
+        strays: dict[int, _Stray] = {}
+        for row in rows.tolist():
             x, y, _ = self._arrangement.centres_mm[row].tolist()
             hull = convex_hull(contacts.points[contacts.upper == row])
-            balance, layer = self.balance(hull, complex(x, y)), int(contacts.layers[row])
-            if balance[0] < strays.get(layer, (0.0,))[0]:
-                strays[layer] = balance
+            stray = _Stray(*self.balance(hull, complex(x, y)), self._arrangement.positions[row])
+            worst = strays.get(stray.position.layer)
+            if stray.margin_mm < (worst.margin_mm if worst else 0):
+                strays[stray.position.layer] = stray
         return strays
-
-
-def _depths_in_corners(points: Points) -> Floats:
-    """How deep the origin is in the quadrilateral of each row's extreme points; -inf if outside."""
-    extremes = (points * _DIAGONALS.conj()[:, None, None]).real.argmax(axis=2)
-    corners = points[np.arange(len(points)), extremes]
-    edges = corners[[1, 2, 3, 0]] - corners
-    depths = ((corners.conj() * edges).imag / np.maximum(abs(edges), 1e-12)).min(axis=0)
-    return np.where(depths > 0, depths, -inf)

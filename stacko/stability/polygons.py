@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from stacko.stability.arrangement import Floats
 from stacko.stability.contacts import Points
 
 _DECIMALS = 7  # of a millimetre: points closer than this differ only by rounding
+_COMPASS = np.array([[1, 1, 0, -1, -1, -1, 0, 1], [0, 1, 1, 1, 0, -1, -1, -1]], dtype=float).T
 
 
 def convex_hull(points: Points) -> list[complex]:
@@ -47,6 +49,21 @@ def _from_segment(start: complex, edge: complex, point: complex) -> complex:
     return point - start - share * edge
 
 
+def depth_floors(points: Points) -> Floats:
+    """A lower bound on the origin's depth in the hull of each row, or -inf if it may be outside.
+
+    It is the depth in the polygon of the points that lie farthest in eight directions.
+    """
+    reaches = _COMPASS @ points.view(float).reshape(-1, 2).T
+    farthest = reaches.reshape(len(_COMPASS), *points.shape).argmax(axis=2)
+    corners = points[np.arange(len(points)), farthest]
+    edges = np.concatenate([corners[1:], corners[:1]]) - corners
+    lengths, depths = abs(edges), np.full(edges.shape, np.inf)
+    np.divide((corners.conj() * edges).imag, lengths, out=depths, where=lengths > 10**-_DECIMALS)
+    least = depths.min(axis=0)
+    return np.where((least > 0) & (least < np.inf), least, -np.inf)
+
+
 def bearing_deg(direction: complex) -> float:
     """The angle from +x towards +y, from 0 up to 360."""
-    return round(float(np.angle(direction, deg=True)), 5) % 360
+    return round(float(np.angle(direction, deg=True)) % 360, 4) % 360

@@ -1,0 +1,121 @@
+"""Everything that statics can say about one tower."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import atan, degrees, radians, tan
+from typing import Any, NamedTuple
+
+from stacko.errors import InputError
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings
+from stacko.stability.arrangement import Arrangement
+from stacko.stability.balance import Balance, Mechanism
+from stacko.stability.loads import load_ranges
+from stacko.stability.margins import LayerMargin, layer_margins, margin_mm
+from stacko.stability.polygons import bearing_deg
+from stacko.stability.tipping import least_limit
+
+
+class LoadRange(NamedTuple):
+    """The weight on top of a block. Where the two differ, unseen heights decide."""
+
+    least_n: float
+    greatest_n: float
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """How close a tower is to falling. `loads` and `pull_margins_mm` are worked out when read."""
+
+    stands: bool
+    tip_angle_deg: float  # 0 if it does not stand
+    tip_direction_deg: float  # downhill, from +x towards +y
+    weakest_part: tuple[Position, ...] = field(repr=False)  # the blocks that tip first
+    layers: tuple[LayerMargin, ...] = field(repr=False)
+    arrangement: Arrangement = field(repr=False)
+
+    @property
+    def margin_mm(self) -> float:
+        return min(layer.margin_mm for layer in self.layers)
+
+    @property
+    def weakest_layer(self) -> int:
+        """The lowest layer of the part that tips first."""
+        return min(position.layer for position in self.weakest_part)
+
+    @cached_property
+    def loads(self) -> dict[Position, LoadRange]:
+        """The load on each block; empty if the tower does not stand."""
+        if not self.stands:
+            return {}
+        weight_n = self.arrangement.settings.weight_n
+        ranges = zip(self.arrangement.positions, *load_ranges(self.arrangement), strict=True)
+        return {
+            position: LoadRange(float(least * weight_n), float(greatest * weight_n))
+            for position, least, greatest in ranges
+        }
+
+    @cached_property
+    def pull_margins_mm(self) -> dict[Position, float]:
+        """For each block in reach, the tower's margin once it is out and before it is placed."""
+        return {
+            position: margin_mm(self.arrangement.without(position))
+            for position in self.arrangement.tower().in_reach()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `stacko stability --json` prints."""
+        return {
+            "blocks": len(self.arrangement.positions),
+            "stands": self.stands,
+            "margin_mm": self.margin_mm,
+            "tip_angle_deg": round(self.tip_angle_deg, 4),
+            "tip_direction_deg": self.tip_direction_deg,
+            "weakest_layer": self.weakest_layer,
+            "weakest_part": [str(position) for position in self.weakest_part],
+            "layers": [_layer_as_dict(layer) for layer in self.layers],
+            "loads": {
+                str(position): {name: round(force, 8) for name, force in load._asdict().items()}
+                for position, load in self.loads.items()
+            },
+            "pull_margins_mm": {str(pull): margin for pull, margin in self.pull_margins_mm.items()},
+        }
+
+
+def _layer_as_dict(layer: LayerMargin) -> dict[str, Any]:
+    return {
+        "layer": layer.layer,
+        "margin_mm": layer.margin_mm,
+        "tip_angle_deg": round(layer.tip_angle_deg, 4),
+        "direction_deg": layer.direction_deg,
+    }
+
+
+def analyse(tower: Tower | Arrangement, *, blocks: BlockSettings | None = None) -> Analysis:
+    """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses."""
+    if isinstance(tower, Arrangement) and blocks is not None:
+        raise InputError("an arrangement has its own blocks; give `blocks` only with a tower")
+    arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower, blocks)
+    layers = layer_margins(arrangement)
+    worst = min(layers, key=lambda layer: layer.margin_mm)
+    if worst.margin_mm < 0:
+        above = tuple(sorted(p for p in arrangement.positions if p.layer >= worst.layer))
+        part = (worst.stray,) if worst.stray else above
+        return Analysis(False, 0.0, worst.direction_deg, part, layers, arrangement)
+
+    balance = Balance(arrangement)
+    if not balance.solve_level():
+        fall = balance.mechanism()
+        direction = bearing_deg(fall.direction)
+        return Analysis(False, 0.0, direction, _part(arrangement, fall), layers, arrangement)
+
+    guess = min(layers, key=lambda layer: layer.tip_angle_deg)
+    limit = least_limit(balance, radians(guess.direction_deg), tan(radians(guess.tip_angle_deg)))
+    angle, direction = degrees(atan(limit.slope)), bearing_deg(limit.mechanism.direction)
+    return Analysis(
+        True, angle, direction, _part(arrangement, limit.mechanism), layers, arrangement
+    )
+
+
+def _part(arrangement: Arrangement, mechanism: Mechanism) -> tuple[Position, ...]:
+    return tuple(sorted(arrangement.positions[row] for row in mechanism.rows.tolist()))
