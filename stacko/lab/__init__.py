@@ -1,0 +1,17 @@
+"""Experiments on a tower with no players: leave it, tilt it, shake it or push it."""
+
+from stacko.lab.pushing import PushResult, push
+from stacko.lab.resting import RestResult, rest
+from stacko.lab.shaking import ShakeResult, shake
+from stacko.lab.tilting import TiltResult, tilt
+
+__all__ = [
+    "PushResult",
+    "RestResult",
+    "ShakeResult",
+    "TiltResult",
+    "push",
+    "rest",
+    "shake",
+    "tilt",
+]

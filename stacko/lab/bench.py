@@ -1,0 +1,58 @@
+"""Set a tower up for an experiment with no players. Every block is integrated at every step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import cos, isfinite, radians, sin
+
+import numpy as np
+
+from stacko.errors import InputError
+from stacko.physics.settling import Outcome, Stillness, settle
+from stacko.physics.solver import Solver, choose_solver, softness
+from stacko.physics.stack import Stack, load_tray
+from stacko.rules import Tower
+from stacko.settings import BlockSettings, PhysicsSettings
+
+AT_REST = Stillness(within_mm=0.01, for_s=0.5)
+PATIENCE_S = 6.0
+
+
+class Bench:
+    """A tower with its tolerances drawn, ready to be built as often as an experiment needs."""
+
+    def __init__(
+        self,
+        tower: Tower,
+        blocks: BlockSettings | None,
+        physics: PhysicsSettings | None,
+        seed: int,
+        most_softness: float,
+    ) -> None:
+        self.blocks, physics = blocks or BlockSettings(), physics or PhysicsSettings()
+        if physics.engine != "pybullet":
+            raise InputError(f'a simulation needs physics.engine = "pybullet": {physics.engine}')
+        if not any(tower.items()):
+            raise InputError("the tower has no blocks")
+        if seed < 0:
+            raise InputError(f"the seed must be 0 or more: {seed}")
+        self.start = load_tray(tower, self.blocks, np.random.default_rng(seed))
+        self.solver = choose_solver(physics, softness(tower, self.blocks), most_softness)
+
+    @contextmanager
+    def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
+        stack = Stack(self.start, solver or self.solver)
+        try:
+            yield stack, settle(stack, AT_REST, PATIENCE_S)
+        finally:
+            stack.world.close()
+
+
+def require_within(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name} must be from {low:g} to {high:g}: {value:g}")
+
+
+def heading(direction_deg: float) -> tuple[float, float]:
+    if not isfinite(direction_deg):
+        raise InputError(f"the direction must be a number of degrees: {direction_deg}")
+    return cos(radians(direction_deg)), sin(radians(direction_deg))

@@ -1,0 +1,60 @@
+"""Leave a tower alone, and see whether it stays put."""
+
+from typing import NamedTuple
+
+from stacko.lab.bench import Bench, require_within
+from stacko.physics.settling import LOOK_S, farthest_mm
+from stacko.physics.solver import MM, MOST_SOFTNESS, REFERENCE_REFINEMENT, Solver
+from stacko.physics.stack import Stack
+from stacko.rules import Tower
+from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.stability import Arrangement, stands
+
+_LONGEST_S = 600
+
+
+class RestResult(NamedTuple):
+    fell: bool
+    drift_mm: float  # the farthest that any block moved after settling, or until the fall
+    lean_mm: float  # the farthest that any block moved sideways while settling
+    fell_after_s: float | None  # from when the tower was let go
+    rate_hz: int  # the step rate that gave this result
+
+
+def rest(
+    tower: Tower,
+    seconds: float = 10.0,
+    *,
+    blocks: BlockSettings | None = None,
+    physics: PhysicsSettings | None = None,
+    seed: int = 0,
+) -> RestResult:
+    """Build a tower, let it settle, and then watch it untouched for `seconds`.
+
+    If it will not settle, or falls though statics says that it stands, the solver may be to
+    blame. The test then starts again with a finer step, down to that of `reference` fidelity.
+    """
+    require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
+    bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS)
+    solver = bench.solver
+    while True:
+        finest = solver.refinement >= REFERENCE_REFINEMENT
+        with bench.settled(solver) as (stack, outcome):
+            if outcome != "restless" or finest:
+                result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds)
+                if finest or not (result.fell and stands(Arrangement.nominal(tower, blocks))):
+                    return result
+        solver = Solver(solver.refinement * 2)
+
+
+def _watch(stack: Stack, bench: Bench, seconds: float) -> RestResult:
+    world, built = stack.world, bench.start.centres_mm * MM
+    settled = stack.centres()
+    drift = farthest_mm(settled, built) if stack.has_fallen() else 0.0
+    end = world.steps + round(seconds / world.dt)
+    while world.steps < end and not stack.has_fallen():
+        world.run(min(world.steps_in(LOOK_S), end - world.steps))
+        drift = max(drift, farthest_mm(stack.centres(), settled))
+    fell = stack.has_fallen()
+    lean = farthest_mm(settled[:, :2], built[:, :2])
+    return RestResult(fell, drift, lean, world.time_s if fell else None, round(1 / world.dt))

@@ -1,0 +1,82 @@
+"""Shake the table from side to side."""
+
+from collections.abc import Iterator
+from math import ceil, sin, tau
+from typing import NamedTuple
+
+from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading, require_within
+from stacko.physics.settling import LOOK_S, settle
+from stacko.physics.solver import GRAVITY, MM
+from stacko.physics.stack import Stack
+from stacko.rules import Tower
+from stacko.settings import BlockSettings, PhysicsSettings
+
+_MOST_SOFTNESS = 0.15
+_GENTLEST_G, _HARDEST_G, _GROWTH = 0.02, 2.0, 1.15
+_STAGE_S, _SINGLE_STAGE_S = 0.8, 5.0
+_HARDEST_ASKED_G = 20
+
+
+class ShakeResult(NamedTuple):
+    fell: bool
+    amplitude_mm: float  # at which it fell, or the greatest tried
+    frequency_hz: float
+    acceleration_g: float  # the table's peak at that amplitude
+
+
+def shake(
+    tower: Tower,
+    *,
+    frequency_hz: float = 5.0,
+    amplitude_mm: float | None = None,
+    direction_deg: float = 0.0,
+    blocks: BlockSettings | None = None,
+    physics: PhysicsSettings | None = None,
+    seed: int = 0,
+) -> ShakeResult:
+    """Shake at one amplitude for 5 s or, if none is given, 15% harder at each stage until it falls."""
+    require_within("the frequency, in Hz,", frequency_hz, 0.5, 50)
+    g_per_mm = MM * (tau * frequency_hz) ** 2 / GRAVITY
+    if amplitude_mm is None:
+        levels, stage_s = list(_rising_levels()), _STAGE_S
+    else:
+        name = f"the amplitude at {frequency_hz:g} Hz, in mm,"
+        require_within(name, amplitude_mm, 0, _HARDEST_ASKED_G / g_per_mm)
+        levels, stage_s = [amplitude_mm * g_per_mm], _SINGLE_STAGE_S
+    direction = heading(direction_deg)
+    cycles = max(2, ceil(stage_s * frequency_hz))
+    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS).settled() as (stack, _):
+        level = 0.0
+        for next_level in levels:
+            if not stack.has_fallen():
+                _shake_stage(stack, direction, frequency_hz, cycles, level, next_level)
+                level = next_level
+        stack.world.set_gravity((0, 0, -GRAVITY))
+        fell = settle(stack, AT_REST, PATIENCE_S) == "fell"
+    return ShakeResult(fell, level / g_per_mm, frequency_hz, level)
+
+
+def _rising_levels() -> Iterator[float]:
+    level = _GENTLEST_G
+    while level < _HARDEST_G:
+        yield level
+        level *= _GROWTH
+
+
+def _shake_stage(
+    stack: Stack,
+    direction: tuple[float, float],
+    frequency_hz: float,
+    cycles: int,
+    from_g: float,
+    to_g: float,
+) -> None:
+    """Seen from the table, its acceleration is a sideways gravity. One cycle fades it in."""
+    world = stack.world
+    for step in range(world.steps_in(cycles / frequency_hz)):
+        phase = step * world.dt * frequency_hz
+        sideways = GRAVITY * (from_g + (to_g - from_g) * min(phase, 1)) * sin(tau * phase)
+        world.set_gravity((direction[0] * sideways, direction[1] * sideways, -GRAVITY))
+        world.step()
+        if step % world.steps_in(LOOK_S) == 0 and stack.has_fallen():
+            return

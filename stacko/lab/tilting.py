@@ -1,0 +1,67 @@
+"""Tilt the table until the tower falls."""
+
+from math import cos, radians, sin
+from typing import NamedTuple
+
+import numpy as np
+
+from stacko.lab.bench import Bench, heading
+from stacko.physics.settling import farthest_mm
+from stacko.physics.solver import GRAVITY
+from stacko.physics.stack import Stack
+from stacko.rules import Tower
+from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.stability.arrangement import Floats
+
+_MOST_SOFTNESS = 0.008  # soft contacts lower a tipping angle by one to three times this share
+_LOOK_S = 0.01
+_MOVING_MM_S = 0.2
+_LONGEST_PAUSE_S = 1.5
+_SLOWEST_DEG_S = 1.0
+_GROWTH_PER_S = 0.25  # the tilt grows in proportion, so that small and large angles are as exact
+_SLID_MM = 10.0
+
+
+class TiltResult(NamedTuple):
+    fell: bool
+    angle_deg: float
+    direction_deg: float  # downhill, from +x towards +y
+    slid: bool  # it slid away before anything tipped
+
+
+def tilt(
+    tower: Tower,
+    *,
+    direction_deg: float = 0.0,
+    blocks: BlockSettings | None = None,
+    physics: PhysicsSettings | None = None,
+    seed: int = 0,
+) -> TiltResult:
+    """Tilt the table slowly, pausing whenever a block moves, until the tower tips or slides."""
+    x, y = heading(direction_deg)
+    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS).settled() as (stack, _):
+        world = stack.world
+        angle, paused_s, at_rest = 0.0, 0.0, world.poses()
+        while angle < 90 and not stack.has_fallen():
+            before = stack.centres()
+            downhill, down = sin(radians(angle)) * GRAVITY, cos(radians(angle)) * GRAVITY
+            world.set_gravity((x * downhill, y * downhill, -down))
+            world.run(world.steps_in(_LOOK_S))
+            if farthest_mm(stack.centres(), before) < _MOVING_MM_S * _LOOK_S:
+                paused_s, at_rest = 0.0, world.poses()
+            elif _has_slid(stack, at_rest):
+                return TiltResult(True, angle, direction_deg, slid=True)
+            else:
+                paused_s += _LOOK_S
+            if not 0 < paused_s < _LONGEST_PAUSE_S:
+                angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
+        return TiltResult(stack.has_fallen(), min(angle, 90.0), direction_deg, slid=False)
+
+
+def _has_slid(stack: Stack, at_rest: Floats) -> bool:
+    """Whether blocks have gone far, and farther than their turning can explain."""
+    poses = stack.world.poses()
+    moved = farthest_mm(poses[:, :3], at_rest[:, :3])
+    leans = [2 * np.hypot(rows[:, 3], rows[:, 4]) for rows in (poses, at_rest)]
+    reach = max(stack.height * stack.settings.height_mm, stack.settings.length_mm)
+    return bool(moved > _SLID_MM and np.abs(leans[0] - leans[1]).max() * reach < moved / 2)

@@ -1,0 +1,73 @@
+"""The numerical settings that make Bullet hold a tower. docs/physics.md explains each one.
+
+The simulation's units are centimetres, seconds and block masses: Bullet's built-in thresholds
+suit objects of about size 1.
+"""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+
+from stacko.rules import Tower
+from stacko.settings import GRAVITY_M_S2, BlockSettings, PhysicsSettings
+
+MM = 0.1  # one millimetre, in simulation units
+GRAVITY = GRAVITY_M_S2 * 1000 * MM  # also the weight of one block
+
+_RATE_HZ = 1000
+_CONTACT_STIFFNESS = 2.5e6  # assumed: 25 kN/m at each contact point of a 10 g block
+_CONTACT_RELAXATION_PER_S = 10.0  # assumed: stiffness over damping
+REFERENCE_REFINEMENT = 4
+_FINEST = 16
+MOST_SOFTNESS = 0.7  # at 1 a tower would buckle on its contact springs
+
+
+@dataclass(frozen=True)
+class Solver:
+    """Bullet's settings at one step size.
+
+    Twenty iterations can only resolve a contact spring up to a stiffness that goes as the square
+    of the step rate. So a finer step also has stiffer contacts, and is nearer to rigid blocks.
+    """
+
+    refinement: int = 1
+    iterations: int = 20
+    friction_erp: float = 0.01
+
+    @property
+    def rate_hz(self) -> int:
+        return _RATE_HZ * self.refinement
+
+    @property
+    def contact_stiffness(self) -> float:
+        return _CONTACT_STIFFNESS * self.refinement**2
+
+    @property
+    def contact_damping(self) -> float:
+        return self.contact_stiffness / (_CONTACT_RELAXATION_PER_S * self.refinement)
+
+
+def choose_solver(physics: PhysicsSettings, softness: float, most_softness: float) -> Solver:
+    """The coarsest solver of this fidelity that brings a tower's softness within a bound."""
+    needed = ceil(sqrt(softness / most_softness))
+    least = REFERENCE_REFINEMENT if physics.fidelity == "reference" else 1
+    return Solver(min(max(needed, least), _FINEST))
+
+
+def softness(tower: Tower, blocks: BlockSettings) -> float:
+    """The tower's weight as a share of the weight that would buckle it on the coarsest contacts.
+
+    Dunkerley's sum over the joints between layers, each a hinge on four contact springs. It is
+    also about the share by which soft contacts lower a tipping angle.
+    """
+    slots = [[slot for slot, block in enumerate(layer) if block] for layer in tower.layers]
+    counts = np.array([len(filled) for filled in slots])
+    spans = [blocks.width_mm + blocks.pitch_mm * (s[-1] - s[0]) if s else np.inf for s in slots]
+    shares = [0.0, 0.0]
+    for index, span in enumerate(spans):
+        lever = (counts[index:] * (np.arange(len(counts) - index) + 0.5)).sum() * blocks.height_mm
+        below = spans[index - 1] if index else blocks.length_mm
+        for axis, width in ((index % 2, span), (1 - index % 2, below)):
+            shares[axis] += GRAVITY * lever * MM / (_CONTACT_STIFFNESS * (width * MM) ** 2)
+    return float(max(shares))

@@ -1,0 +1,121 @@
+"""A tower in a world: which block is where, and whether it has fallen or come to rest."""
+
+import numpy as np
+
+from stacko.physics.solver import MM, Solver
+from stacko.physics.world import World
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings
+from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.margins import margin_mm
+
+_TOLERANCE_SIGMAS = 3  # assumed: a factory rejects blocks further than this from nominal
+_NOT_IN_TOWER = 0
+
+
+def load_tray(tower: Tower, settings: BlockSettings, rng: np.random.Generator) -> Arrangement:
+    """A square tower of blocks with drawn heights, each layer on the tallest block below."""
+    nominal = Arrangement.nominal(tower, settings)
+    layers = np.array([position.layer for position in nominal.positions])
+    sizes, centres = nominal.sizes_mm.copy(), nominal.centres_mm.copy()
+    draws = rng.standard_normal(len(layers)).clip(-_TOLERANCE_SIGMAS, _TOLERANCE_SIGMAS)
+    sizes[:, 2] += settings.height_sd_mm * draws
+    floor = 0.0
+    for layer in range(1, tower.height + 1):
+        heights = sizes[layers == layer, 2]
+        centres[layers == layer, 2] = floor + heights / 2
+        floor += heights.max() if len(heights) else settings.height_mm
+    return Arrangement(
+        nominal.positions, nominal.blocks, centres, nominal.quaternions, sizes, settings
+    )
+
+
+class Stack:
+    """Blocks keep the number of their row in the starting arrangement."""
+
+    def __init__(self, start: Arrangement, solver: Solver) -> None:
+        self.settings = start.settings
+        self.world = World(
+            start.centres_mm * MM,
+            start.quaternions,
+            start.sizes_mm * MM,
+            start.settings.friction,
+            solver,
+        )
+        self.block_at = {position: block for block, position in enumerate(start.positions)}
+        self.layers = np.array([position.layer for position in start.positions])
+        self._start = start
+        self._home_heights = start.centres_mm[:, 2] * MM
+        self._in_hand = np.zeros(len(self.layers), dtype=bool)
+        self._margin: tuple[object, float] = (None, 0.0)
+
+    def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
+        """The blocks of a range of layers, less the one in hand."""
+        chosen = (self.layers >= lowest) & (self.layers <= highest) & ~self._in_hand
+        return np.flatnonzero(chosen).tolist()  # type: ignore[no-any-return]
+
+    @property
+    def height(self) -> int:
+        return int(self.layers.max())
+
+    def take(self, position: Position) -> int:
+        """Put a block in the hand's charge: it no longer counts as part of the tower."""
+        block = self.block_at.pop(position)
+        self._in_hand[block] = True
+        self.layers[block] = _NOT_IN_TOWER
+        return block
+
+    def give(self, block: int, position: Position, *, new_home: bool) -> None:
+        self.block_at[position] = block
+        self._in_hand[block] = False
+        self.layers[block] = position.layer
+        if new_home:
+            self._home_heights[block] = self.world.poses()[block, 2]
+
+    def centres(self) -> Floats:
+        return self.world.poses()[:, :3]
+
+    def arrangement(self) -> Arrangement:
+        positions = tuple(sorted(self.block_at))
+        rows = [self.block_at[position] for position in positions]
+        poses = self.world.poses()[rows]
+        return Arrangement(
+            positions,
+            tuple(self._start.blocks[row] for row in rows),
+            poses[:, :3] / MM,
+            poses[:, 3:],
+            self._start.sizes_mm[rows],
+            self.settings,
+        )
+
+    def margin_mm(self) -> float:
+        state = (self.world.steps, self.layers.tobytes())
+        if self._margin[0] != state:
+            self._margin = (state, margin_mm(self.arrangement()))
+        return self._margin[1]
+
+    def has_fallen(self) -> bool:
+        """Whether a block of the tower has dropped by over half its height, or left the tower."""
+        return bool((self._dropped() & ~self._in_hand).any()) or self._left_on_table()
+
+    def _dropped(self) -> Floats:
+        return self._home_heights - self.centres()[:, 2] > self.world.sizes[:, 2] / 2  # type: ignore[return-value]
+
+    def _left_on_table(self) -> bool:
+        """A bottom block has nowhere to drop: it is out once the layer above cannot reach it."""
+        bottom, above = self.layers == 1, self.layers == 2
+        if not (bottom.any() and above.any()):
+            return False
+        places = self.centres()[:, :2]
+        away = places[bottom] - places[above].sum(axis=0) / above.sum()
+        return bool((away**2).sum(axis=1).max() > (self.settings.length_mm * MM) ** 2)
+
+    def failed_layer(self) -> int:
+        """The layer under the lowest block that took a real part in the fall."""
+        poses = self.world.poses()
+        lean = np.hypot(poses[:, 3], poses[:, 4])  # the sine of half the tilt
+        drop = (self._home_heights - poses[:, 2]) / self.world.sizes[:, 2]
+        in_tower = ~self._in_hand
+        toppling = lean > max(lean[in_tower].max() / 2, 0.02)
+        involved = self.layers[in_tower & (toppling | (drop > 0.25))]
+        return max(1, int(involved.min()) - 1) if len(involved) else 1
