@@ -58,9 +58,11 @@ class Analysis:
     @cached_property
     def pull_margins_mm(self) -> dict[Position, float]:
         """For each block in reach, the tower's margin once it is out and before it is placed."""
+        reach = self.arrangement.tower().reach
         return {
             position: margin_mm(self.arrangement.without(position))
-            for position in self.arrangement.tower().in_reach()
+            for position in sorted(self.arrangement.positions)
+            if position.layer <= reach
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,7 +107,7 @@ def analyse(tower: Tower | Arrangement, *, blocks: BlockSettings | None = None) 
 
     balance = Balance(arrangement)
     if not balance.solve_level():
-        fall = balance.mechanism()
+        fall = balance.collapse()
         direction = bearing_deg(fall.direction)
         return Analysis(False, 0.0, direction, _part(arrangement, fall), layers, arrangement)
 

@@ -73,6 +73,15 @@ class Balance:
             raise SolverError("the statics lost a balance that it had found")
         return self.loads
 
+    def collapse(self) -> Mechanism:
+        """After a failed `solve_level`: the fall that the least helping moments would stop."""
+        moments = np.flatnonzero(np.tile(_EQUATIONS, self._count) >= _MOMENT_X)
+        rows, signs = np.repeat(moments, 2), np.tile([1.0, -1.0], len(moments))
+        count, ones = len(rows), np.ones(len(rows))
+        self._solver.addCols(count, ones, 0 * ones, np.inf * ones, count, range(count), rows, signs)
+        self._run(_DUAL_SIMPLEX)
+        return self.mechanism()
+
     def mechanism(self) -> Mechanism:
         """What limited the last solve. The prices of the moment equations are rates of turn."""
         if self._solver.getModelStatus() == self._highspy.HighsModelStatus.kOptimal:

@@ -1,0 +1,196 @@
+"""`stacko stability`: how close a tower is to falling, and what knocks it down."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from stacko.cli.options import Json, Seed, Set, announced_seed, overrides_from
+from stacko.errors import InputError, StackoError
+from stacko.inputs.files import check_output_path
+
+if TYPE_CHECKING:
+    from stacko.rules import Tower
+    from stacko.settings import BlockSettings, PhysicsSettings
+    from stacko.stability import Analysis, Arrangement
+
+
+def _trial(flag: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="In PyBullet")
+
+
+TowerFile = Annotated[
+    Path, typer.Argument(metavar="TOWER", help="A typed tower, or a game record (.json).")
+]
+MoveNumber = Annotated[
+    int | None,
+    typer.Option("--move", metavar="N", help="In a record: the poses after N moves."),
+]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", metavar="FILE", help="Draw it: .png, .svg, .pdf or .jpg.")
+]
+Simulate = Annotated[float | None, _trial("--simulate", "Leave it untouched so long.", "SECONDS")]
+Tilt = Annotated[bool, _trial("--tilt", "Tilt the table until it falls.")]
+Shake = Annotated[bool, _trial("--shake", "Shake the table harder until it falls.")]
+Frequency = Annotated[float | None, _trial("--frequency-hz", "Of the shake; 5 by default.", "HZ")]
+Amplitude = Annotated[float | None, _trial("--amplitude-mm", "Try this one shake only.", "MM")]
+Push = Annotated[int | None, _trial("--push", "Push a layer harder until it falls.", "LAYER")]
+Direction = Annotated[
+    float | None,
+    _trial("--direction-deg", "From +x towards +y; the weakest direction by default.", "DEG"),
+]
+
+
+class _Trials(NamedTuple):
+    """The simulations that were asked for."""
+
+    seconds: float | None
+    tilt: bool
+    shake: bool
+    shake_options: dict[str, float]
+    push: int | None
+    direction_deg: float | None
+
+    @property
+    def directed(self) -> bool:
+        return self.tilt or self.shake or self.push is not None
+
+    @property
+    def wanted(self) -> bool:
+        return self.directed or self.seconds is not None
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(stability)
+
+
+def stability(
+    tower: TowerFile,
+    move: MoveNumber = None,
+    plot: Plot = None,
+    simulate: Simulate = None,
+    tilt: Tilt = False,
+    shake: Shake = False,
+    frequency_hz: Frequency = None,
+    amplitude_mm: Amplitude = None,
+    push: Push = None,
+    direction_deg: Direction = None,
+    seed: Seed = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Say whether a tower stands, how close it is to falling, and what knocks it down."""
+    from stacko.rules import read_tower
+    from stacko.stability import Arrangement, analyse
+
+    given = {"frequency_hz": frequency_hz, "amplitude_mm": amplitude_mm}
+    shake_options = {name: value for name, value in given.items() if value is not None}
+    trials = _Trials(simulate, tilt, shake, shake_options, push, direction_deg)
+    is_record = move is not None or tower.suffix.lower() == ".json"
+    _check_flags(trials, is_record, bool(assignments))
+    if plot is not None:
+        from stacko.views import tower_plots
+
+        tower_plots.check_plot_suffix(check_output_path(plot, inputs=[tower]))
+    blocks, physics = _settings(assignments)
+
+    if is_record:
+        arrangement = _replayed(tower, move)
+    else:
+        arrangement = Arrangement.nominal(read_tower(tower, allow_unlabelled=True), blocks)
+    analysis = analyse(arrangement)
+    results: dict[str, Any] = {}
+    if trials.wanted:
+        if direction_deg is None:
+            trials = trials._replace(direction_deg=analysis.tip_direction_deg)
+        seed = announced_seed(seed)
+        results = _run(trials, arrangement.tower(), blocks=blocks, physics=physics, seed=seed)
+    if as_json:
+        print(json.dumps(analysis.to_dict() | _as_json(results, seed)))
+    else:
+        _print(analysis, results)
+    if plot is not None:
+        tower_plots.save_stability(analysis, plot)
+        print(f"Wrote {plot}", file=sys.stderr)
+
+
+def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
+    if trials.shake_options and not trials.shake:
+        raise InputError("--frequency-hz and --amplitude-mm describe a shake; add --shake")
+    if trials.direction_deg is not None and not trials.directed:
+        raise InputError("--direction-deg needs --tilt, --shake or --push")
+    if is_record and (trials.wanted or has_settings):
+        raise InputError(
+            "a record is analysed as it was played; "
+            "--set, --simulate, --tilt, --shake and --push need a typed tower"
+        )
+
+
+def _settings(
+    assignments: list[str] | None,
+) -> "tuple[BlockSettings | None, PhysicsSettings | None]":
+    if not assignments:
+        return None, None
+    from stacko.game import Scenario
+
+    scenario = Scenario().with_settings(overrides_from(assignments))
+    for unused in sorted(scenario.model_fields_set - {"blocks", "physics"}):
+        print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
+    return scenario.blocks, scenario.physics
+
+
+def _replayed(path: Path, move: int | None) -> "Arrangement":
+    """The poses after so many of a record's moves; by default the last before any fall."""
+    from stacko.game import Game, load_record
+
+    record = load_record(path)
+    last = sum(entry.margin_mm is not None for entry in record.log)
+    move = last if move is None else move
+    if not 0 <= move <= last:
+        end = f"the tower fell at move {last + 1}" if last < len(record.log) else "the game's last"
+        raise InputError(f"{path}: --move must be from 0 to {last} ({end}), not {move}")
+    with Game(record.scenario, record.seed) as game:
+        for step in record.steps():
+            if len(game.log) >= move or game.log != list(record.log[: len(game.log)]):
+                break
+            game.step(*step)
+        if tuple(game.log[:move]) != record.log[:move]:
+            raise StackoError(
+                f"{path}: the game plays out differently here, so its poses cannot be recovered; "
+                "use the machine and the versions that recorded it"
+            )
+        return game.arrangement()
+
+
+def _run(trials: _Trials, tower: "Tower", **common: Any) -> dict[str, Any]:
+    from stacko import lab
+
+    directed = {**common, "direction_deg": trials.direction_deg}
+    results: dict[str, Any] = {}
+    if trials.seconds is not None:
+        results["rest"] = lab.rest(tower, trials.seconds, **common)
+    if trials.tilt:
+        results["tilt"] = lab.tilt(tower, **directed)
+    if trials.shake:
+        results["shake"] = lab.shake(tower, **trials.shake_options, **directed)
+    if trials.push is not None:
+        results["push"] = lab.push(tower, trials.push, **directed)
+    return results
+
+
+def _as_json(results: dict[str, Any], seed: int | None) -> dict[str, Any]:
+    tables = {name: result._asdict() for name, result in results.items()}
+    return {"seed": seed, **tables.pop("rest", {}), **tables} if results else {}
+
+
+def _print(analysis: "Analysis", results: dict[str, Any]) -> None:
+    from rich.console import Console
+
+    from stacko.views.stability_table import stability_table
+    from stacko.views.stability_words import trial_in_words
+
+    Console(highlight=False).print(stability_table(analysis))
+    for name, result in results.items():
+        print(trial_in_words(name, result))

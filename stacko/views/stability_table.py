@@ -1,0 +1,86 @@
+"""An analysis as text for a terminal."""
+
+from rich import box
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from stacko.rules import Block, Position
+from stacko.stability import Analysis, LayerMargin
+from stacko.views import palette
+from stacko.views.stability_words import direction_name, verdict, weakness
+
+_KEY = """\
+Margin, tips at: the layer and all above it, as one rigid part on its support.
+Load: the least and greatest weight on each block, in blocks of {weight_n:.3g} N.
+After pull: the tower's margin without that block; ! means that it falls."""
+
+
+def stability_table(analysis: Analysis) -> Group:
+    """One row for each layer, top first, then a key and the verdict."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column("\nLayer", justify="right")
+    table.add_column("Blocks\na  b  c")
+    table.add_column("Margin\nmm", justify="right")
+    table.add_column("\nTips at", justify="right")
+    table.add_column(f"Load\n{_slots(_load_width(analysis))}")
+    table.add_column(f"After pull, mm\n{_slots(5)}")
+    for column in table.columns:
+        column.overflow = "fold"  # a narrow terminal must not drop digits
+    margins = {layer.layer: layer for layer in analysis.layers}
+    for number, blocks in reversed(list(enumerate(analysis.arrangement.tower().layers, start=1))):
+        positions = [Position(number, slot) for slot in range(3)]
+        weakest = number == analysis.weakest_layer
+        table.add_row(
+            f"> {number}" if weakest else str(number),
+            Text(" ").join(map(_block, blocks)),
+            *_balance(margins.get(number)),
+            " ".join(_load(analysis, at).rjust(_load_width(analysis)) for at in positions),
+            " ".join(_pull(analysis, at).rjust(5) for at in positions),
+            style="bold" if weakest else None,
+        )
+    key = _KEY.format(weight_n=analysis.arrangement.settings.weight_n)
+    summary = f"{verdict(analysis)}\n{weakness(analysis)}"
+    return Group(
+        table,
+        Text(f"\n{key}\n", style="dim"),
+        Text(f"{summary}\nThe weakest layer (>) is {analysis.weakest_layer}."),
+    )
+
+
+def _slots(width: int) -> str:
+    return " ".join(letter.rjust(width) for letter in "abc")
+
+
+def _block(block: Block | None) -> Text:
+    if block is None:
+        return Text("- ")
+    return Text.assemble((f"{block!s:<2}", f"{palette.ink(block)} on {palette.fill(block)}"))
+
+
+def _balance(layer: LayerMargin | None) -> tuple[str, str]:
+    if layer is None:
+        return "", ""
+    if layer.margin_mm < 0:
+        return f"{layer.margin_mm:.1f}" if layer.support_mm else "none", "falls"
+    direction = direction_name(layer.direction_deg)
+    return f"{layer.margin_mm:.1f}", f"{layer.tip_angle_deg:.1f}° {direction}"
+
+
+def _load_width(analysis: Analysis) -> int:
+    return 2 * len(str(len(analysis.arrangement.positions))) + 1
+
+
+def _load(analysis: Analysis, position: Position) -> str:
+    if position not in analysis.loads:
+        return ""
+    weight_n = analysis.arrangement.settings.weight_n
+    least, greatest = (f"{force / weight_n + 1e-6:.0f}" for force in analysis.loads[position])
+    return least if least == greatest else f"{least}-{greatest}"
+
+
+def _pull(analysis: Analysis, position: Position) -> str:
+    margin = analysis.pull_margins_mm.get(position)
+    if margin is None:
+        return ""
+    return "!" if margin < 0 else f"{margin:.1f}"

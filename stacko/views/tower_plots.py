@@ -1,0 +1,165 @@
+"""Pictures of a tower and its statics. Each `plot_` function draws on the axes it is given."""
+
+from itertools import product
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
+from matplotlib.ticker import MaxNLocator
+
+from stacko.errors import InputError
+from stacko.inputs.files import PathLike, replacing
+from stacko.rules import Tower
+from stacko.stability import Analysis, Arrangement, LayerMargin
+from stacko.stability.arrangement import Floats
+from stacko.stability.polygons import convex_hull
+from stacko.views import palette
+from stacko.views.stability_words import verdict, weakness
+
+__all__ = ["plot_margins", "plot_support", "plot_tower", "save_stability", "stability_figure"]
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+
+_CALM, _ALERT, _SUPPORT = "#9AA7B4", "#D9660B", "#BBD3EA"
+_FEWEST_LAYERS_SHOWN = 12
+_MOST_LAYER_TICKS = 50
+
+
+def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"] = "x") -> Axes:
+    """The tower from one side, with the axis `across` running to the right."""
+    arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower)
+    axis = "xy".index(across)
+    nearness = arrangement.centres_mm[:, 0] if axis else -arrangement.centres_mm[:, 1]
+    corners = _corners(arrangement)
+    for rank, row in enumerate(np.argsort(nearness).tolist()):
+        block, depth = arrangement.blocks[row], 1 + rank / len(nearness)
+        shape = _outline(corners[row, :, axis], corners[row, :, 2])
+        ax.add_patch(Polygon(shape, fc=palette.fill(block), ec="#333333", lw=0.6, zorder=depth))
+        x, z = arrangement.centres_mm[row, [axis, 2]]
+        label, ink = palette.label(block), palette.ink(block)
+        ax.text(x, z, label, color=ink, size=7.5, ha="center", va="center_baseline", zorder=depth)
+    reach = 1.25 * abs(corners[..., :2]).max()
+    ax.set(xlim=(-reach, reach), aspect="equal", xlabel=f"{across} (mm)")
+    ax.set_title(f"From {'+x' if axis else '-y'}", size=10)
+    _layer_axis(arrangement, ax)
+    return ax
+
+
+def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
+    """A bar for the margin of each layer, with the weakest layer picked out."""
+    height = analysis.arrangement.settings.height_mm
+    bars = ax.barh(
+        [(layer.layer - 0.5) * height for layer in analysis.layers],
+        [layer.margin_mm if layer.support_mm else 0 for layer in analysis.layers],
+        height=0.75 * height,
+        color=[_ALERT if row.layer == analysis.weakest_layer else _CALM for row in analysis.layers],
+    )
+    for bar, layer in zip(bars, analysis.layers, strict=True):
+        text = f"{layer.margin_mm:.1f}" if layer.support_mm else "nothing under it"
+        text += " (weakest)" if layer.layer == analysis.weakest_layer else ""
+        end = (max(bar.get_width(), 0), bar.get_center()[1])
+        ax.annotate(text, end, (3, 0), textcoords="offset points", va="center", size=7.5)
+    ax.axvline(0, color=palette.DARK_INK, lw=0.8)
+    least = min(0, *(bar.get_width() for bar in bars))
+    ax.set(xlim=(1.2 * least, 0.8 * analysis.arrangement.settings.length_mm), xlabel="margin (mm)")
+    ax.set_title("Margin by layer", size=10)
+    _layer_axis(analysis.arrangement, ax)
+    return ax
+
+
+def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> Axes:
+    """From above: the centre of mass from a layer up, and its support. The default is the weakest."""
+    part = _part(analysis, analysis.weakest_layer if layer is None else layer)
+    arrangement = analysis.arrangement
+    corners = _corners(arrangement)
+    if part.support_mm:
+        ax.add_patch(Polygon(part.support_mm, fc=_SUPPORT, ec="#2F5F8F", lw=1.5, label="support"))
+    for number, style in ((part.layer, "-"), (part.layer - 1, ":")):
+        rows = [row for row, at in enumerate(arrangement.positions) if at.layer == number]
+        for row in rows:
+            name = f"blocks of layer {number}" if row == rows[0] else None
+            shape = _outline(corners[row, :, 0], corners[row, :, 1])
+            ax.add_patch(Polygon(shape, fill=False, ec="#555555", lw=0.8, ls=style, label=name))
+    x, y, _ = part.centre_of_mass_mm
+    if part.support_mm and not part.stray:
+        edge = complex(x, y) + part.margin_mm * np.exp(1j * np.radians(part.direction_deg))
+        name = f"margin, {part.margin_mm:.1f} mm"
+        ax.plot([x, edge.real], [y, edge.imag], color=_ALERT, lw=2, label=name)
+    ax.plot(x, y, "o", mfc="white", mec=palette.DARK_INK, mew=2, label="centre of mass")
+    reach = 1.15 * abs(corners[..., :2]).max()
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="x (mm)", ylabel="y (mm)")
+    ax.set_aspect("equal", anchor="N")
+    ax.set_title(f"Layer {part.layer} and up, from above", size=10)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), frameon=False, fontsize=8)
+    return ax
+
+
+def stability_figure(analysis: Analysis) -> Figure:
+    """Both sides, the margins and the weakest support. It needs no display."""
+    layers = _layers_shown(analysis.arrangement)
+    settings = analysis.arrangement.settings
+    tall = min(max(0.22 * layers, 4.2), 20)
+    side = max(tall * 1.3 * settings.length_mm / (layers * settings.height_mm), 1.0)
+    widths, gap, below, above = [side, side, 2.6, 2.6], 0.7, 0.6, 1.15
+    width, height = sum(widths) + 4.4 * gap, tall + below + above
+    figure = Figure(figsize=(width, height), dpi=130)
+    lefts = gap + np.cumsum([0, *widths[:-1]]) + gap * np.arange(4)
+    front, right, margins, plan = (
+        figure.add_axes((left / width, below / height, wide / width, tall / height))
+        for left, wide in zip(lefts, widths, strict=True)
+    )
+    plot_tower(analysis.arrangement, front, across="x")
+    plot_tower(analysis.arrangement, right, across="y")
+    plot_margins(analysis, margins)
+    plot_support(analysis, plan)
+    figure.suptitle(f"{verdict(analysis)}\n{weakness(analysis)}", y=1 - 0.2 / height)
+    return figure
+
+
+def check_plot_suffix(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"{path}: a plot's name must end in one of {', '.join(PLOT_SUFFIXES)}")
+
+
+def save_stability(analysis: Analysis, path: PathLike) -> None:
+    """Write `stability_figure` in the format that the file's suffix names."""
+    check_plot_suffix(path)
+    with replacing(path) as scratch:
+        stability_figure(analysis).savefig(scratch)
+
+
+def _part(analysis: Analysis, number: int) -> LayerMargin:
+    for layer in analysis.layers:
+        if layer.layer == number:
+            return layer
+    raise InputError(f"the tower has no blocks in layer {number}")
+
+
+def _layers_shown(arrangement: Arrangement) -> int:
+    return max(arrangement.tower().height + 1, _FEWEST_LAYERS_SHOWN)
+
+
+def _layer_axis(arrangement: Arrangement, ax: Axes) -> None:
+    """Height in mm, labelled in layers, so that panels side by side line up."""
+    height, top = arrangement.settings.height_mm, arrangement.tower().height
+    ticks = MaxNLocator(_MOST_LAYER_TICKS, integer=True, steps=[1, 2, 5, 10]).tick_values(0, top)
+    numbers = [round(tick) for tick in ticks if 1 <= tick <= top]
+    ax.set_yticks([(number - 0.5) * height for number in numbers], map(str, numbers))
+    ax.set(ylim=(0, _layers_shown(arrangement) * height), ylabel="layer")
+    ax.tick_params(labelsize=8)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _corners(arrangement: Arrangement) -> Floats:
+    """The eight corners of every block: (block, corner, xyz)."""
+    offsets = np.array(list(product((-0.5, 0.5), repeat=3))) * arrangement.sizes_mm[:, None]
+    axis, w = arrangement.quaternions[:, None, :3], arrangement.quaternions[:, None, 3:]
+    turned = offsets + 2 * np.cross(axis, np.cross(axis, offsets) + w * offsets)
+    return np.asarray(arrangement.centres_mm[:, None] + turned)
+
+
+def _outline(horizontal: Floats, vertical: Floats) -> list[tuple[float, float]]:
+    return [(point.real, point.imag) for point in convex_hull(horizontal + 1j * vertical)]
