@@ -19,6 +19,10 @@ class PlayerLeftError(StackoError):
     exit_code = 2
 
 
+class PlayerQuitError(PlayerLeftError):
+    """A person chose to stop."""
+
+
 class Table:
     """Asks agents for their moves, and makes them.
 

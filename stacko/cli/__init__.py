@@ -1,6 +1,7 @@
 """The command line: it parses, calls the library and prints."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -8,6 +9,7 @@ import typer
 
 from stacko.cli import commands
 from stacko.errors import StackoError
+from stacko.inputs.spelling import printable
 
 
 def build_app() -> typer.Typer:
@@ -23,8 +25,11 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks is no reason to lose a result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="stacko")
     except StackoError as error:
-        print(f"stacko: {error}", file=sys.stderr)
+        print(f"stacko: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_code)

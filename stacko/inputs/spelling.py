@@ -10,6 +10,11 @@ def quoted(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def printable(text: str) -> str:
+    """A user's text with its control codes spelled out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     known = list(choices)
     typed = word[:100].lower()

@@ -1,0 +1,146 @@
+"""A seat for a person at a terminal. Prompts go to stderr, and answers come from stdin."""
+
+import re
+import sys
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from stacko.agents.skills import technique_for
+from stacko.agents.table import PlayerLeftError, PlayerQuitError
+from stacko.errors import IllegalMoveError, InputError
+from stacko.game import Decision, Observation
+from stacko.physics.engine import Style
+from stacko.rules import Colour, Move
+from stacko.rules.matching import in_reach
+from stacko.rules.moves import FREE_KINDS
+from stacko.rules.objections import allowed
+from stacko.views.terminal_tower import plain_console, tower_text
+from stacko.views.terminal_words import feel_in_words
+
+HELP = """\
+  pull 3b, or 3b         pull a block; a star marks each one that you may pull
+  probe 3b               feel whether a block is loose, and push it back
+  place a, or a          put the block in your hand on top
+  colour red, or red     name the colour of a Wild
+  straighten, switch     square the tower; change hands
+  tower, help, quit
+After a pull you may add: push, tap, slide or swing; back, to go the other way; gently, to
+give up if the tower follows. Adding two-handed steadies the tower, and is a foul."""
+
+_LONGEST_LINE = 1000
+_MANNERS = (*get_args(Style), "back", "gently")
+
+
+class Human:
+    """Shows the tower, and asks until the answer is a legal move."""
+
+    def __init__(self) -> None:
+        self._console = plain_console(stderr=True)
+        self._shown: object = None
+
+    def reset(self, rng: np.random.Generator) -> None:
+        self._shown = None
+
+    def act(self, observation: Observation) -> Decision:
+        if self._shown is None:
+            self._console.print(HELP)
+        if observation.state.phase == "pull":
+            self._show_if_changed(observation)
+        self._brief(observation)
+        while True:
+            answer = self._ask(observation.seat)
+            if answer in ("", "?", "help"):
+                self._console.print(HELP)
+            elif answer == "tower":
+                self._show(observation)
+            else:
+                try:
+                    return _decision(answer, observation)
+                except (InputError, IllegalMoveError) as error:
+                    self._console.print(f"Not allowed: {error}", style="bold")
+
+    def react(self, observation: Observation) -> Move | None:
+        seat = observation.seat
+        while True:
+            self._console.print(
+                f"Seat {observation.state.to_move} used both hands. To call UNO, type the colour "
+                "of their penalty (red, yellow, green or blue); to let it pass, press Enter."
+            )
+            answer = self._ask(seat)
+            if answer in ("", "n", "no", "pass"):
+                return None
+            colour = re.sub(rf"^uno ({seat} )?", "", answer)
+            if colour in tuple(Colour):
+                return Move.uno(seat, Colour(colour))
+
+    def _show_if_changed(self, observation: Observation) -> None:
+        view = (observation.tower, observation.state.pullable)
+        if view != self._shown:
+            self._show(observation)
+
+    def _show(self, observation: Observation) -> None:
+        self._shown = (observation.tower, observation.state.pullable)
+        self._console.print()
+        self._console.print(tower_text(observation.tower, marked=observation.state.pullable))
+
+    def _brief(self, observation: Observation) -> None:
+        state, say = observation.state, self._console.print
+        if state.phase == "pull":
+            fits = in_reach(state.tower, state.demand)
+            why = state.demand.text if fits else "nothing fits, so any block in reach will do"
+            say(f"You owe {state.owed}; {why}.")
+            for position, felt in observation.felt.items():
+                if position in state.pullable or felt.age == 0:
+                    when = f" (blocks moved since: {felt.age})" if felt.age else ""
+                    say(f"{position} felt {feel_in_words(felt.feel)}{when}.")
+        say(f"Now {allowed(state)}.")
+
+    def _ask(self, seat: int) -> str:
+        self._console.print(f"seat {seat}> ", end="")
+        try:
+            line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
+        except UnicodeError:
+            raise PlayerLeftError(f"the input for seat {seat} is not text") from None
+        if not (line and sys.stdin.isatty()):
+            self._console.print()  # nobody's Enter key has ended the prompt's line
+        if not line:
+            raise PlayerLeftError(f"the input ended while seat {seat} (human) was to answer")
+        answer = " ".join(line.lstrip("\ufeff").lower().split())
+        if answer in ("quit", "exit", "q"):
+            raise PlayerQuitError(f"seat {seat} left the game")
+        return answer
+
+
+def _decision(answer: str, observation: Observation) -> Decision:
+    words = answer.split()
+    manners = [word for word in words if word in _MANNERS]
+    move = Move.parse(_in_full(" ".join(word for word in words if word not in manners)))
+    _require_offered(move, observation)
+    if move.kind != "pull" or move.position is None:
+        if manners:
+            raise InputError(f"{manners[0]} goes with a pull, as in pull 3b {manners[0]}")
+        return move
+    felt = observation.felt.get(move.position)
+    suited = technique_for(
+        move.position, felt.feel if felt else None, may_give_up="gently" in words
+    )
+    style = next((style for style in get_args(Style) if style in words), suited.style)
+    return move, replace(suited, style=style, direction=-1 if "back" in words else 1)
+
+
+def _in_full(short: str) -> str:
+    if short[:1].isdigit():
+        return f"pull {short}"
+    if short in ("a", "b", "c"):
+        return f"place {short}"
+    return f"colour {short}" if short in tuple(Colour) else short
+
+
+def _require_offered(move: Move, observation: Observation) -> None:
+    observation.state.check(move)
+    if move in observation.legal_moves:
+        return
+    why = "you have used up your free moves" if move.kind in FREE_KINDS else "that is not up to you"
+    raise IllegalMoveError(f"{move}: {why}; {allowed(observation.state)}")

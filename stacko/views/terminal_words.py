@@ -1,0 +1,86 @@
+"""Moves and results in words."""
+
+from rich.text import Text
+
+from stacko.game import MoveRecord, Record
+from stacko.game.record import CAUSES, ENDINGS
+from stacko.inputs.spelling import printable
+from stacko.physics import Feel
+from stacko.rules import State
+from stacko.rules.matching import FACE_NAMES
+from stacko.rules.seats import next_seat
+from stacko.views.terminal_tower import block_text
+
+_VERBS = {"push": "pushes", "tap": "taps", "slide": "slides", "swing": "swings"}
+_NOTED_SWAY_MM = 1.0
+
+
+def seat_name(seat: int, players: tuple[str, ...]) -> str:
+    return f"{seat} ({printable(players[seat - 1])})"
+
+
+def feel_in_words(feel: Feel) -> str:
+    return "loose" if feel.loose else f"tight, {feel.resistance_n:.2f} N"
+
+
+def move_in_words(entry: MoveRecord, *, with_feel: bool = True) -> Text:
+    """What a seat did, such as `slides R3 out of 4a`. `with_feel` adds what only they felt."""
+    words = _action(entry)
+    if entry.move.two_handed:
+        words.append(" with both hands", "bold")
+    if with_feel and entry.feel and entry.move.kind == "probe":
+        words.append(f": {feel_in_words(entry.feel)}")
+    if entry.sway_mm >= _NOTED_SWAY_MM and entry.margin_mm is not None:
+        words.append(f"; the tower sways {entry.sway_mm:.1f} mm")
+    return words
+
+
+def _action(entry: MoveRecord) -> Text:
+    move, at = entry.move, entry.position
+    if entry.block is None:
+        return Text(
+            {
+                "colour": f"names {move.colour}",
+                "uno": f"shouts UNO! The penalty is two {move.colour} blocks",
+                "roll": f"rolls {move.face}",
+                "switch": "changes hands",
+                "straighten": "straightens the tower",
+                "fall": "brings the tower down!",
+            }[move.kind],
+            "bold" if move.kind in ("uno", "fall") else "",
+        )
+    block = block_text(entry.block)
+    if entry.gave_up:
+        return Text.assemble("tries ", block, f" at {at} and pushes it back")
+    if move.kind == "pull":
+        style = entry.technique.style if entry.technique else "push"
+        if at and at.slot == 1 and style in ("slide", "swing"):
+            style = "tap"  # a centre block cannot go sideways
+        return Text.assemble(f"{_VERBS[style]} ", block, f" out of {at}")
+    return Text.assemble(f"{move.kind}s ", block, f" at {at}")
+
+
+def action_in_words(before: State, after: State) -> str | None:
+    """What an action block did, if this move ended a turn with one."""
+    block, seat = after.last_block, after.to_move
+    if before.phase != "place" or after.outcome or seat == before.to_move or block is None:
+        return None
+    name = FACE_NAMES.get(block.face)
+    if after.owed == 2:
+        return f"{name}: seat {seat} owes two blocks"
+    if after.direction != before.direction:
+        return f"{name}: play goes {'clockwise' if after.direction > 0 else 'anticlockwise'}"
+    following = next_seat(before.to_move, after.direction, after.players)
+    return None if seat == following else f"{name}: seat {following} misses a turn"
+
+
+def result_in_words(record: Record) -> str:
+    why = ENDINGS[record.ending].capitalize()
+    if record.failed_layer:
+        why += f" at layer {record.failed_layer}"
+    if record.cause:
+        why += f": {CAUSES[record.cause]}"
+    blocks = f"{record.blocks_moved} block{'' if record.blocks_moved == 1 else 's'} moved"
+    loser = f"Seat {seat_name(record.toppler, record.players)} loses. " if record.toppler else ""
+    winner = f"Seat {seat_name(record.winner, record.players)}" if record.winner else "Nobody"
+    return f"{why}. {blocks}.\n{loser}{winner} wins."
