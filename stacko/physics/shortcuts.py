@@ -1,0 +1,183 @@
+"""Which blocks a move needs integrated, and when the tower may be called settled.
+
+A frozen block cannot fall, so each freeze states why that block would not have moved, and ends
+when the reason does. Freezing takes energy out and never puts any in, and the contact springs keep
+their forces through it, so it cannot cause a collapse either.
+"""
+
+from collections.abc import Callable
+from math import sqrt
+
+import numpy as np
+
+from stacko.physics.grip import Grip
+from stacko.physics.settling import Outcome, Stillness, settle
+from stacko.physics.solver import GRAVITY, MM
+from stacko.physics.stack import Stack
+from stacko.stability.arrangement import Floats
+
+AT_REST = Stillness(within_mm=0.05, for_s=0.05)
+_PATIENCE_S = 5.0
+
+# So near to its edge, a tower starts to fall too slowly to be seen in 50 ms.
+_PRECARIOUS_MM = 2.0
+_SURELY_AT_REST = Stillness(within_mm=0.02, for_s=0.5)
+
+# No shortcut is taken unless every centre of mass is this far inside its support.
+_STURDY_MM = 4.0
+
+# A part that rocks on an edge 4 mm from its centre of mass moves farther than this in 50 ms, even
+# as it turns back. What is left is elastic sway, with a small share of the energy needed to tip.
+_NEARLY_AT_REST = Stillness(within_mm=0.15, for_s=0.05)
+_PARTIAL_PATIENCE_S = 0.25
+
+# A layer is integrated again once the centre of mass that it carries has shifted this far, so that
+# it can lean on to another block as a real one would.
+_SHIFT_MM = 2.0
+
+# Frozen layers wake at this share of the impulse that would tip them: 6% of the energy.
+_IMPULSE_SHARE = 0.25
+
+
+class NoShortcuts:
+    """Every block is integrated at every step, and every move ends with the tower at rest."""
+
+    def __init__(self, stack: Stack) -> None:
+        self._stack = stack
+
+    def before_probe(self, block: int, layer: int, force: float) -> None:
+        self.free_all(block)
+
+    def before_pull(self, block: int, layer: int) -> None:
+        self.free_all(block)
+
+    def before_place(self, block: int, layer: int) -> None:
+        self.free_all(block)
+
+    def watch(self, grip: Grip) -> None:
+        """Called every few milliseconds while a hand is on a block."""
+
+    def free_all(self, *held: int) -> None:
+        self._stack.world.free_only([*self._stack.blocks_in(1), *held])
+
+    def settle(self, run: Callable[[int], None]) -> Outcome:
+        self.free_all()
+        outcome = settle(self._stack, AT_REST, _PATIENCE_S, run)
+        if outcome == "rest" and self._stack.margin_mm() < _PRECARIOUS_MM:
+            return settle(self._stack, _SURELY_AT_REST, _PATIENCE_S, run)
+        return outcome
+
+
+class Shortcuts(NoShortcuts):
+    """A move frees one block, or the layers from just under it upwards, or everything."""
+
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack)
+        self._lowest_free: int | None = 1  # None: only the block in hand
+        self._layer = 1
+        self._lightest_touch: float | None = None
+        self._impulse_allowed = 0.0
+        self._centres_when_free = self._carried_centres()
+
+    def before_probe(self, block: int, layer: int, force: float) -> None:
+        # A block clamped with twice the probe's force does not slip, so the tower takes only the
+        # probe's small impulse, which `watch` bounds.
+        clamped = 2 * self._stack.world.friction * self._load_on(block) > 2 * force
+        self._begin(block, layer, alone=clamped or None)
+
+    def before_pull(self, block: int, layer: int) -> None:
+        self._begin(block, layer)
+
+    def before_place(self, block: int, layer: int) -> None:
+        self._begin(block, layer)
+
+    def _begin(self, block: int, layer: int, alone: bool | None = None) -> None:
+        stack = self._stack
+        self._layer, self._lightest_touch = layer, None
+        if stack.margin_mm() < _STURDY_MM:
+            self.free_all(block)
+            return
+        self._impulse_allowed = _IMPULSE_SHARE * self._tipping_impulse(layer)
+        # A block that carries nothing holds nothing up. It drags the blocks under it with less
+        # friction than holds them, since they bear its weight and their own. A touch of half the
+        # friction under a lone block cannot move any other.
+        touch = stack.world.friction * GRAVITY / 2
+        if alone or self._load_on(block) < touch:
+            self._lowest_free, self._lightest_touch = None, None if alone else touch
+            stack.world.free_only([block])
+        else:
+            self._free_from(layer - 1, block)
+
+    def watch(self, grip: Grip) -> None:
+        if self._lowest_free == 1:
+            return
+        if grip.axis != 2 and abs(grip.impulse) > self._impulse_allowed:
+            self.free_all(grip.block)
+        elif self._lowest_free is None and self._lightest_touch is not None:
+            contacts = self._stack.world.contacts(grip.block)
+            floor = sum(contact.force for contact in contacts if contact.upward > 0.5)
+            others = sum(contact.force for contact in contacts) - floor
+            if others > self._lightest_touch or floor > 3 * GRAVITY:
+                self._free_from(self._layer - 1, grip.block)
+
+    def free_all(self, *held: int) -> None:
+        self._free_from(1, *held)
+
+    def _free_from(self, layer: int, *held: int) -> None:
+        """Lower layers bear the same weight as before, and cannot slide if those above do not."""
+        self._lowest_free = max(layer, 1)
+        self._stack.world.free_only([*self._stack.blocks_in(self._lowest_free), *held])
+
+    def settle(self, run: Callable[[int], None]) -> Outcome:
+        stack = self._stack
+        layers = (self._lowest_free, self._lowest_shifted())
+        lowest = min((layer for layer in layers if layer is not None), default=None)
+        outcome: Outcome = "rest"
+        if lowest is not None:
+            self._free_from(lowest)
+            patience_s = _PATIENCE_S if lowest == 1 else _PARTIAL_PATIENCE_S
+            outcome = settle(stack, _NEARLY_AT_REST, patience_s, run)
+        if outcome == "restless" or (outcome == "rest" and stack.margin_mm() < _STURDY_MM):
+            outcome, lowest = super().settle(run), 1
+        if lowest is not None:
+            known = self._centres_when_free[: lowest - 1]
+            self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
+        return outcome
+
+    def _load_on(self, block: int) -> float:
+        contacts = self._stack.world.contacts(block)
+        return sum(contact.force for contact in contacts if contact.upward < -0.5)
+
+    def _from_each_layer_up(self) -> tuple[Floats, Floats]:
+        """For each layer, the mass and the centre of mass of that layer and all above it."""
+        stack = self._stack
+        included = stack.layers >= np.arange(1, stack.height + 1)[:, None]
+        masses = included.sum(axis=1)
+        return masses, included @ stack.centres() / masses[:, None]
+
+    def _carried_centres(self) -> Floats:
+        return self._from_each_layer_up()[1][:, :2]
+
+    def _lowest_shifted(self) -> int | None:
+        now, before = self._carried_centres(), self._centres_when_free
+        shared = min(len(now), len(before))
+        shifts = np.hypot(*(now[:shared] - before[:shared]).T)
+        shifted = np.flatnonzero(shifts > _SHIFT_MM * MM)
+        if len(shifted):
+            return int(shifted[0]) + 1
+        return shared if len(now) > shared else None
+
+    def _tipping_impulse(self, layer: int) -> float:
+        """The least sideways impulse at this layer that could tip it, or any part that it is in.
+
+        A part of mass M, with its centre h above an edge and m inside it, tips with an angular
+        impulse of no less than M m sqrt(g h).
+        """
+        stack = self._stack
+        height = stack.settings.height_mm * MM
+        masses, centres = (values[:layer] for values in self._from_each_layer_up())
+        floors = np.arange(len(masses)) * height
+        levers = (layer - 0.5) * height - floors
+        rises = np.maximum(centres[:, 2] - floors, height / 2)
+        least = float((masses * np.sqrt(rises) / levers).min())
+        return least * stack.margin_mm() * MM * sqrt(GRAVITY)
