@@ -15,7 +15,7 @@ def technique_for(position: Position, feel: Feel | None, *, may_give_up: bool = 
     """How to pull a block. One that has not been felt is treated as tight."""
     give_up_mm = GIVE_UP_MM if may_give_up else None
     if feel is not None and feel.loose:
-        return Technique("push", give_up_mm=give_up_mm)
+        return Technique("push" if position.slot == 1 else "slide", give_up_mm=give_up_mm)
     return Technique("tap" if position.slot == 1 else "slide", give_up_mm=give_up_mm)
 
 

@@ -31,7 +31,7 @@ class Technique:
 
     style: Style = "push"
     direction: Literal[1, -1] = 1  # towards +x or +y, or the other way; a swing's leading end
-    speed_mm_s: float | None = None  # None: as fast as suits the style
+    speed_mm_s: float | None = None  # None: the hand's fastest to pull, and gently to place
     give_up_mm: float | None = None  # how far the layer above may follow; None forces the pull
     offset_mm: float = 0.0  # placing: how far from centred, along the block's length
 

@@ -1,7 +1,7 @@
 """Probe a block, or take it out of the tower. Every constant here is assumed."""
 
 from itertools import count
-from math import asin
+from math import asin, inf
 
 from stacko.errors import SolverError
 from stacko.physics.action import BEAT_S, Action
@@ -11,12 +11,11 @@ from stacko.physics.solver import GRAVITY, MM
 from stacko.rules import Position
 
 _PROBE_MM, _PROBE_MM_S = 1.0, 50.0
-_PROBE_FRICTIONS = 5  # a probe's force, as a multiple of the friction under a lone block
-_PROBE_STALL_BEATS = 2
+_PROBE_WEIGHTS = 0.6  # a probe's force, beyond the friction under a lone block
+_PROBE_STALL_S = 0.008  # a finger stops pushing at a block that has not given way by now
 _LOOSE_MOVED_MM, _LOOSE_FOLLOWED_MM = 0.5, 0.1
 _HOME_MM = 0.05
 
-_SPEEDS_MM_S: dict[Style, float] = {"push": 600.0, "tap": 600.0, "slide": 400.0, "swing": 400.0}
 _BEATS_PER_TAP = 5  # one knock, then time for the tower to stop
 _SWING_RAD = 0.5
 _CLEAR_MM = 2.0
@@ -49,24 +48,23 @@ class _LayerAbove:
 def probe(action: Action, position: Position, technique: Technique, two_handed: bool) -> Effect:
     """Nudge a block lengthwise with a light force, and put it back."""
     block = action.stack.block_at[position]
-    force = min(_PROBE_FRICTIONS * action.world.friction * GRAVITY, action.limits.force)
+    force = min((action.world.friction + _PROBE_WEIGHTS) * GRAVITY, action.limits.force)
     speed = min(_PROBE_MM_S * MM, action.limits.speed)
     action.shortcuts.before_probe(block, position.layer, force)
     grip = action.grip(block, 0, technique.direction)
     if two_handed:
         action.brace(position.layer + 1)
     above = _LayerAbove(action, position, grip)
-    stalled = 0
     for _ in range(round(2 * _PROBE_MM * MM / speed / BEAT_S)):
         action.drive(grip, speed, force)
-        stalled = stalled + 1 if grip.force >= force else 0
-        if grip.travel > (_PROBE_MM * MM - speed * BEAT_S) or stalled == _PROBE_STALL_BEATS:
+        stalled = grip.seconds > _PROBE_STALL_S and grip.resistance > 0.8 * force
+        if stalled or grip.travel > _PROBE_MM * MM - speed * BEAT_S:
             break
     moved_mm, followed_mm = max(grip.travel / MM, 0.0), above.look()
     loose = moved_mm > _LOOSE_MOVED_MM and followed_mm < _LOOSE_FOLLOWED_MM
     resistance = grip.impulse / grip.seconds if loose else grip.resistance
     feel = Feel(loose, action.newtons(min(max(resistance, 0.0), force)), moved_mm, followed_mm)
-    _push_back(action, grip, speed, 2 * force)
+    _push_back(action, grip, speed, 3 * force)
     return action.finish(feel)
 
 
@@ -83,7 +81,7 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
         grip = action.grip(block, 0, technique.direction)
     if two_handed:
         action.brace(position.layer + 1, block)
-    speed = min((technique.speed_mm_s or _SPEEDS_MM_S[style]) * MM, action.limits.speed)
+    speed = min((technique.speed_mm_s or inf) * MM, action.limits.speed)
     above = _LayerAbove(action, position, grip)
     resistance, gave_up = _draw_out(action, grip, position, style, technique, speed, above)
     loose = not gave_up and above.farthest_mm < _LOOSE_FOLLOWED_MM

@@ -37,6 +37,12 @@ _SHIFT_MM = 2.0
 
 # Frozen layers wake at this share of the impulse that would tip them: 6% of the energy.
 _IMPULSE_SHARE = 0.25
+_CLAMPED = 1.25
+
+# A sway is stopped once it has less than this share of the energy that would tip any part.
+_ENERGY_SHARE = 0.2
+_GLANCES_PER_LOOK = 3
+_FAINT_ENERGY = 0.1  # of a few blocks at 2 mm/s: not worth weighing
 
 
 class NoShortcuts:
@@ -80,10 +86,10 @@ class Shortcuts(NoShortcuts):
         self._centres_when_free = self._carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float) -> None:
-        # A block clamped with twice the probe's force does not slip, so the tower takes only the
-        # probe's small impulse, which `watch` bounds.
-        clamped = 2 * self._stack.world.friction * self._load_on(block) > 2 * force
-        self._begin(block, layer, alone=clamped or None)
+        # A block clamped with more friction than the probe has force does not slip, so the tower
+        # takes only the probe's small impulse, which `watch` bounds.
+        friction = self._stack.world.friction * (2 * self._load_on(block) + GRAVITY)
+        self._begin(block, layer, clamped=friction > _CLAMPED * force)
 
     def before_pull(self, block: int, layer: int) -> None:
         self._begin(block, layer)
@@ -91,7 +97,7 @@ class Shortcuts(NoShortcuts):
     def before_place(self, block: int, layer: int) -> None:
         self._begin(block, layer)
 
-    def _begin(self, block: int, layer: int, alone: bool | None = None) -> None:
+    def _begin(self, block: int, layer: int, clamped: bool = False) -> None:
         stack = self._stack
         self._layer, self._lightest_touch = layer, None
         if stack.margin_mm() < _STURDY_MM:
@@ -102,8 +108,8 @@ class Shortcuts(NoShortcuts):
         # friction than holds them, since they bear its weight and their own. A touch of half the
         # friction under a lone block cannot move any other.
         touch = stack.world.friction * GRAVITY / 2
-        if alone or self._load_on(block) < touch:
-            self._lowest_free, self._lightest_touch = None, None if alone else touch
+        if clamped or self._load_on(block) < touch:
+            self._lowest_free, self._lightest_touch = None, None if clamped else touch
             stack.world.free_only([block])
         else:
             self._free_from(layer - 1, block)
@@ -136,13 +142,48 @@ class Shortcuts(NoShortcuts):
         if lowest is not None:
             self._free_from(lowest)
             patience_s = _PATIENCE_S if lowest == 1 else _PARTIAL_PATIENCE_S
-            outcome = settle(stack, _NEARLY_AT_REST, patience_s, run)
+            outcome = settle(stack, _NEARLY_AT_REST, patience_s, self._calming(run))
         if outcome == "restless" or (outcome == "rest" and stack.margin_mm() < _STURDY_MM):
             outcome, lowest = super().settle(run), 1
         if lowest is not None:
             known = self._centres_when_free[: lowest - 1]
             self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
         return outcome
+
+    def _calming(self, run: Callable[[int], None]) -> Callable[[int], None]:
+        """Wrap `run` so that it stops a harmless sway as it passes through its middle.
+
+        There the sway's energy is all in motion, so it can be weighed against what a fall needs.
+        An untouched tower gains none, so one that is far short of it would only have rung down.
+        """
+        world, last_energy = self._stack.world, 0.0
+
+        def run_and_calm(steps: int) -> None:
+            nonlocal last_energy
+            for glance in range(_GLANCES_PER_LOOK):
+                before, count = self._stack.centres(), (steps + glance) // _GLANCES_PER_LOOK
+                run(count)
+                energy = ((self._stack.centres() - before) ** 2).sum() / (count * world.dt) ** 2 / 2
+                if _FAINT_ENERGY < energy < last_energy < _ENERGY_SHARE * self._tipping_energy():
+                    world.halt()
+                    energy = 0.0
+                last_energy = energy
+
+        return run_and_calm
+
+    def _tipping_energy(self) -> float:
+        """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h)."""
+        margin = self._stack.margin_mm()
+        if margin < _STURDY_MM:
+            return 0.0
+        masses, rises = self._masses_and_rises()
+        return GRAVITY * float((masses * (np.hypot(rises, margin * MM) - rises)).min())
+
+    def _masses_and_rises(self) -> tuple[Floats, Floats]:
+        """For the part from each layer up: its mass, and the height of its centre over its foot."""
+        height = self._stack.settings.height_mm * MM
+        masses, centres = self._from_each_layer_up()
+        return masses, np.maximum(centres[:, 2] - np.arange(len(masses)) * height, height / 2)
 
     def _load_on(self, block: int) -> float:
         contacts = self._stack.world.contacts(block)
@@ -174,10 +215,7 @@ class Shortcuts(NoShortcuts):
         impulse of no less than M m sqrt(g h).
         """
         stack = self._stack
-        height = stack.settings.height_mm * MM
-        masses, centres = (values[:layer] for values in self._from_each_layer_up())
-        floors = np.arange(len(masses)) * height
-        levers = (layer - 0.5) * height - floors
-        rises = np.maximum(centres[:, 2] - floors, height / 2)
+        masses, rises = (values[:layer] for values in self._masses_and_rises())
+        levers = (layer - 0.5 - np.arange(len(masses))) * stack.settings.height_mm * MM
         least = float((masses * np.sqrt(rises) / levers).min())
         return least * stack.margin_mm() * MM * sqrt(GRAVITY)

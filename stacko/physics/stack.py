@@ -11,6 +11,7 @@ from stacko.stability.margins import margin_mm
 
 _TOLERANCE_SIGMAS = 3  # assumed: a factory rejects blocks further than this from nominal
 _NOT_IN_TOWER = 0
+_UNMOVED = 0.005 * MM
 
 
 def load_tray(tower: Tower, settings: BlockSettings, rng: np.random.Generator) -> Arrangement:
@@ -47,7 +48,7 @@ class Stack:
         self._start = start
         self._home_heights = start.centres_mm[:, 2] * MM
         self._in_hand = np.zeros(len(self.layers), dtype=bool)
-        self._margin: tuple[object, float] = (None, 0.0)
+        self._measured, self._margin_mm = (b"", self.world.poses()), 0.0
 
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
@@ -89,10 +90,11 @@ class Stack:
         )
 
     def margin_mm(self) -> float:
-        state = (self.world.steps, self.layers.tobytes())
-        if self._margin[0] != state:
-            self._margin = (state, margin_mm(self.arrangement()))
-        return self._margin[1]
+        """Worked out again only when the tower has changed: most probes move nothing."""
+        poses, members = self.world.poses()[~self._in_hand], self.layers.tobytes()
+        if members != self._measured[0] or np.abs(poses - self._measured[1]).max() > _UNMOVED:
+            self._measured, self._margin_mm = (members, poses), margin_mm(self.arrangement())
+        return self._margin_mm
 
     def has_fallen(self) -> bool:
         """Whether a block of the tower has dropped by over half its height, or left the tower."""

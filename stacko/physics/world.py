@@ -39,6 +39,31 @@ def _import_quietly() -> Any:
 
 
 _bullet = _import_quietly()
+_spare_clients: list[int] = []  # connecting costs as much as 100 steps, so one client is kept
+
+
+def _take_client() -> int:
+    try:
+        client = _spare_clients.pop()
+    except IndexError:
+        client = None
+    if client is not None and _bullet.isConnected(client):
+        return client
+    client = int(_bullet.connect(_bullet.DIRECT))
+    if client < 0:
+        raise SolverError("PyBullet has no room for another world; close the games that are over")
+    _bullet.resetSimulation(physicsClientId=client)  # so that a new client is like a used one
+    return client
+
+
+def _release_client(client: int) -> None:
+    if not _bullet.isConnected(client):
+        return
+    if _spare_clients:
+        _bullet.disconnect(client)
+    else:
+        _bullet.resetSimulation(physicsClientId=client)
+        _spare_clients.append(client)
 
 
 class Contact(NamedTuple):
@@ -59,8 +84,8 @@ class World:
         self.steps = 0
         self.frozen: set[int] = set()
         self._solver = solver
-        self._client = _bullet.connect(_bullet.DIRECT)
-        self.close = weakref.finalize(self, _bullet.disconnect, self._client)
+        self._client = _take_client()
+        self.close = weakref.finalize(self, _release_client, self._client)
         self._configure()
         self._add_box(0, (0, 0, -_TABLE_HALF_SIZE[2]), _UPRIGHT, _TABLE_HALF_SIZE)
         for centre, quaternion, size in zip(centres, quaternions, sizes, strict=True):
@@ -184,6 +209,12 @@ class World:
             self._set_mass(block, 1, _bullet.ACTIVATION_STATE_WAKE_UP)
         self.frozen = frozen
 
+    def halt(self) -> None:
+        """Bring every block to a stop where it is."""
+        for block in range(len(self.sizes)):
+            if block not in self.frozen:
+                _bullet.resetBaseVelocity(block + 1, _STILL, _STILL, self._client)
+
     def _set_mass(self, block: int, mass: float, activation: int) -> None:
         _bullet.changeDynamics(
             block + 1, -1, mass=mass, activationState=activation, physicsClientId=self._client
@@ -195,7 +226,3 @@ class World:
         poses[block] = (*centre, *quaternion)
         self._poses = poses
         _bullet.resetBasePositionAndOrientation(block + 1, centre, quaternion, self._client)
-
-
-def bullet_version() -> str:
-    return str(_bullet.getAPIVersion())
