@@ -1,0 +1,108 @@
+"""The chance that a careful pull topples the tower, from what a player sees and has felt.
+
+A probe finds a block tight or loose, and the pull and the placing then topple the tower or not.
+Each step is a logistic model. `benchmarks/advice_calibration.py` fits both, and checks them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import exp, log
+from typing import NamedTuple
+
+from stacko.game import Felt, Observation, Offset
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings
+from stacko.stability.arrangement import slot_centre_mm
+
+# Fitted to simulated pulls at the default settings, in the order of the terms of a Situation.
+TIGHT_WEIGHTS = (0.0, 0.5, 0.0, 0.0)
+TOPPLE_WEIGHTS = (-6.0, 2.0, 0.5, 0.5, 0.0, -1.0, 2.0)
+
+_FORGETTING = 0.1  # assumed: the trust in a feel that is lost with each block moved
+
+
+class Risk(NamedTuple):
+    tight: float  # the chance that the block is tight
+    if_tight: float  # the chance of toppling the tower if it is
+    if_loose: float
+
+    @property
+    def topple(self) -> float:
+        return self.tight * self.if_tight + (1 - self.tight) * self.if_loose
+
+
+NO_RISK, FATAL = Risk(0.0, 0.0, 0.0), Risk(1.0, 1.0, 1.0)
+
+
+class Situation(NamedTuple):
+    """The mechanics of one pull that leaves its layer able to carry."""
+
+    centre: bool
+    from_pair: bool  # a side block, whose going leaves the centre block alone
+    blocks_above: int
+    margin: float  # from the centre of mass above to the edge of what is left, in block widths
+    layers: int  # of the whole tower
+
+    def tight_terms(self) -> tuple[float, ...]:
+        return 1.0, self.centre, self.from_pair, log(self.blocks_above / 20)
+
+    def topple_terms(self, tight: bool) -> tuple[float, ...]:
+        _, centre, from_pair, weight = self.tight_terms()
+        return 1.0, tight, centre, from_pair, weight, self.margin - 0.5, log(self.layers / 20)
+
+    def risk(
+        self, tight: Sequence[float] = TIGHT_WEIGHTS, topple: Sequence[float] = TOPPLE_WEIGHTS
+    ) -> Risk:
+        if self.margin <= 0:
+            return FATAL
+        return Risk(
+            _logistic(tight, self.tight_terms()),
+            _logistic(topple, self.topple_terms(tight=True)),
+            _logistic(topple, self.topple_terms(tight=False)),
+        )
+
+
+def situations(
+    tower: Tower, blocks: BlockSettings, offsets: Mapping[Position, Offset] | None = None
+) -> Iterator[tuple[Position, Situation]]:
+    """Every safe block in reach, whatever its label, from the top down."""
+    offsets, reach = offsets or {}, tower.reach
+    above, moment = 0, [0.0, 0.0]
+    for layer in range(tower.height, 0, -1):
+        here = [at for slot in range(3) if tower[at := Position(layer, slot)]]
+        seen = {at: _seen_centre_mm(at, blocks, offsets) for at in here}
+        across = layer % 2
+        for at in filter(tower.is_safe, here if layer <= reach else ()):
+            left = [seen[other][across] - moment[across] / above for other in here if other != at]
+            margin = 0.5 + min(-left[0], left[-1]) / blocks.width_mm
+            yield at, Situation(at.slot == 1, len(here) == 2, above, margin, tower.height)
+        above += len(here)
+        moment = [moment[axis] + sum(centre[axis] for centre in seen.values()) for axis in (0, 1)]
+
+
+def pull_risks(observation: Observation) -> dict[Position, Risk]:
+    """The risk of every safe block in reach, as one seat can judge it."""
+    scenario, felt = observation.scenario, observation.felt
+    found = situations(observation.tower, scenario.blocks, dict(observation.shifted))
+    if scenario.physics.engine == "ideal":
+        return {at: NO_RISK if situation.margin > 0 else FATAL for at, situation in found}
+    return {at: _knowing(situation.risk(), felt.get(at)) for at, situation in found}
+
+
+def _knowing(risk: Risk, felt: Felt | None) -> Risk:
+    if felt is None:
+        return risk
+    trust = (1 - _FORGETTING) ** felt.age
+    tight = felt.gave_up or not felt.feel.loose
+    return risk._replace(tight=trust * tight + (1 - trust) * risk.tight)
+
+
+def _seen_centre_mm(
+    position: Position, blocks: BlockSettings, offsets: Mapping[Position, Offset]
+) -> tuple[float, float]:
+    x, y = slot_centre_mm(position, blocks)
+    shift = offsets.get(position)
+    return (x + shift.x_mm, y + shift.y_mm) if shift else (x, y)
+
+
+def _logistic(weights: Sequence[float], terms: Sequence[float]) -> float:
+    return 1 / (1 + exp(-sum(weight * term for weight, term in zip(weights, terms, strict=True))))

@@ -1,0 +1,109 @@
+"""The agent that looks ahead."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from stacko.agents.careful import Careful
+from stacko.agents.risk import Risk, pull_risks
+from stacko.agents.search import move_values
+from stacko.agents.skills import balanced_placing, fresh_feels, technique_for
+from stacko.errors import InputError
+from stacko.game import Decision, Observation
+from stacko.rules import Move, Position, State
+from stacko.rules.moves import COLOUR_MOVES
+from stacko.solver import solve
+from stacko.stability.arrangement import slot_centre_mm
+
+NODES = 4000
+_WORTH_LEANING = 0.01  # assumed: the gain in the chance to win that pays for a less even placing
+_AFTER_GIVING_UP = 0.8  # assumed: a block that dragged the tower once is worth this much as another
+_STAYING_IN = 0.001  # the worth of a lost position while the tower stands: anyone can slip
+
+
+class Strategist(Careful):
+    """Has the hands of `careful`, and chooses its blocks by searching the game with colours.
+
+    `nodes` is about the most positions that it looks at for one pull.
+    """
+
+    def __init__(self, *, nodes: int = NODES) -> None:
+        if isinstance(nodes, bool) or not isinstance(nodes, int) or nodes < 1:
+            raise InputError(f"nodes must be a whole number from 1 up, not {nodes!r}")
+        self._nodes = nodes
+        self._searched: tuple[object, dict[Position, float]] = (None, {})
+
+    def reset(self, rng: np.random.Generator) -> None:
+        super().reset(rng)
+        self._searched = (None, {})
+
+    def pull(self, observation: Observation) -> Decision:
+        state = observation.state
+        if not state.safe_pulls:
+            return super().pull(observation)
+        risks, feels = pull_risks(observation), fresh_feels(observation)
+        position = state._replace(last_move=None, last_toucher=None)  # which no probe changes
+        if self._searched[0] != position:
+            self._searched = (position, pull_values(state, self._nodes, risks))
+        gave_up = {at for at, felt in feels.items() if felt.gave_up}
+        worth = {
+            at: value * (1 - risks[at].topple) * (_AFTER_GIVING_UP if at in gave_up else 1)
+            for at, value in self._searched[1].items()
+        }
+        best = max(worth, key=worth.__getitem__)
+        if best not in feels and risks[best].tight and observation.free_moves_left:
+            return Move.probe(best)
+        fallback = max((worth[at] for at in worth.keys() - gave_up - {best}), default=0.0)
+        may_give_up = best not in gave_up and fallback > _AFTER_GIVING_UP * worth[best]
+        feel = feels[best].feel if best in feels else None
+        return Move.pull(best), technique_for(best, feel, may_give_up=may_give_up)
+
+    def place(self, observation: Observation) -> Decision:
+        return best_placing(observation, self._nodes)
+
+    def name_colour(self, observation: Observation) -> Decision:
+        return best_colour(observation, self._nodes)
+
+
+def pull_values(state: State, nodes: int, risks: Mapping[Position, Risk]) -> dict[Position, float]:
+    """What each safe pull is worth if the tower survives it."""
+    if winning := _exactly_winning(state):
+        return {at: 1.0 if at in winning else 0.5 for at in state.safe_pulls}
+    values = move_values(state, nodes, risks)
+    return {at: max(values[Move.pull(at)], _STAYING_IN) for at in state.safe_pulls}
+
+
+def best_placing(observation: Observation, nodes: int) -> Move:
+    """The balanced slot, unless it matters which block of a new layer becomes its centre."""
+    state, balanced = observation.state, balanced_placing(observation)
+    if len(state.tower.open_slots) < 3 or not state.rules.matching:
+        return balanced
+    values = move_values(state, nodes, pull_risks(observation))
+    best = max(map(Move.place, _slots_against_the_lean(observation)), key=values.__getitem__)
+    return best if values[best] > values[balanced] + _WORTH_LEANING else balanced
+
+
+def best_colour(observation: Observation, nodes: int) -> Move:
+    values = move_values(observation.state, nodes, pull_risks(observation))
+    return max(COLOUR_MOVES, key=values.__getitem__)
+
+
+def _slots_against_the_lean(observation: Observation) -> tuple[int, int]:
+    """The centre, and the side that the tower's mass lies away from."""
+    axis, blocks = observation.tower.landing(0).layer % 2, observation.scenario.blocks
+    lean = sum(
+        slot_centre_mm(at, blocks)[axis] + offset[axis]
+        for at, offset in observation.offsets.items()
+    )
+    return 1, 0 if lean > 0 else 2
+
+
+def _exactly_winning(state: State) -> tuple[Position, ...]:
+    """The solver's pulls, in the one game that it solves."""
+    rules = state.rules
+    if state.players != 2 or rules.matching or rules.edition != "blocks" or state.owed != 1:
+        return ()
+    try:
+        return solve(state.tower).winning_pulls
+    except InputError:  # a tower that stands on a layer which the solver counts as fallen
+        return ()
