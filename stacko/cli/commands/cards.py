@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 def play(
     scenario: Annotated[
-        str, typer.Argument(metavar="[SCENARIO]", help="A TOML file, or a bundled scenario.")
+        str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario.")
     ] = "cards",
     seed: options.Seed = None,
     players: options.Players = None,
