@@ -107,7 +107,7 @@ def analyse(tower: Tower | Arrangement, *, blocks: BlockSettings | None = None) 
 
     balance = Balance(arrangement)
     if not balance.solve_level():
-        fall = balance.collapse()
+        fall = balance.mechanism()
         direction = bearing_deg(fall.direction)
         return Analysis(False, 0.0, direction, _part(arrangement, fall), layers, arrangement)
 

@@ -3,6 +3,9 @@
 Each corner of each overlap pushes, never pulls, and along gravity. Forces are in block weights.
 The unknowns are those pushes, the load on top of each block, and a step of extra slope. Each
 block has four equations: its forces, its load, and its moments in x and in y.
+
+Any block may also be helped by a moment, at a great cost. So there is always a solution, even on
+a knife edge, and its prices say how the blocks would fall.
 """
 
 from typing import Any, NamedTuple
@@ -17,6 +20,8 @@ from stacko.stability.polygons import convex_hull
 
 _FORCE, _LOAD, _MOMENT_X, _MOMENT_Y = _EQUATIONS = range(4)
 _PRIMAL_SIMPLEX, _DUAL_SIMPLEX, _DEVEX = 4, 1, 1
+_HELP_COST = 1e3
+_KNIFE_EDGE_MM = 1e-6  # a smaller overhang is rounding
 _STILL = 1e-6  # a block that turns this much less than the fastest is not moving
 
 
@@ -33,7 +38,10 @@ class Mechanism(NamedTuple):
 
 
 class Balance:
-    """The programme for one arrangement. Each solve starts from the answer to the last."""
+    """The programme for one arrangement whose blocks all rest on something.
+
+    Each solve starts from the answer to the last.
+    """
 
     def __init__(self, arrangement: Arrangement) -> None:
         import highspy  # here, so that games which need only margins never load it
@@ -44,52 +52,38 @@ class Balance:
         self._set(simplex_dual_edge_weight_strategy=_DEVEX)
         self._heights_mm = arrangement.sizes_mm[:, 2]
         self._count = len(arrangement.positions)
-        self._pushes = _push_entries(arrangement)
-        self._first_load = int(self._pushes[0].max(initial=-1)) + 1
+        pushes = _push_entries(arrangement)
+        self._first_help = int(pushes[0, -1]) + 1
+        self._fixed = np.concatenate([pushes, _help_entries(self._first_help, self._count)], axis=1)
+        self._first_load = int(self._fixed[0, -1]) + 1
         self._step = self._first_load + self._count
         self.loads: Floats = np.zeros(self._count)  # in the last solution
 
     def solve_level(self) -> bool:
-        """Whether the blocks can balance on a level table."""
+        """Whether the blocks can balance on a level table with no help."""
         self._pose(0j, 0j, 0, 0)
-        return self._run(_DUAL_SIMPLEX)
+        return self._run(_DUAL_SIMPLEX) / _HELP_COST <= _KNIFE_EDGE_MM * self._count
 
     def spare_slope(self, direction: complex, slope: float, most: float) -> float:
         """How much steeper than `slope` the table can be, up to `most`; negative if less steep.
 
-        The answer is exact when it is 0, and otherwise one step of Newton's method. It is -inf
-        if `slope` is too far out to tell.
+        The answer is exact when it is 0, and otherwise one step of Newton's method.
         """
         self._pose(slope * direction, direction, -np.inf, most)
-        if not self._run(_DUAL_SIMPLEX):
-            return -np.inf
-        return -float(self._solver.getObjectiveValue())
+        return -self._run(_DUAL_SIMPLEX)
 
     def press(self, weights: Floats) -> Floats:
-        """The loads, on a level table, whose sum with these weights is greatest."""
+        """After `solve_level`: the loads whose sum with these weights is greatest."""
         columns = np.arange(self._first_load, self._step, dtype=np.int32)
         self._solver.changeColsCost(self._count, columns, -weights)
-        if not self._run(_PRIMAL_SIMPLEX):
-            raise SolverError("the statics lost a balance that it had found")
+        self._run(_PRIMAL_SIMPLEX)
         return self.loads
-
-    def collapse(self) -> Mechanism:
-        """After a failed `solve_level`: the fall that the least helping moments would stop."""
-        moments = np.flatnonzero(np.tile(_EQUATIONS, self._count) >= _MOMENT_X)
-        rows, signs = np.repeat(moments, 2), np.tile([1.0, -1.0], len(moments))
-        count, ones = len(rows), np.ones(len(rows))
-        self._solver.addCols(count, ones, 0 * ones, np.inf * ones, count, range(count), rows, signs)
-        self._run(_DUAL_SIMPLEX)
-        return self.mechanism()
 
     def mechanism(self) -> Mechanism:
         """What limited the last solve. The prices of the moment equations are rates of turn."""
-        if self._solver.getModelStatus() == self._highspy.HighsModelStatus.kOptimal:
-            prices = np.array(self._solver.getSolution().row_dual)
-        else:
-            prices = np.array(self._solver.getDualRay()[2])
-        turns = prices[_MOMENT_X :: len(_EQUATIONS)] + 1j * prices[_MOMENT_Y :: len(_EQUATIONS)]
-        rates = abs(turns) + abs(prices[_FORCE :: len(_EQUATIONS)]) / self._heights_mm
+        prices = np.reshape(self._solver.getSolution().row_dual, (-1, len(_EQUATIONS)))
+        turns = prices[:, _MOMENT_X] + 1j * prices[:, _MOMENT_Y]
+        rates = abs(turns) + abs(prices[:, _FORCE]) / self._heights_mm
         downhill = complex(turns @ self._levers())
         return Mechanism(
             np.flatnonzero(rates > _STILL * rates.max()),
@@ -104,17 +98,12 @@ class Balance:
         """Load the programme for a slope, to maximise a further step in a direction."""
         blocks, ones = np.arange(self._count), np.ones(self._count)
         loads = _entries(self._first_load + blocks, blocks, -ones, -ones, -slope * self._heights_mm)
-        step = _entries(
-            np.full(self._count, self._step),
-            blocks,
-            0 * ones,
-            0 * ones,
-            -direction * self._levers(),
-        )
-        columns, rows, values = np.concatenate([self._pushes, loads, step], axis=1)
+        step_column = np.full(self._count, self._step)
+        step = _entries(step_column, blocks, 0 * ones, 0 * ones, -direction * self._levers())
+        columns, rows, values = np.concatenate([self._fixed, loads, step], axis=1)
         totals = _by_equation(ones, 0 * ones, slope * self._heights_mm / 2).ravel()
         cost, lower, upper = np.zeros((3, self._step + 1))
-        upper[:] = np.inf
+        cost[self._first_help : self._first_load], upper[:] = _HELP_COST, np.inf
         cost[-1], lower[-1], upper[-1] = -1, least, most
 
         programme = self._highspy.HighsLp()
@@ -129,24 +118,30 @@ class Balance:
         if basis.valid:
             self._solver.setBasis(basis)
 
-    def _run(self, simplex: int) -> bool:
-        statuses = self._highspy.HighsModelStatus
-        self._set(simplex_strategy=simplex)
-        for _ in range(2):
+    def _run(self, simplex: int) -> float:
+        """Solve, keep the loads, and return the least cost."""
+        for strategy in (simplex, _DUAL_SIMPLEX, _PRIMAL_SIMPLEX):
+            self._set(simplex_strategy=strategy)
             self._solver.run()
             status = self._solver.getModelStatus()
-            if status == statuses.kInfeasible:
-                return False
-            if status == statuses.kOptimal:
+            if status == self._highspy.HighsModelStatus.kOptimal:
                 solution = self._solver.getSolution().col_value
                 self.loads = np.array(solution[self._first_load : self._step])
-                return True
+                return float(self._solver.getObjectiveValue())
             self._solver.clearSolver()  # the last answer was a bad start: try from nothing
+            self._set(threads=0)  # or other code has already chosen HiGHS's number of threads
         raise SolverError(f"the statics failed: {self._solver.modelStatusToString(status)}")
 
     def _set(self, **options: object) -> None:
         for name, value in options.items():
             self._solver.setOptionValue(name, value)
+
+
+def _help_entries(first_column: int, count: int) -> Floats:
+    """The matrix entries of a helping moment on each block, each way about x and y."""
+    moments = np.tile([1, -1, 1j, -1j], count)
+    blocks, none = np.repeat(np.arange(count), 4), np.zeros(len(moments))
+    return _entries(first_column + np.arange(len(moments)), blocks, none, none, moments)
 
 
 def _push_entries(arrangement: Arrangement) -> Floats:

@@ -1,7 +1,7 @@
 """Where the blocks of an arrangement touch, seen from above."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement, Floats
 
 Integers = NDArray[np.intp]
-Points = NDArray[np.complex128]  # x + iy in mm, so that a turn is a product
+Points = NDArray[np.complexfloating[Any, Any]]  # x + iy in mm, so that a turn is a product
 
 TABLE = -1
 _TABLE_HALF_SIZE_MM = 1e6

@@ -37,11 +37,11 @@ def _layer_bounds(arrangement: Arrangement) -> tuple[Floats, Floats]:
     contacts = find_contacts(arrangement)
     centres = from_above(arrangement.centres_mm)
     lower, upper = np.zeros((2, len(centres)))
-    for layer in np.unique(contacts.layers)[:-1].tolist():
+    for layer in range(1, contacts.layers.max()):
         above = contacts.layers > layer
         across = -1j if layer % 2 else 1
         offsets = ((contacts.points - centres[above].mean()) * across).real
-        rows = np.intersect1d(np.flatnonzero(contacts.layers == layer), contacts.lower).tolist()
+        rows = set(contacts.lower[contacts.layers[contacts.upper] == layer + 1].tolist())
         tops = {row: offsets[contacts.lower == row] for row in rows}
         spans = {row: (top.min(), top.max()) for row, top in tops.items()}
         for row in rows:

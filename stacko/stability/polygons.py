@@ -13,7 +13,7 @@ _COMPASS = np.array([[1, 1, 0, -1, -1, -1, 0, 1], [0, 1, 1, 1, 0, -1, -1, -1]], 
 
 def convex_hull(points: Points) -> list[complex]:
     """The corners of the least convex polygon around the points, anticlockwise."""
-    ordered: list[complex] = np.unique(points.round(_DECIMALS)).tolist()
+    ordered: list[complex] = list(dict.fromkeys(np.sort(points.round(_DECIMALS), None).tolist()))
     if len(ordered) < 3:
         return ordered
     return _left_turns(ordered)[:-1] + _left_turns(reversed(ordered))[:-1]

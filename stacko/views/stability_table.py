@@ -10,9 +10,11 @@ from stacko.stability import Analysis, LayerMargin
 from stacko.views import palette
 from stacko.views.stability_words import direction_name, verdict, weakness
 
+WIDTH = 100  # enough for any tower: a table squeezed to a narrow terminal would drop digits
+
 _KEY = """\
 Margin, tips at: the layer and all above it, as one rigid part on its support.
-Load: the least and greatest weight on each block, in blocks of {weight_n:.3g} N.
+Load: the least and greatest weight on each block, in whole blocks of {weight_n:.3g} N.
 After pull: the tower's margin without that block; ! means that it falls."""
 
 
@@ -25,8 +27,6 @@ def stability_table(analysis: Analysis) -> Group:
     table.add_column("\nTips at", justify="right")
     table.add_column(f"Load\n{_slots(_load_width(analysis))}")
     table.add_column(f"After pull, mm\n{_slots(5)}")
-    for column in table.columns:
-        column.overflow = "fold"  # a narrow terminal must not drop digits
     margins = {layer.layer: layer for layer in analysis.layers}
     for number, blocks in reversed(list(enumerate(analysis.arrangement.tower().layers, start=1))):
         positions = [Position(number, slot) for slot in range(3)]

@@ -43,7 +43,7 @@ def _part_name(analysis: Analysis) -> str:
     base = [str(position) for position in part if position.layer == lowest]
     others = len(part) - len(base)
     name = ("block " if len(base) == 1 else "blocks ") + ", ".join(base)
-    return f"{name} and {others} above" if others else name
+    return f"{name} with {others} more above" if others else name
 
 
 def trial_in_words(name: str, result: Any) -> str:
@@ -61,6 +61,7 @@ def trial_in_words(name: str, result: Any) -> str:
         return f"Shaken at {result.frequency_hz:g} Hz, it {outcome} an amplitude of {size}."
     towards = direction_name(result.direction_deg)
     if name == "push":
-        return f"Pushed at layer {result.layer} towards {towards}, it {outcome} {result.force_n:.3g} N."
+        force = f"{result.force_n:.3g} N"
+        return f"Pushed at layer {result.layer} towards {towards}, it {outcome} {force}."
     outcome = "slid at" if result.fell and result.slid else outcome
     return f"Tilted towards {towards}, it {outcome} {result.angle_deg:.1f}°."

@@ -32,16 +32,16 @@ def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"
     """The tower from one side, with the axis `across` running to the right."""
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower)
     axis = "xy".index(across)
-    nearness = arrangement.centres_mm[:, 0] if axis else -arrangement.centres_mm[:, 1]
     corners = _corners(arrangement)
-    for rank, row in enumerate(np.argsort(nearness).tolist()):
+    nearness = corners[..., 0] if axis else -corners[..., 1]
+    for rank, row in enumerate(np.argsort(nearness.mean(axis=1)).tolist()):
         block, depth = arrangement.blocks[row], 1 + rank / len(nearness)
         shape = _outline(corners[row, :, axis], corners[row, :, 2])
         ax.add_patch(Polygon(shape, fc=palette.fill(block), ec="#333333", lw=0.6, zorder=depth))
-        x, z = arrangement.centres_mm[row, [axis, 2]]
+        x, z = corners[row, np.argsort(nearness[row])[4:]].mean(axis=0)[[axis, 2]]  # nearest face
         label, ink = palette.label(block), palette.ink(block)
         ax.text(x, z, label, color=ink, size=7.5, ha="center", va="center_baseline", zorder=depth)
-    reach = 1.25 * abs(corners[..., :2]).max()
+    reach = _half_width_mm(arrangement)
     ax.set(xlim=(-reach, reach), aspect="equal", xlabel=f"{across} (mm)")
     ax.set_title(f"From {'+x' if axis else '-y'}", size=10)
     _layer_axis(arrangement, ax)
@@ -59,7 +59,8 @@ def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
     )
     for bar, layer in zip(bars, analysis.layers, strict=True):
         text = f"{layer.margin_mm:.1f}" if layer.support_mm else "nothing under it"
-        text += " (weakest)" if layer.layer == analysis.weakest_layer else ""
+        if layer.layer == analysis.weakest_layer:
+            text += ", tips first" if analysis.stands else ", falls"
         end = (max(bar.get_width(), 0), bar.get_center()[1])
         ax.annotate(text, end, (3, 0), textcoords="offset points", va="center", size=7.5)
     ax.axvline(0, color=palette.DARK_INK, lw=0.8)
@@ -71,7 +72,7 @@ def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
 
 
 def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> Axes:
-    """From above: the centre of mass from a layer up, and its support. The default is the weakest."""
+    """From above: the centre of mass over a layer's support, by default the weakest's."""
     part = _part(analysis, analysis.weakest_layer if layer is None else layer)
     arrangement = analysis.arrangement
     corners = _corners(arrangement)
@@ -89,10 +90,11 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
         name = f"margin, {part.margin_mm:.1f} mm"
         ax.plot([x, edge.real], [y, edge.imag], color=_ALERT, lw=2, label=name)
     ax.plot(x, y, "o", mfc="white", mec=palette.DARK_INK, mew=2, label="centre of mass")
-    reach = 1.15 * abs(corners[..., :2]).max()
+    reach = _half_width_mm(arrangement)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="x (mm)", ylabel="y (mm)")
     ax.set_aspect("equal", anchor="N")
     ax.set_title(f"Layer {part.layer} and up, from above", size=10)
+    ax.tick_params(labelsize=8)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), frameon=False, fontsize=8)
     return ax
 
@@ -100,9 +102,9 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
 def stability_figure(analysis: Analysis) -> Figure:
     """Both sides, the margins and the weakest support. It needs no display."""
     layers = _layers_shown(analysis.arrangement)
-    settings = analysis.arrangement.settings
     tall = min(max(0.22 * layers, 4.2), 20)
-    side = max(tall * 1.3 * settings.length_mm / (layers * settings.height_mm), 1.0)
+    inches_per_mm = tall / (layers * analysis.arrangement.settings.height_mm)
+    side = max(2 * _half_width_mm(analysis.arrangement) * inches_per_mm, 1.0)
     widths, gap, below, above = [side, side, 2.6, 2.6], 0.7, 0.6, 1.15
     width, height = sum(widths) + 4.4 * gap, tall + below + above
     figure = Figure(figsize=(width, height), dpi=130)
@@ -140,6 +142,10 @@ def _part(analysis: Analysis, number: int) -> LayerMargin:
 
 def _layers_shown(arrangement: Arrangement) -> int:
     return max(arrangement.tower().height + 1, _FEWEST_LAYERS_SHOWN)
+
+
+def _half_width_mm(arrangement: Arrangement) -> float:
+    return 1.2 * float(abs(_corners(arrangement)[..., :2]).max())
 
 
 def _layer_axis(arrangement: Arrangement, ax: Axes) -> None:

@@ -49,7 +49,7 @@ class _Trials(NamedTuple):
     seconds: float | None
     tilt: bool
     shake: bool
-    shake_options: dict[str, float]
+    shake_options: dict[str, Any]
     push: int | None
     direction_deg: float | None
 
@@ -88,7 +88,7 @@ def stability(
     given = {"frequency_hz": frequency_hz, "amplitude_mm": amplitude_mm}
     shake_options = {name: value for name, value in given.items() if value is not None}
     trials = _Trials(simulate, tilt, shake, shake_options, push, direction_deg)
-    is_record = move is not None or tower.suffix.lower() == ".json"
+    is_record = tower.suffix.lower() == ".json" or move is not None
     _check_flags(trials, is_record, bool(assignments))
     if plot is not None:
         from stacko.views import tower_plots
@@ -97,7 +97,7 @@ def stability(
     blocks, physics = _settings(assignments)
 
     if is_record:
-        arrangement = _replayed(tower, move)
+        move, arrangement = _replayed(tower, move)
     else:
         arrangement = Arrangement.nominal(read_tower(tower, allow_unlabelled=True), blocks)
     analysis = analyse(arrangement)
@@ -108,8 +108,11 @@ def stability(
         seed = announced_seed(seed)
         results = _run(trials, arrangement.tower(), blocks=blocks, physics=physics, seed=seed)
     if as_json:
-        print(json.dumps(analysis.to_dict() | _as_json(results, seed)))
+        moment = {"move": move} if is_record else {}
+        print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
     else:
+        if is_record:
+            print(f"After move {move}:")
         _print(analysis, results)
     if plot is not None:
         tower_plots.save_stability(analysis, plot)
@@ -141,11 +144,16 @@ def _settings(
     return scenario.blocks, scenario.physics
 
 
-def _replayed(path: Path, move: int | None) -> "Arrangement":
-    """The poses after so many of a record's moves; by default the last before any fall."""
+def _replayed(path: Path, move: int | None) -> "tuple[int, Arrangement]":
+    """A number of a record's moves, by default all before any fall, and the poses after them."""
     from stacko.game import Game, load_record
 
-    record = load_record(path)
+    try:
+        record = load_record(path)
+    except InputError as error:
+        if path.suffix.lower() == ".json":
+            raise
+        raise InputError(f"--move needs a game record: {error}") from None
     last = sum(entry.margin_mm is not None for entry in record.log)
     move = last if move is None else move
     if not 0 <= move <= last:
@@ -153,7 +161,7 @@ def _replayed(path: Path, move: int | None) -> "Arrangement":
         raise InputError(f"{path}: --move must be from 0 to {last} ({end}), not {move}")
     with Game(record.scenario, record.seed) as game:
         for step in record.steps():
-            if len(game.log) >= move or game.log != list(record.log[: len(game.log)]):
+            if len(game.log) >= move or tuple(game.log) != record.log[: len(game.log)]:
                 break
             game.step(*step)
         if tuple(game.log[:move]) != record.log[:move]:
@@ -161,7 +169,7 @@ def _replayed(path: Path, move: int | None) -> "Arrangement":
                 f"{path}: the game plays out differently here, so its poses cannot be recovered; "
                 "use the machine and the versions that recorded it"
             )
-        return game.arrangement()
+        return move, game.arrangement()
 
 
 def _run(trials: _Trials, tower: "Tower", **common: Any) -> dict[str, Any]:
@@ -169,14 +177,15 @@ def _run(trials: _Trials, tower: "Tower", **common: Any) -> dict[str, Any]:
 
     directed = {**common, "direction_deg": trials.direction_deg}
     results: dict[str, Any] = {}
-    if trials.seconds is not None:
-        results["rest"] = lab.rest(tower, trials.seconds, **common)
     if trials.tilt:
         results["tilt"] = lab.tilt(tower, **directed)
     if trials.shake:
         results["shake"] = lab.shake(tower, **trials.shake_options, **directed)
     if trials.push is not None:
         results["push"] = lab.push(tower, trials.push, **directed)
+    # Last, since it can take minutes and another trial may refuse its flags.
+    if trials.seconds is not None:
+        results["rest"] = lab.rest(tower, trials.seconds, **common)
     return results
 
 
@@ -188,9 +197,9 @@ def _as_json(results: dict[str, Any], seed: int | None) -> dict[str, Any]:
 def _print(analysis: "Analysis", results: dict[str, Any]) -> None:
     from rich.console import Console
 
-    from stacko.views.stability_table import stability_table
+    from stacko.views.stability_table import WIDTH, stability_table
     from stacko.views.stability_words import trial_in_words
 
-    Console(highlight=False).print(stability_table(analysis))
+    Console(highlight=False, width=WIDTH).print(stability_table(analysis))
     for name, result in results.items():
         print(trial_in_words(name, result))
