@@ -10,6 +10,7 @@ from stacko.game import Agent, Game, MoveRecord
 from stacko.inputs.spelling import quoted
 from stacko.physics.engine import Technique
 from stacko.rules import Move
+from stacko.rules.moves import as_move
 from stacko.rules.seats import other_seats
 
 
@@ -63,10 +64,10 @@ class Table:
             decision, technique = decision
             if technique is not None and not isinstance(technique, Technique):
                 raise self._blame(seat, f"returned {quoted(technique)} in place of a Technique")
-        move = self._legal(seat, decision)
+        move = self._readable(seat, decision)
         if move.kind == "uno":
-            raise self._blame(seat, f"returned {move}, which is another seat's call")
-        return game.step(move, technique)
+            raise self._blame(seat, f"returned {move}, but only another seat can call UNO")
+        return self._step(seat, move, technique)
 
     def offer_call(self) -> MoveRecord | None:
         """After a foul, ask the other agents in the order of play, until one calls UNO."""
@@ -78,10 +79,10 @@ class Table:
                 continue
             answer = self._ask(seat, "react", game.observation(seat))
             if answer is not None:
-                call = self._legal(seat, answer)
+                call = self._readable(seat, answer)
                 if call.caller != seat:
                     raise self._blame(seat, f"reacted with {call}, not uno {seat} COLOUR or None")
-                return game.step(call)
+                return self._step(seat, call, None)
         return None
 
     def _ask(self, seat: int, method: str, argument: object) -> Any:
@@ -97,11 +98,15 @@ class Table:
                 f"({place.filename}, line {place.lineno})",
             ) from error
 
-    def _legal(self, seat: int, decision: Any) -> Move:
+    def _step(self, seat: int, move: Move, technique: Technique | None) -> MoveRecord:
         try:
-            return self.game.check(decision)
+            return self.game.step(move, technique)
         except IllegalMoveError as error:
             raise self._blame(seat, f"returned an illegal move, {error}") from None
+
+    def _readable(self, seat: int, decision: Any) -> Move:
+        try:
+            return as_move(decision)
         except InputError as error:
             raise self._blame(seat, f"did not return a move: {error}") from None
 

@@ -58,5 +58,7 @@ def find_scenario(name_or_path: PathLike) -> Path:
 def read_scenario(name_or_path: PathLike) -> RawScenario:
     path = find_scenario(name_or_path)
     data, where = read_toml(path), str(name_or_path)
+    if not data:
+        raise InputError(f"{where}: the file has no settings; stacko scenarios classic prints some")
     check_version(data.get("version", SCENARIO_VERSION), SCENARIO_VERSION, "scenario", where)
     return RawScenario(data, path, where)

@@ -16,11 +16,11 @@ def printable(text: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    known = list(choices)
+    known = {choice.lower(): choice for choice in choices}
     typed = word[:100].lower()
     close = get_close_matches(typed, known, n=1, cutoff=0.7)
     longer = [choice for choice in known if len(typed) > 2 and choice.startswith(typed)]
-    return next(iter(close + longer), None)
+    return next((known[choice] for choice in close + longer), None)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

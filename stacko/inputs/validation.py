@@ -62,8 +62,9 @@ def check_version(version: object, newest: int, what: str, where: str) -> None:
 
 def _table_of(field: FieldInfo) -> type[BaseModel] | None:
     kind = field.annotation
-    is_table = isinstance(kind, type) and get_origin(kind) is None and issubclass(kind, BaseModel)
-    return kind if is_table else None
+    if isinstance(kind, type) and get_origin(kind) is None and issubclass(kind, BaseModel):
+        return kind
+    return None
 
 
 def _tidied(model: type[BaseModel], data: Mapping[str, Any], prefix: str) -> dict[str, Any]:

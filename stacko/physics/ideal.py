@@ -121,8 +121,14 @@ class IdealEngine:
             blocks += count
             across, along = along + offsets, across  # each layer lies across the next
             u, v = across / blocks, along / blocks
-            if u - left < least or right - u < least or v - front < least or back - v < least:
-                least, weakest = min(u - left, right - u, v - front, back - v), layer
+            if u - left < least:
+                least, weakest = u - left, layer
+            if right - u < least:
+                least, weakest = right - u, layer
+            if v - front < least:
+                least, weakest = v - front, layer
+            if back - v < least:
+                least, weakest = back - v, layer
         return least, max(weakest, 1)
 
 

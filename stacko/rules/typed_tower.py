@@ -73,7 +73,7 @@ def _cells(content: str) -> list[str]:
     words = [word.strip(_QUOTES) for word in content.split()]
     if re.search("[,;|]", content):
         cells = re.split("[,;|]", content)
-    elif "\t" in content and not (len(words) == 3 and all(words)):
+    elif "\t" in content and not _tabs_only_align(content, words):
         cells = content.split("\t")
     else:
         return words
@@ -82,6 +82,11 @@ def _cells(content: str) -> list[str]:
     tokens = " ".join(cells).split()
     filled = sum(map(bool, cells))
     return tokens if filled < len(tokens) == 3 and all(map(_is_token, tokens)) else cells
+
+
+def _tabs_only_align(content: str, words: list[str]) -> bool:
+    """Whether three tokens are set out by eye, and not in three columns of a spreadsheet."""
+    return len(words) == 3 and all(words) and "\t".join(words) not in re.sub('[ "]', "", content)
 
 
 def _is_token(cell: str) -> bool:
@@ -106,6 +111,11 @@ def _without_margin(rows: list[_Row]) -> list[_Row]:
     """Drop the empty columns that a spreadsheet leaves to the left of a table."""
     used = [column for row in rows for column, cell in enumerate(row.cells) if cell]
     margin = max(0, min(min(used, default=0), max(used, default=0) - 2))
+    if used and min(used) > margin and all(len(row.cells) > 3 + margin for row in rows):
+        raise InputError(
+            f"line {rows[0].line}: there are empty columns on both sides, so the slots are "
+            "unclear; write - for each gap"
+        )
     return [_Row(row.line, row.cells[margin:]) for row in rows]
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stacko.game import Game
 
 ScenarioName = Annotated[
-    str, typer.Argument(metavar="[SCENARIO]", help="A TOML file, or a bundled scenario's name.")
+    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
 ]
 Pace = Annotated[
     float,

@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 
 def scenarios(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Print this one, to copy and edit.")
+        str | None, typer.Argument(metavar="NAME", help="Print this one, to copy and edit.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -1,0 +1,100 @@
+import os
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stacko.errors import InputError, MissingExtraError
+from stacko.inputs.files import check_output_path, read_text, read_toml, replacing, write_atomically
+from stacko.inputs.overrides import apply_overrides, parse_overrides
+from stacko.inputs.plugins import require_extra
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_toml_as_windows_saves_it(tmp_path, encoding):
+    path = tmp_path / "a.toml"
+    path.write_bytes('name = "Zo\u00eb"\r\ntext = """\r\na\r\n"""\r\n'.encode(encoding))
+    assert read_toml(path) == {"name": "Zo\u00eb", "text": "a\n"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"PK\x03\x04\x00\x00\x81\xff\xfe\x99\x90\x8d", "not a text file"),
+        (b"#" * 1_000_001, "limit of 1 MB"),
+        (b"a = 1\nb = \n", "line 2"),
+        ("a = \u201cx\u201d".encode(), "curly quotes"),
+        (b"a = " + b"[" * 5000, "not valid TOML"),
+    ],
+    ids=["binary", "large", "syntax", "quotes", "deep"],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, content, message):
+    path = tmp_path / "a.toml"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=f"a.toml: .*{message}"):
+        read_toml(path)
+
+
+def test_a_folder_and_a_missing_file(tmp_path):
+    with pytest.raises(InputError, match="folder"):
+        read_text(tmp_path)
+    with pytest.raises(InputError, match="no such file"):
+        read_text(tmp_path / "absent")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_that_never_ends_is_refused_at_the_limit(tmp_path):
+    path, refused = tmp_path / "pipe", threading.Event()
+    os.mkfifo(path)
+
+    def write_and_wait():
+        with path.open("wb", buffering=0) as pipe:
+            pipe.write(b"#" * 101)
+            refused.wait(30)
+
+    writer = threading.Thread(target=write_and_wait)
+    writer.start()
+    with pytest.raises(InputError, match="limit"):
+        read_text(path, max_bytes=100)
+    assert writer.is_alive()
+    refused.set()
+    writer.join()
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    path = tmp_path / "out.json"
+    write_atomically(path, "old")
+    with pytest.raises(InputError, match="No space"), replacing(path) as scratch:
+        scratch.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+def test_output_paths_that_are_refused(tmp_path):
+    source = tmp_path / "in.toml"
+    source.touch()
+    for path, why in [(tmp_path, "folder"), (tmp_path / "no/a", "not exist"), (source, "input")]:
+        with pytest.raises(InputError, match=why):
+            check_output_path(path, inputs=[source])
+
+
+def test_set_reads_toml_values_and_bare_words():
+    given_as = ["a.b=0.5", "c = false", "color=ideal", 'd=["R1"]', "a.b=2"]
+    assert parse_overrides(given_as) == {"a.b": 2, "c": False, "colour": "ideal", "d": ["R1"]}
+    with pytest.raises(InputError, match="KEY=VALUE"):
+        parse_overrides(["friction"])
+
+
+@given(st.text())
+def test_any_value_sets_one_key_and_leaves_the_original_alone(text):
+    original = {"table": {"kept": 1}}
+    changed = apply_overrides(original, parse_overrides([f"table.key={text}"]))
+    assert original == {"table": {"kept": 1}}
+    assert changed.keys() == {"table"}
+    assert changed["table"]["kept"] == 1
+
+
+def test_a_missing_extra_gives_the_install_line():
+    with pytest.raises(MissingExtraError, match=r'pip install "\.\[dask\]"'):
+        require_extra("a_module_that_is_not_installed", "dask")

@@ -1,0 +1,94 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stacko.errors import InputError
+from stacko.rules import BOXED_SET, Tower, parse_tower, read_tower
+
+CLEAN = "-  G2 -\nR1 BS Y3\nB4 -  W\nG1 YR RD"
+CSV = ",G2,\nR1,BS,Y3\nB4,,W\nG1,YR,RD\n"
+TYPED = {
+    "lower case": CLEAN.lower(),
+    "comments": "# mine\n" + CLEAN.replace("\n", "  # a layer, R1\n\n"),
+    "dashes": CLEAN.replace("-", "\u2013"),
+    "no-break spaces": CLEAN.replace(" ", "\u00a0"),
+    "indented with tabs": "\t" + CLEAN.replace("\n", "\n\t"),
+    "a title": "Friday's tower - after tea\n" + CLEAN,
+    "a title of three words": "Our big tower\n" + CLEAN,
+    "an empty top layer": "- - -\n" + CLEAN,
+    "commas": CSV,
+    "commas and spaces": CSV.replace(",", " , "),
+    "semicolons": "sep=;\n" + CSV.replace(",", ";"),
+    "tabs": CSV.replace(",", "\t"),
+    "quoted": '"","G2",""\n"R1","BS","Y3"\n"B4","","W"\n"G1","YR","RD"',
+    "a spreadsheet's title and header": "My tower,,\n,,\na,b,c\n" + CSV + ",,\n",
+    "empty columns on the right": CSV.replace("\n", ",,\n"),
+    "an empty column on the left": "".join(f",{row}\n" for row in CSV.split()),
+    "an empty column, in tabs": "".join(f",{row}\n" for row in CSV.split()).replace(",", "\t"),
+    "aligned with tabs": "\n".join("\t\t".join(row.split()) for row in CLEAN.splitlines()),
+    "layer numbers": "layer,a,b,c\n" + "".join(f"{4 - n},{r}\n" for n, r in enumerate(CSV.split())),
+    "a separator to end each line": CLEAN.replace("\n", ";\n"),
+}
+
+
+@pytest.mark.parametrize("text", TYPED.values(), ids=TYPED)
+def test_a_tower_reads_the_same_however_it_is_typed(text):
+    assert str(parse_tower(text)) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_tower_reads_the_same_however_it_is_saved(tmp_path, encoding, newline):
+    path = tmp_path / "tower.txt"
+    path.write_bytes(("Caf\u00e9\n" + TYPED["dashes"]).replace("\n", newline).encode(encoding))
+    assert str(read_tower(path)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("R1 G2 B9\nR1 G2 B3", "line 1: 'B9' is not a block"),
+        ("R1 my tower\nR1 G2 B3", "line 1: 'my' is not a block"),
+        ("R5 G5 B5\nR1 G2 B3", "line 1: 'R5' is not a block"),
+        (",R9,\nR1,G2,B3", "line 1: 'R9' is not a block"),
+        ("R1G2B3\nR1 G2 B3", "line 1: a layer has three cells"),
+        ("R1 G2\nR1 G2 B3", "line 1: a layer has three cells"),
+        ("R1 G2 B3 Y4\nR1 G2 B3", "line 1: a layer has three cells"),
+        ("R1 G2 B3\n\nthe end", "line 3: a layer has three cells"),
+        ("R1,G2,B3\n,,\nR1,G2,B3", "line 2: .*blank line or an empty layer"),
+        ("1,R1,G2,B3\n2,R1,G2,B3", "line 1: this is layer 2"),
+        (",G2,,\n,R1,,", "line 1: .*slots are unclear"),
+        ("c,b,a\nR1,G2,B3", "line 1: the columns must be in the order a, b, c"),
+        ("R1 x B3", "line 1: a game needs each block's label"),
+        ("# nothing\n- - -", "no blocks"),
+        ("R1 G2 B3\n" * 101, "line 101: .*limit of 100 layers"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_its_line(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_tower(text)
+
+
+def test_the_limit_itself_is_allowed_and_so_are_unlabelled_blocks():
+    assert parse_tower("x X x\n" * 100, allow_unlabelled=True).height == 100
+
+
+CELLS = st.sampled_from([None] * 15 + list(BOXED_SET))
+LAYERS = st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=8)
+
+
+@given(LAYERS.filter(lambda layers: any(layers[-1])), st.sampled_from([" ", ",", ";", "\t", ", "]))
+def test_any_tower_round_trips(layers, separator):
+    tower = Tower(tuple(layers))
+    text = "\n".join(separator.join(line.split()) for line in str(tower).splitlines())
+    assert parse_tower(text) == tower
+
+
+@given(st.text('RGW1x-,;\t \n#"a', max_size=30))
+def test_any_text_is_a_tower_or_bad_input(text):
+    try:
+        tower = parse_tower(text, allow_unlabelled=True)
+    except InputError as error:
+        assert str(error).startswith(("line ", "no blocks"))
+    else:
+        assert parse_tower(str(tower), allow_unlabelled=True) == tower
