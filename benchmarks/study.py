@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import os
+import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -42,6 +44,24 @@ def collect(
 
 def _key(case: dict) -> str:
     return json.dumps(case, sort_keys=True)
+
+
+def in_copy(work: Callable[[], dict]) -> dict:
+    """Do some work in a forked copy of this process, so that a tower here stays exactly as it is."""
+    reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            os.write(writer, json.dumps(work()).encode())
+        except Exception:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        answer = pipe.read()
+    os.waitpid(child, 0)
+    return json.loads(answer)
 
 
 def share(count: int, total: int) -> str:

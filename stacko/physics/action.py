@@ -53,7 +53,7 @@ class Action:
     def drive(self, grip: Grip, speed: float | None, most_force: float) -> None:
         """One beat of moving a block."""
         self.beat(lambda: grip.drive(speed, most_force))
-        self.peak_force = max(self.peak_force, grip.peak_force)
+        self.peak_force = max(self.peak_force, min(abs(grip.resistance), most_force))
         self.shortcuts.watch(grip)
 
     def beat(self, apply_forces: Callable[[], None]) -> None:

@@ -67,7 +67,7 @@ class Effect(NamedTuple):
     fell: bool = False
     gave_up: bool = False  # a pull that was abandoned, and pushed back
     feel: Feel | None = None  # of a probe or a pull
-    force_n: float = 0.0  # the greatest force that the hand used
+    force_n: float = 0.0  # the greatest force that the hand put on the tower
     sway_mm: float = 0.0  # the farthest that the top of the tower moved
     failed_layer: int | None = None  # after a fall: the layer that stopped carrying
 

@@ -53,7 +53,6 @@ class Grip:
         self.travel = 0.0
         self.resistance = 0.0  # what the fingers feel: their force, less what accelerates the block
         self.force = 0.0
-        self.peak_force = 0.0
         self.impulse = 0.0  # passed on to the tower
         self.carried = 0.0  # the share of the block's weight that the hand bears
         self.yaw = 0.0  # to which the fingers turn the block
@@ -89,10 +88,8 @@ class Grip:
             fx, fy, fz = fx + force * x, fy + force * y, fz + force * z
         size = hypot(fx, fy, fz)
         if size > self._limits.force:
-            scale, size = self._limits.force / size, self._limits.force
+            scale = self._limits.force / size
             fx, fy, fz = fx * scale, fy * scale, fz * scale
-        if size > self.peak_force:
-            self.peak_force = size
         world.push(self.block, (fx, fy, fz), centre)
         world.twist(self.block, self._torque(turn, spin))
         self.seconds = time_s + world.dt

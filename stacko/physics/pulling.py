@@ -45,10 +45,14 @@ class _LayerAbove:
         return self.farthest_mm
 
 
+def _probe_force(action: Action) -> float:
+    return min((action.world.friction + _PROBE_WEIGHTS) * GRAVITY, action.limits.force)
+
+
 def probe(action: Action, position: Position, technique: Technique, two_handed: bool) -> Effect:
     """Nudge a block lengthwise with a light force, and put it back."""
     block = action.stack.block_at[position]
-    force = min((action.world.friction + _PROBE_WEIGHTS) * GRAVITY, action.limits.force)
+    force = _probe_force(action)
     speed = min(_PROBE_MM_S * MM, action.limits.speed)
     action.shortcuts.before_probe(block, position.layer, force)
     grip = action.grip(block, 0, technique.direction)
@@ -83,8 +87,9 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
         action.brace(position.layer + 1, block)
     speed = min((technique.speed_mm_s or inf) * MM, action.limits.speed)
     above = _LayerAbove(action, position, grip)
-    resistance, gave_up = _draw_out(action, grip, position, style, technique, speed, above)
-    loose = not gave_up and above.farthest_mm < _LOOSE_FOLLOWED_MM
+    gave_up = _draw_out(action, grip, position, style, technique, speed, above)
+    resistance = action.peak_force
+    loose = not gave_up and resistance < _probe_force(action)
     feel = Feel(loose, action.newtons(resistance), grip.travel / MM, above.farthest_mm)
     if gave_up:
         _push_back(action, grip, speed, action.limits.force)
@@ -103,14 +108,13 @@ def _draw_out(
     technique: Technique,
     speed: float,
     above: _LayerAbove,
-) -> tuple[float, bool]:
-    """Returns the greatest resistance felt, and whether the hand gave up."""
+) -> bool:
+    """Returns whether the hand gave up."""
     world = action.world
     length, distance = world.sizes[grip.block, 0], world.sizes[grip.block, grip.axis]
     near = action.stack.blocks_in(max(position.layer - 1, 1), position.layer + 1)
     period = _BEATS_PER_TAP if style == "tap" else 1
     stuck_s = 2 * period * length / speed + _SETBACK_S
-    resistance = 0.0
     for beat in count():
         travel = max(grip.travel, 0.0)
         swinging = style == "swing" and abs(grip.yaw) < _SWING_RAD
@@ -122,7 +126,6 @@ def _draw_out(
         grip.wrench = 1.0 if stuck else 0.0
         wanted = None if beat % period else speed / 2 if swinging else speed
         action.drive(grip, wanted, action.limits.force)
-        resistance = max(resistance, grip.resistance)
         followed_mm = above.look()
         if action.fell:
             break
@@ -132,10 +135,10 @@ def _draw_out(
         ):
             break
         if technique.give_up_mm is not None and (stuck or followed_mm > technique.give_up_mm):
-            return resistance, True
+            return True
         if beat * BEAT_S > stuck_s + _WRENCH_S:
             raise SolverError(f"block {position} neither came out nor brought the tower down")
-    return resistance, False
+    return False
 
 
 def _push_back(action: Action, grip: Grip, speed: float, most_force: float) -> None:

@@ -96,6 +96,7 @@ class Shortcuts(NoShortcuts):
 
     def before_place(self, block: int, layer: int) -> None:
         self._begin(block, layer)
+        self._centres_when_free = self._centres_when_free[: layer - 1]  # a new load is a shift
 
     def _begin(self, block: int, layer: int, clamped: bool = False) -> None:
         stack = self._stack
@@ -206,7 +207,7 @@ class Shortcuts(NoShortcuts):
         shifted = np.flatnonzero(shifts > _SHIFT_MM * MM)
         if len(shifted):
             return int(shifted[0]) + 1
-        return shared if len(now) > shared else None
+        return max(shared, 1) if len(now) > shared else None
 
     def _tipping_impulse(self, layer: int) -> float:
         """The least sideways impulse at this layer that could tip it, or any part that it is in.

@@ -10,6 +10,7 @@ from stacko.stability.arrangement import Arrangement, Floats
 from stacko.stability.margins import margin_mm
 
 _TOLERANCE_SIGMAS = 3  # assumed: a factory rejects blocks further than this from nominal
+_TIPPED_OFF = 0.9  # of a block's height: its corner has all but reached the next layer down
 _NOT_IN_TOWER = 0
 _UNMOVED = 0.005 * MM
 
@@ -98,10 +99,14 @@ class Stack:
 
     def has_fallen(self) -> bool:
         """Whether a block of the tower has dropped by over half its height, or left the tower."""
-        return bool((self._dropped() & ~self._in_hand).any()) or self._left_on_table()
-
-    def _dropped(self) -> Floats:
-        return self._home_heights - self.centres()[:, 2] > self.world.sizes[:, 2] / 2  # type: ignore[return-value]
+        poses, sizes = self.world.poses(), self.world.sizes
+        x, y, z, w = poses[:, 3:].T
+        drop = self._home_heights - poses[:, 2]
+        # A block that tips off its support and lands on one end has fallen too, though its middle
+        # may be caught before it has dropped far.
+        dip = np.abs(x * z - y * w) * sizes[:, 0] + np.abs(y * z + x * w) * sizes[:, 1]
+        fallen = (drop > sizes[:, 2] / 2) | (drop + dip > _TIPPED_OFF * sizes[:, 2])
+        return bool((fallen & ~self._in_hand).any()) or self._left_on_table()
 
     def _left_on_table(self) -> bool:
         """A bottom block has nowhere to drop: it is out once the layer above cannot reach it."""
