@@ -7,6 +7,7 @@ from stacko._version import __version__
 
 if TYPE_CHECKING:
     from stacko.errors import StackoError
+    from stacko.experiments import Results, load, run
     from stacko.game import Agent, Game, Observation, Record, Scenario, load_record, load_scenario
     from stacko.physics import Technique
     from stacko.playing import play
@@ -19,15 +20,18 @@ __all__ = [
     "Observation",
     "Position",
     "Record",
+    "Results",
     "Scenario",
     "StackoError",
     "Technique",
     "Tower",
     "__version__",
+    "load",
     "load_record",
     "load_scenario",
     "parse_tower",
     "play",
+    "run",
 ]
 
 # Each name is imported when it is first used, so that `import stacko` is instant.
@@ -38,14 +42,17 @@ _HOMES = {
     "Observation": "game",
     "Position": "rules",
     "Record": "game",
+    "Results": "experiments",
     "Scenario": "game",
     "StackoError": "errors",
     "Technique": "physics",
     "Tower": "rules",
+    "load": "experiments",
     "load_record": "game",
     "load_scenario": "game",
     "parse_tower": "rules",
     "play": "playing",
+    "run": "experiments",
 }
 _SUBMODULES = (
     "agents",

@@ -1,0 +1,25 @@
+"""`stacko export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+
+
+def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What stacko run wrote.")],
+    to: Annotated[Path, typer.Option("--to", metavar="FILE", help="A .csv or .parquet file.")],
+    moves: Annotated[
+        bool, typer.Option("--moves", help="One row for each move, not for each game.")
+    ] = False,
+) -> None:
+    """Write an experiment's games or moves as a table. The run need not have finished."""
+    from stacko.experiments import load
+
+    load(file).export(to, moves=moves)
+    print(f"Saved the {'moves' if moves else 'games'} in {to}", file=sys.stderr)

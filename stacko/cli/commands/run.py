@@ -1,0 +1,115 @@
+"""`stacko run`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stacko.cli import options
+from stacko.errors import InputError, StackoError
+
+if TYPE_CHECKING:
+    from stacko.experiments import Results
+    from stacko.experiments.runner import Estimate
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
+]
+Games = Annotated[
+    int | None,
+    typer.Option("--games", metavar="N", help="Games for each point. A larger N extends a run."),
+]
+Out = Annotated[
+    Path | None, typer.Option("--out", metavar="FILE", help="The SQLite file to write or resume.")
+]
+Sweep = Annotated[
+    list[str] | None,
+    typer.Option("--sweep", metavar="KEY=A,B", help="Vary a scenario key. Repeat it for a grid."),
+]
+Rotate = Annotated[
+    bool | None,
+    typer.Option("--rotate/--no-rotate", help="Play each game with the seats turned every way."),
+]
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="K", help="By default, every core. 1 plays in this process."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
+]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option("--time-limit", metavar="SECONDS", help="Give up on a game after this. 0: never."),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Count the games and estimate the time. Write nothing.")
+]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+
+
+def run(
+    scenario: ScenarioName,
+    games: Games = None,
+    out: Out = None,
+    seed: options.Seed = None,
+    players: options.Players = None,
+    assignments: options.Set = None,
+    sweep: Sweep = None,
+    rotate: Rotate = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    time_limit: TimeLimit = None,
+    dry_run: DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Play many games into a file. The same command resumes it."""
+    from stacko.experiments.request import read_request
+    from stacko.experiments.runner import carry_out, estimate
+    from stacko.experiments.sweep import parse_sweeps
+
+    given = {"games": games, "rotate": rotate, "time_limit_s": time_limit}
+    overrides = options.overrides_from(assignments, players)
+    overrides |= {f"experiment.{key}": value for key, value in given.items() if value is not None}
+    request = read_request(scenario, overrides, parse_sweeps(sweep))
+    if dry_run:
+        with redirect_stdout(sys.stderr):  # whatever an agent prints is no part of the result
+            guess = estimate(request, out, seed, workers)
+        print(json.dumps(guess._asdict()) if as_json else _describe(guess))
+        return
+    if out is None:
+        raise InputError("give --out FILE for the results, such as --out games.sqlite")
+    try:
+        with redirect_stdout(sys.stderr):
+            results = carry_out(request, out, seed, workers, scheduler, progress=True)
+    except KeyboardInterrupt:
+        print("Stopped. The games so far are kept; the same command resumes.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    _conclude(results, as_json)
+
+
+def _describe(guess: "Estimate") -> str:
+    from stacko.experiments.progress import duration
+
+    count = f"{guess.games} games: {guess.games // guess.points} at each of {guess.points} points"
+    lines = [count if guess.points > 1 else f"{guess.games} games"]
+    if guess.games_left < guess.games:
+        lines.append(f"{guess.games_left} of them are still to be played")
+    if guess.games_left:
+        lines.append(
+            f"Estimated time: {'over' if guess.at_least else 'about'} {duration(guess.seconds)} "
+            f"with --workers {guess.workers} on this machine (games timed: {guess.games_timed})"
+        )
+    return "\n".join(lines)
+
+
+def _conclude(results: "Results", as_json: bool) -> None:
+    from stacko.views.report_summary import print_summary
+
+    if not print_summary(results, as_json=as_json):
+        raise StackoError("every game failed; the error column of stacko export says why")

@@ -1,0 +1,111 @@
+"""Playing on a Dask cluster.
+
+A Dask thread hands its games to a worker process of ours, as the local pool does. So a game that
+hangs or crashes is dealt with in the same way, and takes no Dask worker down with it.
+"""
+
+import secrets
+import sys
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from stacko.errors import InputError, StackoError
+from stacko.experiments.job import Batches, Job, Played
+from stacko.experiments.process import Parcel, WorkerProcess, pack
+from stacko.inputs.plugins import require_extra
+from stacko.inputs.spelling import quoted
+
+_BATCH_S = 1.0
+_CONNECT_S = 10
+_IDLE_S = 3.0
+_MUST_MATCH = ("stacko", "pybullet")
+
+# On a Dask worker: the process that each thread used last, and the timer that will close it.
+_resting: dict[tuple[str, int], tuple[WorkerProcess, threading.Timer]] = {}
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    distributed = require_extra("distributed", "dask")
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(f"a scheduler's address is like tcp://HOST:8786, not {quoted(address)}")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+    with client:
+        yield client
+
+
+def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Played, None, None]:
+    from distributed import KilledWorker, as_completed
+
+    parcel, batches, run = pack(job), Batches(games, _BATCH_S), secrets.token_hex(8)
+    versions, out, finished = job.plan.versions, {}, as_completed(loop=client.loop)
+
+    def submit(batch: list[int]) -> None:
+        future = client.submit(_Task(run, parcel, versions, batch), pure=False)
+        out[future] = batch
+        finished.add(future)
+
+    if not sum(client.nthreads().values()):
+        print("The scheduler has no workers yet; waiting for one.", file=sys.stderr)
+    try:
+        while True:
+            room = 2 * sum(client.nthreads().values()) + 2  # workers may join at any time
+            while len(out) < room and (batch := batches.take()):
+                submit(batch)
+            if not out:
+                return
+            for future in finished.next_batch():
+                batch = out.pop(future)
+                try:
+                    yield from map(batches.note, future.result())
+                except KilledWorker:  # never the game's doing, which has a process of its own
+                    submit(batch)
+    except StackoError:
+        raise
+    except Exception as error:
+        raise StackoError(
+            f"the cluster failed ({type(error).__name__}: {error}); the same command resumes"
+        ) from error
+
+
+class _Task:
+    """A batch. As one object, its arguments are not picked apart by Dask."""
+
+    def __init__(self, run: str, parcel: Parcel, versions: dict[str, str], games: list[int]):
+        self._run, self._parcel, self._versions, self._games = run, parcel, versions, games
+
+    def __call__(self) -> list[Played]:
+        self._check_versions()
+        key = (self._run, threading.get_ident())
+        process, timer = _resting.pop(key, None) or (WorkerProcess(self._parcel), None)
+        if timer:
+            timer.cancel()
+        try:
+            played = list(process.play(self._games))
+        except BaseException:
+            process.close()
+            raise
+        timer = threading.Timer(_IDLE_S, _retire, [key])
+        timer.daemon = True
+        _resting[key] = (process, timer)
+        timer.start()
+        return played
+
+    def _check_versions(self) -> None:
+        here = self._parcel.bare.plan.versions
+        for name in _MUST_MATCH:
+            if here.get(name) != self._versions.get(name):
+                raise InputError(
+                    f"a Dask worker has {name} {here.get(name)}, and this machine has "
+                    f"{self._versions.get(name)}; install the same version on all of them"
+                )
+
+
+def _retire(key: tuple[str, int]) -> None:
+    if resting := _resting.pop(key, None):
+        resting[0].close()

@@ -1,0 +1,165 @@
+"""The experiment file: its layout, and how to tell it from any other."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from stacko.errors import InputError
+from stacko.experiments.kind import Column, Kind
+from stacko.inputs.validation import check_version, validate
+
+APPLICATION_ID = int.from_bytes(b"STKO")
+FORMAT_VERSION = 1
+WAIT_S = 60
+
+GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
+MOVE_KEYS = (Column("game", "INTEGER"), Column("number", "INTEGER"))
+
+
+class StoredPoint(BaseModel):
+    condition: int
+    swept: dict[str, Any]
+    lineup: list[str]
+    settings: dict[str, Any]
+
+    @property
+    def players(self) -> list[str]:
+        return list(self.settings["players"])
+
+
+class Header(BaseModel):
+    """The `run` table, one JSON value to a key, and the `points` table."""
+
+    model_config = ConfigDict(extra="ignore")  # later releases may add keys
+
+    game: str
+    name: str
+    description: str
+    seed: int
+    trials: int
+    versions: dict[str, str]
+    cautions: list[str]
+    arguments: list[str]
+    source: str | None
+    python_agents: list[str]
+    points: list[StoredPoint] = Field(min_length=1)
+
+    @property
+    def planned(self) -> int:
+        return self.trials * len(self.points)
+
+
+def create_tables(connection: sqlite3.Connection, header: Header, kind: Kind) -> None:
+    for statement in (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        f"PRAGMA user_version = {FORMAT_VERSION}",
+        "CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT)",
+        "CREATE TABLE points "
+        "(point INTEGER PRIMARY KEY, condition INTEGER, swept TEXT, lineup TEXT, settings TEXT)",
+        f"CREATE TABLE games ({_declared(GAME_KEYS + kind.game_columns)}, PRIMARY KEY (game))",
+        f"CREATE TABLE moves ({_declared(MOVE_KEYS + kind.move_columns)}, "
+        "PRIMARY KEY (game, number)) WITHOUT ROWID",
+    ):
+        connection.execute(statement)
+    facts = header.model_dump(exclude={"points"})
+    connection.executemany(
+        "INSERT INTO run VALUES (?, ?)", [(key, json.dumps(value)) for key, value in facts.items()]
+    )
+    connection.executemany(
+        "INSERT INTO points VALUES (?, ?, ?, ?, ?)",
+        [
+            (number, point.condition, *map(json.dumps, (point.swept, point.lineup, point.settings)))
+            for number, point in enumerate(header.points)
+        ],
+    )
+
+
+def _declared(columns: Iterable[Column]) -> str:
+    return ", ".join(f"{column.name} {column.type}" for column in columns)
+
+
+def read_header(connection: sqlite3.Connection, path: Path) -> Header:
+    _check_identity(connection, path)
+    try:
+        facts = {k: json.loads(v) for k, v in connection.execute("SELECT key, value FROM run")}
+        rows = connection.execute(
+            "SELECT condition, swept, lineup, settings FROM points ORDER BY point"
+        )
+        facts["points"] = [
+            dict(zip(StoredPoint.model_fields, (first, *map(json.loads, rest)), strict=True))
+            for first, *rest in rows
+        ]
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path}: the experiment file is damaged: {error}") from None
+    return validate(Header, facts, f"{path}: the experiment file is damaged")
+
+
+def refuse_foreign(path: Path) -> None:
+    """Look at the first page alone, in a way that cannot change another program's database."""
+    try:
+        with closing(connect(path, "immutable=1")) as connection:
+            _check_identity(connection, path)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise _not_ours(path) from None
+        # A file that is being written can look torn from here; opening it properly will tell.
+
+
+def _check_identity(connection: sqlite3.Connection, path: Path) -> None:
+    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise _not_ours(path)
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    check_version(version, FORMAT_VERSION, "experiment file", str(path))
+
+
+def _not_ours(path: Path) -> InputError:
+    return InputError(f"{path}: this is not a Stacko experiment file, which stacko run writes")
+
+
+def connect(path: Path, options: str) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?{options}"
+    return sqlite3.connect(uri, uri=True, timeout=WAIT_S, isolation_level=None)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """A steady view of the file, which may be read-only, or still being written."""
+    if not path.is_file():
+        raise InputError(f"{path}: {'this is not a file' if path.exists() else 'no such file'}")
+    if not path.stat().st_size:
+        raise InputError(f"{path}: the file is empty; stacko run writes an experiment file")
+    refuse_foreign(path)
+    try:
+        with closing(_open_to_read(path)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: the experiment file cannot be read: {error}") from None
+
+
+def _open_to_read(path: Path) -> sqlite3.Connection:
+    # Undoing a killed writer's journal needs `rw`. A copy of a live file in a read-only folder
+    # needs `immutable`, which would miss the games in a log.
+    has_log = Path(f"{path.resolve()}-wal").exists()
+    *ways, last_way = ["mode=ro", "mode=rw"] + ([] if has_log else ["immutable=1"])
+    for way in ways:
+        try:
+            return _begin(connect(path, way))
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise
+    return _begin(connect(path, last_way))
+
+
+def _begin(connection: sqlite3.Connection) -> sqlite3.Connection:
+    try:
+        connection.execute("BEGIN")
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection

@@ -1,0 +1,61 @@
+"""Playing one game of a plan by its number, wherever that is done."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+from stacko.experiments.kind import FAILURES, Row, failure
+from stacko.experiments.plan import Plan, trial_seed
+
+_LARGEST_BATCH = 500
+
+
+class Played(NamedTuple):
+    row: Row
+    moves: list[tuple[Any, ...]]
+    seconds: float  # for pacing; it is not stored
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    seed: int
+    time_limit_s: float  # 0 is no limit
+
+    def play(self, game: int) -> Played:
+        started, row = time.perf_counter(), self._identity(game)
+        scenario = self.plan.points[row["point"]].scenario
+        try:
+            players = self.plan.roster.seat(scenario.players)
+            outcome, moves = self.plan.kind.play(scenario, row["seed"], players)
+        except Exception as error:
+            outcome, moves = failure(error), []
+        return Played(row | outcome, moves, time.perf_counter() - started)
+
+    def lost(self, game: int, ending: str) -> Played:
+        """A game that never returned. How far it got depends on timing, so none of it is kept."""
+        row = self._identity(game) | {"ending": ending, "error": FAILURES[ending]}
+        return Played(row, [], self.time_limit_s or 1.0)
+
+    def _identity(self, game: int) -> Row:
+        trial, point = divmod(game, len(self.plan.points))
+        return {"game": game, "trial": trial, "point": point, "seed": trial_seed(self.seed, trial)}
+
+
+class Batches:
+    """Hands out games in batches that take about `target_s`, judging by those played so far."""
+
+    def __init__(self, games: Iterator[int], target_s: float) -> None:
+        self._games, self._target_s = games, target_s
+        self._count, self._seconds = 0, 0.0
+
+    def take(self) -> list[int]:
+        fitting = int(self._target_s * self._count / max(self._seconds, 1e-6))
+        return list(islice(self._games, max(1, min(fitting, self._count, _LARGEST_BATCH))))
+
+    def note(self, played: Played) -> Played:
+        self._count += 1
+        self._seconds += played.seconds
+        return played

@@ -1,0 +1,83 @@
+"""What the runner needs from a game: settings and a seed in, rows out."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from stacko.agents.table import PlayerLeftError
+from stacko.errors import AgentError, InputError, StackoError
+from stacko.inputs.spelling import printable, quoted, suggest
+
+Row = dict[str, Any]
+
+FAILURES = {
+    "agent_error": "an agent raised, or made an illegal move",
+    "solver_error": "the simulation failed",
+    "timeout": "the game ran past the time limit",
+    "crash": "the game killed its worker every time",
+}
+_LONGEST_ERROR = 500
+
+
+class Column(NamedTuple):
+    name: str
+    type: str  # INTEGER, REAL, TEXT or BOOLEAN
+    shown: bool = True  # the others are stored only to rebuild the record
+
+
+class Kind(Protocol):
+    """A game that experiments can be run on. `scenario` is always that game's own model."""
+
+    name: str
+    default_scenario: str
+    model: Any
+    length: str  # the column that says how long a game was
+    game_columns: tuple[Column, ...]
+    move_columns: tuple[Column, ...]
+    built_in: Mapping[str, str]
+
+    def ignores(self, scenario: Any, key: str) -> bool:
+        """Whether the scenario's engine takes no notice of a key."""
+
+    def cautions(self, scenario: Any) -> list[str]:
+        """Why results from these settings deserve less trust."""
+
+    def versions(self, scenarios: Sequence[Any]) -> dict[str, str]: ...
+
+    def time_limit_s(self, scenario: Any) -> float:
+        """Far longer than any sound game takes."""
+
+    def check_start(self, scenario: Any, seed: int) -> None:
+        """Raise InputError if no game can start from these settings."""
+
+    def play(
+        self, scenario: Any, seed: int, players: Sequence[Any]
+    ) -> tuple[Row, list[tuple[Any, ...]]]:
+        """A game's row and its moves. A game that fails gives what was played of it."""
+
+    def record(
+        self, scenario: Any, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
+    ) -> Any: ...
+
+
+def kind_named(name: str) -> Kind:
+    if name == "stacko":
+        from stacko.experiments.tower_games import TowerGames
+
+        return TowerGames()
+    if name == "cards":
+        from stacko.experiments.card_games import CardGames
+
+        return CardGames()
+    raise InputError(f"game cannot be {quoted(name)}; {suggest(name, ['stacko', 'cards'])}")
+
+
+def failure(error: Exception) -> Row:
+    """The `ending` and `error` of a game that raised."""
+    if isinstance(error, MemoryError):
+        raise error  # the machine's fault, not the game's
+    by_agent = isinstance(error, AgentError | PlayerLeftError)
+    text = str(error) if isinstance(error, StackoError) else f"{type(error).__name__}: {error}"
+    return {
+        "ending": "agent_error" if by_agent else "solver_error",
+        "error": printable(" ".join(text.split()))[:_LONGEST_ERROR],
+    }

@@ -1,0 +1,155 @@
+"""One worker process, seen from outside: it is timed, and replaced when it dies."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from stacko.errors import InputError, StackoError
+from stacko.experiments.job import Job, Played
+from stacko.experiments.roster import Roster
+from stacko.experiments.watchdog import Watchdog
+
+# Unlike multiprocessing's, this start never runs the user's script again, so it needs no guard.
+_BOOT = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from stacko.experiments.worker import main; main()"
+)
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_ATTEMPTS = 4
+_DIED = (EOFError, OSError, pickle.UnpicklingError)
+
+
+class Parcel(NamedTuple):
+    """A job, ready to travel."""
+
+    job: bytes
+    bare: Job  # without the user's objects, which only the worker process should load
+    folder: str  # where the user's agent modules may be
+
+
+def pack(job: Job) -> Parcel:
+    try:
+        packed = cloudpickle.dumps(job)
+    except Exception as error:
+        raise InputError(f"an agent cannot be sent to a worker ({error}); use workers=1") from None
+    return Parcel(packed, replace(job, plan=replace(job.plan, roster=Roster({}))), str(Path.cwd()))
+
+
+class WorkerProcess:
+    """`play` and `close` belong to one thread at a time. Any thread may `cancel`."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
+        self._process: subprocess.Popen[bytes] | None = None
+        self._cancelled = False
+        self._starting = threading.Lock()
+        self._cleanup = ExitStack()
+        self._watchdog = self._cleanup.enter_context(Watchdog(parcel.bare.time_limit_s, self._kill))
+
+    def play(self, games: Iterable[int]) -> Iterator[Played]:
+        """A game whose worker dies is played again, and is blamed only if that keeps happening."""
+        waiting, deaths = deque(games), 0
+        while waiting:
+            self._be_ready()
+            try:
+                self._send(list(waiting))
+                while waiting:
+                    played = self._timed_answer()
+                    waiting.popleft()
+                    deaths = 0
+                    yield played
+                    if self._watchdog.expired:  # it answered, just as it was killed
+                        self._bury()
+                        break
+            except _DIED:
+                timed_out, deaths = self._watchdog.expired, deaths + 1
+                self._bury()
+                if not self._cancelled and (timed_out or deaths == _ATTEMPTS):
+                    deaths, ending = 0, "timeout" if timed_out else "crash"
+                    yield self._parcel.bare.lost(waiting.popleft(), ending)
+
+    def cancel(self) -> None:
+        with self._starting:
+            self._cancelled = True
+            self._kill()
+
+    def close(self) -> None:
+        self._cleanup.close()
+        self._bury()
+
+    def _be_ready(self) -> None:
+        for _ in range(_ATTEMPTS):
+            if self._process:
+                return
+            self._start()
+            try:
+                self._send(self._parcel.job)
+                problem = self._receive()
+            except _DIED:
+                self._bury()
+                continue
+            if problem:
+                raise InputError(f"a worker cannot play: {problem}")
+            return
+        raise StackoError("worker processes keep dying as they start; try --workers 1")
+
+    def _start(self) -> None:
+        path = json.dumps([*map(str, sys.path), self._parcel.folder])
+        with self._starting:
+            if self._cancelled:
+                raise StackoError("the run was stopped")
+            try:
+                # In a group of its own, so that Ctrl-C reaches the run alone.
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _BOOT, path],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=os.environ | ONE_THREAD,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                )
+            except OSError as error:
+                raise StackoError(f"cannot start a worker ({error}); try fewer") from None
+
+    def _timed_answer(self) -> Played:
+        self._watchdog.start()
+        try:
+            played: Played = self._receive()
+            return played
+        finally:
+            self._watchdog.stop()
+
+    def _send(self, message: object) -> None:
+        assert self._process and self._process.stdin
+        self._process.stdin.write(pickle.dumps(message))
+        self._process.stdin.flush()
+
+    def _receive(self) -> Any:
+        assert self._process and self._process.stdout
+        return pickle.load(self._process.stdout)
+
+    def _kill(self) -> None:
+        if process := self._process:
+            process.kill()
+
+    def _bury(self) -> None:
+        self._kill()
+        process, self._process = self._process, None
+        self._watchdog.expired = False
+        if process:
+            with suppress(OSError), process:  # closes the pipes, and waits
+                pass
+            process.wait()

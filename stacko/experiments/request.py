@@ -1,0 +1,147 @@
+"""What a user asks for: a scenario file, and the changes to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from stacko.errors import InputError
+from stacko.experiments.kind import Kind, kind_named
+from stacko.experiments.roster import Roster
+from stacko.experiments.sweep import Sweep, as_shown, as_typed, plain, read_sweep
+from stacko.game.catalogue import bundled_scenarios, read_scenario
+from stacko.inputs.files import PathLike, read_text
+from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.spelling import british, quoted
+from stacko.inputs.validation import validate
+from stacko.settings import Section
+
+MAX_GAMES = 10**9
+
+
+class ExperimentSettings(Section):
+    games: int = Field(100, ge=1, le=MAX_GAMES)  # at each point
+    lineups: list[Any] | None = None
+    rotate: bool | None = None  # by default, line-ups rotate and plain `players` do not
+    time_limit_s: float | None = Field(None, ge=0, le=10**7)  # 0 is no limit
+
+
+class _Tables(Section):
+    experiment: ExperimentSettings = ExperimentSettings()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    kind: Kind
+    where: str  # what to call the scenario in a message
+    settings: dict[str, Any]  # of one game, not yet checked
+    sweep: Sweep
+    lineups: list[Any]
+    rotate: bool
+    roster: Roster
+    experiment: ExperimentSettings
+    games_given: bool  # by the caller, rather than by the file
+    arguments: list[str]  # of `stacko run`, but for --games, --seed and --out
+    source: str | None  # the text of a scenario file that is not bundled
+
+
+def read_request(
+    scenario: BaseModel | PathLike,
+    overrides: Mapping[str, Any],
+    sweep: Mapping[str, Any] | None = None,
+    agents: Mapping[str, Any] | None = None,
+) -> Request:
+    """`overrides` has dotted keys of the game and of `[experiment]`. They win over the file."""
+    changes = {british(key): plain(value) for key, value in flattened(overrides)}
+    if isinstance(scenario, BaseModel):
+        game = str(getattr(scenario, "game", None))
+        changes = dict(flattened(scenario.model_dump(mode="json", exclude_defaults=True))) | {
+            "name": getattr(scenario, "name", "custom"),
+            **changes,
+        }
+        # A swept key takes the place of the object's own value.
+        changes = {k: v for k, v in changes.items() if k in overrides or k not in (sweep or {})}
+        scenario = kind_named(game).default_scenario
+    raw = read_scenario(scenario)
+    kind = kind_named(raw.game)
+    roster = Roster(kind.built_in, agents)
+    _name_players(changes, roster)
+    ours = {key: changes.pop(key) for key in list(changes) if key.startswith("experiment.")}
+    tables = apply_overrides({"experiment": raw.data.get("experiment", {})}, ours)
+    experiment = validate(_Tables, tables, raw.where).experiment
+    added = read_sweep(sweep or {})
+    if "players" in added:
+        added["players"] = [roster.names(players) for players in added["players"]]
+    swept = _merge_sweeps(raw.data.get("sweep", {}), added, changes, raw.where)
+    replaced = "players" in changes and "experiment.lineups" not in ours
+    lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
+    is_bundled = raw.path in bundled_scenarios().values()
+    return Request(
+        kind=kind,
+        where=f"{raw.where} (with the settings given)" if changes or added else raw.where,
+        settings=raw.settings(changes),
+        sweep=swept,
+        lineups=lineups,
+        rotate=bool(experiment.lineups) if experiment.rotate is None else experiment.rotate,
+        roster=roster,
+        experiment=experiment,
+        games_given="experiment.games" in ours,
+        arguments=[raw.where, *_flags(changes | ours, added)],
+        source=read_text(raw.path) if raw.path.is_file() and not is_bundled else None,
+    )
+
+
+def _name_players(changes: dict[str, Any], roster: Roster) -> None:
+    if "players" in changes:
+        changes["players"] = roster.names(changes["players"])
+    if isinstance(lineups := changes.get("experiment.lineups"), list | tuple):
+        changes["experiment.lineups"] = [roster.names(lineup) for lineup in lineups]
+
+
+def _merge_sweeps(table: object, added: Sweep, changes: Mapping[str, Any], where: str) -> Sweep:
+    """Setting a key that the file sweeps holds it at that value."""
+    if both := [key for key in added if key in changes]:
+        raise InputError(f"{both[0]} is both set and swept; give one or the other")
+    try:
+        in_file = read_sweep(table)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    return {key: values for key, values in in_file.items() if key not in changes} | added
+
+
+def _check_lineups(
+    lineups: Sequence[Any] | None, sweep: Sweep, changes: Mapping[str, Any], where: str
+) -> list[Any]:
+    if lineups and ("players" in sweep or "players" in changes):
+        raise InputError(f"{where}: give the players as line-ups or as players, not as both")
+    for lineup in lineups or ():
+        if not isinstance(lineup, list) and "," not in str(lineup):
+            raise InputError(
+                f"{where}: experiment.lineups is a list of line-ups, such as "
+                f'[["careful", "safe"]], and {quoted(lineup)} is not one'
+            )
+    return list(lineups or ())
+
+
+def _flags(changes: Mapping[str, Any], sweep: Sweep) -> Iterator[str]:
+    for key, value in changes.items():
+        if key == "players" and isinstance(value, list):
+            yield from ("--players", as_shown(value))
+        elif key != "experiment.games" and value is not None:
+            yield from ("--set", f"{key}={_bare(value)}")
+    for key, values in sweep.items():
+        listed = ",".join(map(_typed, values))
+        yield from ("--sweep", f"{key}=[{listed}]" if listed.startswith("[") else f"{key}={listed}")
+
+
+def _bare(value: Any) -> str:
+    is_word = isinstance(value, str) and value.isidentifier()
+    return value if is_word and value not in ("true", "false", "inf", "nan") else _typed(value)
+
+
+def _typed(value: Any) -> str:
+    try:
+        return as_typed(value)
+    except TypeError:
+        return str(value)  # no setting takes it, so the scenario is about to refuse it

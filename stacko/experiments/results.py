@@ -1,0 +1,152 @@
+"""An experiment file, opened for reading. Nothing that it names is imported or run."""
+
+import html
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+from stacko.errors import InputError
+from stacko.experiments.database import read_header, reading
+from stacko.experiments.kind import Row, kind_named
+from stacko.experiments.summary import Tally, condition_keys, short_table, tally
+from stacko.inputs.files import PathLike, check_output_path, replacing
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import validate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(path: PathLike) -> "Results":
+    """Open a file that `stacko run` wrote, or is still writing."""
+    return Results(path)
+
+
+class Results:
+    """The games of an experiment. Each table is read when it is first used, and then kept."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).absolute()
+        with reading(Path(path)) as connection:
+            self._header = read_header(connection, Path(path))
+        self._kind = kind_named(self._header.game)
+
+    @property
+    def name(self) -> str:
+        return self._header.name
+
+    @property
+    def seed(self) -> int:
+        return self._header.seed
+
+    @property
+    def planned(self) -> int:
+        """How many games the whole run has, played or not."""
+        return self._header.planned
+
+    @property
+    def by(self) -> list[str]:
+        """The columns that tell conditions apart: swept keys, and `lineup` if there are several."""
+        return condition_keys(self._header)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return dict(self._header.versions)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The settings that lie outside the range that the physics was validated for."""
+        return list(self._header.cautions)
+
+    @property
+    def command(self) -> str:
+        """The command that plays these games again, quoted for a POSIX shell."""
+        counts = ["--games", str(self._header.trials), "--seed", str(self.seed)]
+        return shlex.join(["stacko", "run", *self._header.arguments, *counts, "--out", self._file])
+
+    @cached_property
+    def games(self) -> "pd.DataFrame":
+        """One row for each stored game, in order."""
+        return self._whole(moves=False)
+
+    @cached_property
+    def moves(self) -> "pd.DataFrame":
+        """One row for each move. Join it to `games` on `game`."""
+        return self._whole(moves=True)
+
+    def record(self, game: int) -> Any:
+        """The Record of a stored game, or its CardRecord. One that failed is `unfinished`."""
+        if isinstance(game, bool) or not isinstance(game, SupportsIndex):
+            raise InputError(f"a game's number is a whole number, not {quoted(game)}")
+        if not 0 <= game < self.planned:
+            raise InputError(f"{self._file} has games 0 to {self.planned - 1}, and no game {game}")
+        with reading(self.path) as connection:
+            rows = _select(connection, "games WHERE game = ?", int(game))
+            moves = _select(connection, "moves WHERE game = ? ORDER BY number", int(game))
+        if not rows:
+            raise InputError(f"{self._file}: game {game} has not been played yet")
+        row = rows[0]
+        if row[self._kind.length] is None:
+            raise InputError(f"{self._file}: game {game} left no moves: {row['error']}")
+        settings = self._header.points[row["point"]].settings
+        scenario = validate(self._kind.model, settings, self._file)
+        return self._kind.record(scenario, row, moves, self._header.versions)
+
+    def export(self, to: PathLike, *, moves: bool = False) -> None:
+        """Write the games, or the moves, to a `.csv` or `.parquet` file."""
+        from stacko.experiments.export import writer_for
+
+        write = writer_for(check_output_path(to, inputs=[self.path]))
+        with reading(self.path) as connection, replacing(to) as scratch:
+            write(self._chunks(connection, moves), scratch)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.name!r}, seed {self.seed}: {self._count()}>"
+
+    def _repr_html_(self) -> str:
+        head, *rows = short_table(self._tallies(), self._header, self._kind)
+        lines = [_html_row("th", head), *(_html_row("td", row) for row in rows)]
+        notes = "".join(f"<p>Warning: {html.escape(text)}</p>" for text in self.warnings)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(self.name)}</b>, '
+            f"seed {self.seed}: {self._count()}, with 95% intervals</p>"
+            f"<table>{''.join(lines)}</table>{notes}</div>"
+        )
+
+    @property
+    def _file(self) -> str:
+        return self.path.name
+
+    def _count(self) -> str:
+        with reading(self.path) as connection:
+            stored = connection.execute("SELECT count(*) FROM games").fetchone()[0]
+        return f"{stored:,} games" + (f" of {self.planned:,}" if stored < self.planned else "")
+
+    def _tallies(self) -> list[Tally]:
+        with reading(self.path) as connection:
+            return tally(connection, self._header, self._kind)
+
+    def _chunks(self, connection: sqlite3.Connection, moves: bool) -> Iterator["pd.DataFrame"]:
+        from stacko.experiments.tables import game_chunks, move_chunks
+
+        return (move_chunks if moves else game_chunks)(connection, self._header, self._kind)
+
+    def _whole(self, *, moves: bool) -> "pd.DataFrame":
+        import pandas as pd
+
+        with reading(self.path) as connection:
+            return pd.concat(self._chunks(connection, moves), ignore_index=True)
+
+
+def _select(connection: sqlite3.Connection, source: str, game: int) -> list[Row]:
+    cursor = connection.execute(f"SELECT * FROM {source}", [game])
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+def _html_row(tag: str, cells: list[str]) -> str:
+    texts = (html.escape(cell).replace("\n", "<br>") for cell in cells)
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"

@@ -1,0 +1,63 @@
+"""Whether a run may go on in a file that already has games."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from stacko.errors import InputError
+from stacko.experiments.database import Header
+from stacko.experiments.sweep import as_shown
+from stacko.inputs.overrides import flattened
+
+_LABELS = ("name", "description")
+_MOST_LISTED = 8
+
+
+def require_same(stored: Header, asked: Header, path: Path) -> None:
+    """Refuse to mix games that would not have been the same, naming each difference."""
+    differences = list(_differences(stored, asked))[:_MOST_LISTED]
+    if differences:
+        listed = "".join(f"\n  {difference}" for difference in differences)
+        raise InputError(
+            f"{path} holds a run with other settings:{listed}\n"
+            "Repeat its settings to resume it, or choose another file."
+        )
+
+
+def _differences(stored: Header, asked: Header) -> Iterator[str]:
+    old, new = _facts(stored), _facts(asked)
+    names = ["game"] if stored.game != asked.game else [*(old | new)]
+    differing = [name for name in names if old.get(name) != new.get(name)]
+    if len(differing) > 1:  # the other differences explain these
+        differing = [name for name in differing if name not in ("the seatings", "the sweep")]
+    for name in differing:
+        yield f"{name}: {old.get(name, 'none')} in the file, {new.get(name, 'none')} now"
+    if not differing and _games(stored) != _games(asked):
+        yield "the points of the sweep differ"
+
+
+def _facts(header: Header) -> dict[str, str]:
+    values: dict[str, dict[str, None]] = {}
+    for point in header.points:
+        for key, value in flattened(point.settings | {"players": point.lineup}):
+            if key not in _LABELS:
+                values.setdefault(key, {})["none" if value is None else as_shown(value)] = None
+    seatings = dict.fromkeys(as_shown(point.players) for point in header.points)
+    return {
+        "seed": str(header.seed),
+        **{key: "; ".join(shown) for key, shown in values.items()},
+        "the sweep": ", ".join(header.points[0].swept) or "none",
+        "the seatings": "; ".join(seatings),
+        **{f"{p}'s version": v for p, v in header.versions.items() if p in ("stacko", "pybullet")},
+    }
+
+
+def _games(header: Header) -> list[Any]:
+    return [
+        (
+            point.condition,
+            point.swept,
+            {k: v for k, v in point.settings.items() if k not in _LABELS},
+        )
+        for point in header.points
+    ]

@@ -1,0 +1,91 @@
+"""The agents of an experiment, by name."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from stacko.agents.names import agent_name
+from stacko.errors import AgentError, InputError
+from stacko.inputs.overrides import split_names
+from stacko.inputs.plugins import load_agent_class
+from stacko.inputs.spelling import quoted
+
+
+class Roster:
+    """Knows the built-in agents, `module:Class`, and the objects given from Python."""
+
+    def __init__(self, built_in: Mapping[str, str], own: Mapping[str, Any] | None = None) -> None:
+        self._built_in = dict(built_in)
+        self.own = dict(own or {})
+        for name in self.own:
+            if not isinstance(name, str) or not name.strip() or "," in name:
+                raise InputError(f"an agent's name is text with no comma, not {quoted(name)}")
+            if name.lower() in built_in:
+                raise InputError(f"{name} is a built-in agent; give yours another name")
+
+    def names(self, players: Any) -> Any:
+        """A line-up as names. Anything that is no line-up is left for the scenario to judge."""
+        players = split_names(players) if isinstance(players, str) else players
+        if not isinstance(players, list | tuple):
+            return players
+        return [self._enrol(player) for player in players]
+
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse a player who could play no game at all."""
+        for name in names:
+            if name == "human":
+                raise InputError("human cannot play in an experiment; use stacko play")
+            try:
+                agent = self._create(name)
+            except AgentError as error:
+                raise InputError(str(error)) from error
+            if not callable(getattr(agent, "act", None)):
+                raise InputError(f"{name} is not an agent: it has no act(observation) method")
+
+    def seat(self, names: Iterable[str]) -> list[Any]:
+        """The players of one game. Each is new, so that no game depends on the ones before it."""
+        return [self._create(name) if name in self.own else name for name in names]
+
+    def _enrol(self, player: Any) -> Any:
+        if isinstance(player, str):
+            name = self._usual_name(player.strip())
+            if name.startswith("__main__:") and name not in self.own:
+                self.own[name] = load_agent_class(name, {})  # no worker could import it
+            return name
+        if not isinstance(player, type) and not hasattr(player, "act"):
+            return player
+        if given := [name for name, agent in self.own.items() if agent is player]:
+            return given[0]
+        name = self._usual_name(agent_name(player))
+        if name in self._built_in and (isinstance(player, type) or not _state(player)):
+            return name
+        known = self.own.setdefault(name, player)
+        if name in self._built_in or not _alike(known, player):
+            raise InputError(
+                f"two different agents would both be called {name}; name them with "
+                'agents={"one": ..., "other": ...}, and use those names as players'
+            )
+        return name
+
+    def _usual_name(self, name: str) -> str:
+        short = {reference: short for short, reference in self._built_in.items()}
+        return name.lower() if name.lower() in self._built_in else short.get(name, name)
+
+    def _create(self, name: str) -> Any:
+        source = self.own[name] if name in self.own else load_agent_class(name, self._built_in)
+        is_instance = hasattr(source, "act") and not isinstance(source, type)
+        try:
+            return copy.deepcopy(source) if is_instance else source()
+        except Exception as error:
+            raise AgentError(f"agent {name} could not be created: {error!r}") from error
+
+
+def _state(agent: Any) -> Any:
+    return getattr(agent, "__dict__", None)
+
+
+def _alike(one: Any, other: Any) -> bool:
+    try:
+        return one is other or (type(one) is type(other) and _state(one) == _state(other))
+    except ValueError:  # arrays have no plain equality
+        return False

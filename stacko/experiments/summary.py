@@ -1,0 +1,110 @@
+"""The short table of a run, made in one pass so that its size does not matter."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from stacko.experiments import intervals
+from stacko.experiments.database import Header, StoredPoint
+from stacko.experiments.intervals import Interval
+from stacko.experiments.kind import FAILURES, Kind
+from stacko.experiments.sweep import as_shown
+
+_Trials = Counter[tuple[float, int]]
+
+
+@dataclass
+class Tally:
+    """The games of one condition: one line-up at one set of swept values."""
+
+    point: StoredPoint
+    endings: Counter[str] = field(default_factory=Counter)
+    _lengths: _Trials = field(default_factory=Counter)
+    _wins: defaultdict[str, _Trials] = field(default_factory=lambda: defaultdict(Counter))
+
+    @property
+    def failed(self) -> int:
+        return sum(self.endings[ending] for ending in FAILURES)
+
+    @property
+    def length(self) -> Interval:
+        return intervals.mean(self._lengths)
+
+    @property
+    def wins(self) -> dict[str, Interval]:
+        """By agent, or by seat where one agent has them all."""
+        return {name: intervals.proportion(trials) for name, trials in self._wins.items()}
+
+    def add_trial(self, games: Sequence[Any], points: Sequence[StoredPoint]) -> None:
+        self.endings.update(ending for _, _, ending, *_ in games)
+        sound = [game for game in games if game[2] not in FAILURES]
+        if not sound:
+            return
+        self._lengths[sum(game[3] for game in sound), len(sound)] += 1
+        won: Counter[str] = Counter()
+        for _, point, _, _, *seats in sound:
+            names = self._contenders(points[point].players)
+            won.update({names[seat - 1] for seat in seats if seat})
+        for name in dict.fromkeys(self._contenders(self.point.lineup)):
+            self._wins[name][won[name], len(sound)] += 1
+
+    def _contenders(self, players: list[str]) -> list[str]:
+        mixed = len(set(players)) > 1
+        return players if mixed else [f"seat {seat}" for seat in range(1, len(players) + 1)]
+
+
+def tally(connection: sqlite3.Connection, header: Header, kind: Kind) -> list[Tally]:
+    points = header.points
+    tallies = {point.condition: Tally(point) for point in points}
+    winners = ", ".join(c.name for c in kind.game_columns if c.name in ("winner", "partner"))
+    rows = connection.execute(
+        f"SELECT trial, point, ending, {kind.length}, {winners} FROM games ORDER BY game"
+    )
+    for (_, condition), games in groupby(rows, lambda row: (row[0], points[row[1]].condition)):
+        tallies[condition].add_trial(list(games), points)
+    return list(tallies.values())
+
+
+def condition_keys(header: Header) -> list[str]:
+    """The columns of `games` that tell conditions apart."""
+    swept = list(header.points[0].swept)
+    several = len({tuple(point.lineup) for point in header.points}) > 1
+    return [*swept, "lineup"] if several and "players" not in swept else swept
+
+
+def point_labels(point: StoredPoint) -> dict[str, Any]:
+    """What a point adds to each of its games' rows."""
+    swept = {k: as_shown(v) if isinstance(v, list | str) else v for k, v in point.swept.items()}
+    return swept | {"lineup": as_shown(point.lineup), "seating": as_shown(point.players)}
+
+
+def with_interval(interval: Sequence[float], form: str = ".1f") -> str:
+    """`40.8 (40.1 to 41.5)`, leaving out whatever is not known."""
+    value, low, high = interval
+    if value != value:
+        return "-"
+    return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})" if low == low else "")
+
+
+def short_table(tallies: Sequence[Tally], header: Header, kind: Kind) -> list[list[str]]:
+    """Rows of text, the headings first."""
+    keys = condition_keys(header)
+    rows = [[*keys, "games", "failed", kind.length.replace("_", " "), "wins"]]
+    for one in tallies:
+        labels = point_labels(one.point)
+        wins = one.wins
+        # Every seat of every point would make the table long; the report has them.
+        shown = ["seat 1"] if len(tallies) > 1 and "seat 1" in wins else list(wins)
+        rows.append(
+            [
+                *(as_shown(labels[key]) for key in keys),
+                f"{one.endings.total():,}",
+                f"{one.failed:,}",
+                with_interval(one.length),
+                "\n".join(f"{name} {with_interval(wins[name], '.1%')}" for name in shown),
+            ]
+        )
+    return rows

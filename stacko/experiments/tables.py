@@ -1,0 +1,73 @@
+"""The stored games and moves as pandas tables, a chunk at a time."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from stacko.experiments.database import GAME_KEYS, MOVE_KEYS, Header
+from stacko.experiments.kind import Column, Kind
+from stacko.experiments.summary import point_labels
+from stacko.experiments.sweep import as_shown
+
+_CHUNK = 20_000
+_DTYPES = {"INTEGER": "Int64", "REAL": "float64", "TEXT": "string", "BOOLEAN": "boolean"}
+
+
+def game_chunks(
+    connection: sqlite3.Connection, header: Header, kind: Kind
+) -> Iterator[pd.DataFrame]:
+    labels = _labels(header)
+    agents = pd.Series(
+        {
+            _seat_key(number, seat): name
+            for number, point in enumerate(header.points)
+            for seat, name in enumerate(point.players, start=1)
+        },
+        dtype="string",
+    )
+    for games in _chunks(connection, "games", GAME_KEYS, kind.game_columns, "game"):
+        for offset, key in enumerate(labels):
+            games.insert(len(GAME_KEYS) + offset, key, labels[key].array.take(games["point"]))
+        for role in ("winner", "toppler"):
+            if role in games:
+                seats = _seat_key(games["point"], games[role].fillna(0).astype("int64"))
+                games[f"{role}_agent"] = agents.reindex(seats).array
+        games["error"] = games.pop("error")
+        yield games
+
+
+def move_chunks(
+    connection: sqlite3.Connection, header: Header, kind: Kind
+) -> Iterator[pd.DataFrame]:
+    return _chunks(connection, "moves", MOVE_KEYS, kind.move_columns, "game, number")
+
+
+def _seat_key(point: int, seat: int) -> int:
+    return 100 * point + seat
+
+
+def _labels(header: Header) -> pd.DataFrame:
+    labels = pd.DataFrame([point_labels(point) for point in header.points])
+    for key in labels:
+        if not pd.api.types.is_numeric_dtype(labels[key]):
+            labels[key] = labels[key].map(as_shown).astype("string")
+    return labels
+
+
+def _chunks(
+    connection: sqlite3.Connection,
+    table: str,
+    keys: Sequence[Column],
+    columns: Sequence[Column],
+    order: str,
+) -> Iterator[pd.DataFrame]:
+    """There is always a first chunk, so that an empty table still has its columns."""
+    dtypes = {key.name: "int64" for key in keys}
+    dtypes |= {column.name: _DTYPES[column.type] for column in columns if column.shown}
+    cursor = connection.execute(f"SELECT {', '.join(dtypes)} FROM {table} ORDER BY {order}")
+    rows = cursor.fetchmany(_CHUNK)
+    while True:
+        yield pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
+        if not (rows := cursor.fetchmany(_CHUNK)):
+            return

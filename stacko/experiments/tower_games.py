@@ -1,0 +1,181 @@
+"""Stacko games as rows, and rows as records again."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from stacko.agents.names import BUILT_IN
+from stacko.agents.table import Table
+from stacko.experiments.kind import FAILURES, Column, Row, failure
+from stacko.game import Game, MoveRecord, Record, Scenario
+from stacko.game.record import RECORD_FORMAT, versions_used
+from stacko.game.record_file import record_from_dict
+from stacko.physics.engine import Feel, Technique
+from stacko.physics.validated import outside_validated_range
+from stacko.rules import Move
+
+_IDEAL_IGNORES = (
+    "blocks.friction",
+    "blocks.height_mm",
+    "blocks.height_sd_mm",
+    "blocks.mass_g",
+    "hand.",
+    "physics.fidelity",
+    "physics.shortcuts",
+)
+_PLAIN = asdict(Technique())
+_NO_FEEL = (None,) * len(Feel._fields)
+_COPIED = (
+    "blocks_moved",
+    "winner",
+    "toppler",
+    "ending",
+    "cause",
+    "failed_layer",
+    "sim_seconds",
+    "pose_hash",
+)
+
+
+class TowerGames:
+    name = "stacko"
+    default_scenario = "classic"
+    model: Any = Scenario
+    length = "blocks_moved"
+    built_in: Mapping[str, str] = BUILT_IN
+    game_columns: tuple[Column, ...] = (
+        Column("blocks_moved", "INTEGER"),
+        Column("winner", "INTEGER"),
+        Column("toppler", "INTEGER"),
+        Column("ending", "TEXT"),
+        Column("cause", "TEXT"),
+        Column("failed_layer", "INTEGER"),
+        Column("start_height", "INTEGER"),
+        Column("height", "INTEGER"),
+        Column("sim_seconds", "REAL"),
+        Column("error", "TEXT"),
+        Column("tower", "TEXT", shown=False),
+        Column("pose_hash", "TEXT", shown=False),
+    )
+    move_columns: tuple[Column, ...] = (
+        Column("seat", "INTEGER"),
+        Column("move", "TEXT"),
+        Column("block", "TEXT"),
+        Column("position", "TEXT"),
+        Column("force_n", "REAL"),
+        Column("margin_mm", "REAL"),
+        Column("sway_mm", "REAL"),
+        Column("time_s", "REAL"),
+        Column("gave_up", "BOOLEAN"),
+        Column("technique", "TEXT"),
+        Column("loose", "BOOLEAN"),
+        Column("resistance_n", "REAL"),
+        Column("moved_mm", "REAL"),
+        Column("followed_mm", "REAL"),
+    )
+
+    def ignores(self, scenario: Scenario, key: str) -> bool:
+        return scenario.physics.engine == "ideal" and key.startswith(_IDEAL_IGNORES)
+
+    def cautions(self, scenario: Scenario) -> list[str]:
+        return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)
+
+    def versions(self, scenarios: Sequence[Scenario]) -> dict[str, str]:
+        engines = {scenario.physics.engine for scenario in scenarios}
+        return dict(versions_used("pybullet" if "pybullet" in engines else "ideal"))
+
+    def time_limit_s(self, scenario: Scenario) -> float:
+        physics, start = scenario.physics, scenario.tower.start
+        if physics.engine == "ideal":
+            return 60
+        layers = len(start.splitlines()) if start else scenario.tower.layers
+        slowness = (10 if physics.fidelity == "reference" else 1) * (1 if physics.shortcuts else 5)
+        return 300 * slowness * max(1, layers / 15) ** 3
+
+    def check_start(self, scenario: Scenario, seed: int) -> None:
+        Game(scenario, seed).close()
+
+    def play(
+        self, scenario: Scenario, seed: int, players: Sequence[Any]
+    ) -> tuple[Row, list[tuple[Any, ...]]]:
+        with Game(scenario, seed) as game:
+            fault = {}
+            try:
+                table = Table(game, players)
+                while not game.over:
+                    table.advance()
+            except Exception as error:
+                fault = failure(error)
+            record = game.record()
+        row = {name: getattr(record, name) for name in _COPIED} | {
+            "start_height": len(record.tower.layers),
+            "height": len(game.tower.layers),
+            "tower": str(record.tower),
+        }
+        return row | fault, [_move_row(entry) for entry in record.log]
+
+    def record(
+        self, scenario: Scenario, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
+    ) -> Record:
+        on_bullet = scenario.physics.engine == "pybullet"
+        return record_from_dict(
+            row
+            | {
+                "format": RECORD_FORMAT,
+                "version": 1,
+                "ending": "unfinished" if row["ending"] in FAILURES else row["ending"],
+                "settings": scenario,
+                "moves": [move["move"] for move in moves],
+                "log": [_log_entry(move) for move in moves],
+                "versions": {k: v for k, v in versions.items() if on_bullet or k != "pybullet"},
+            },
+            f"game {row['game']}",
+        )
+
+
+def _move_row(entry: MoveRecord) -> tuple[Any, ...]:
+    return (
+        entry.seat,
+        _text(entry.move),
+        _text(entry.block),
+        _text(entry.position),
+        entry.force_n,
+        entry.margin_mm,
+        entry.sway_mm,
+        entry.time_s,
+        int(entry.gave_up),
+        _technique_text(entry.technique),
+        *(_feel_columns(entry.feel) if entry.feel else _NO_FEEL),
+    )
+
+
+def _feel_columns(feel: Feel) -> tuple[float, ...]:
+    return int(feel.loose), float(feel.resistance_n), float(feel.moved_mm), float(feel.followed_mm)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+@lru_cache(maxsize=256)
+def _technique_text(technique: Technique | None) -> str | None:
+    """Only what differs from a plain technique, which for most moves is nothing."""
+    given = asdict(technique) if technique else {}
+    changes = {key: value for key, value in given.items() if value != _PLAIN[key]}
+    if "direction" in changes:
+        changes["direction"] = int(changes["direction"])
+    return json.dumps(changes, separators=(",", ":"), default=float) if changes else None
+
+
+def _log_entry(row: Row) -> Row:
+    move = Move.parse(row["move"])
+    asked = str(move._replace(kind="pull") if row["gave_up"] else move)
+    by_hand = move.kind in ("pull", "probe", "place", "straighten")
+    return row | {
+        "asked": None if move.kind in ("roll", "fall") else asked,
+        "technique": json.loads(row["technique"] or "{}") if by_hand else None,
+        "feel": None if row["loose"] is None else [row[name] for name in Feel._fields],
+    }

@@ -1,0 +1,88 @@
+"""Writing an experiment file: one transaction for each game."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from stacko.errors import InputError, StackoError
+from stacko.experiments.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
+from stacko.experiments.job import Played
+from stacko.experiments.kind import Kind
+
+_CHUNK = 5000
+
+
+class Writer:
+    def __init__(self, connection: sqlite3.Connection, kind: Kind) -> None:
+        self._connection = connection
+        self._names = [column.name for column in GAME_KEYS + kind.game_columns]
+        self._add_game = _insert("games", self._names)
+        self._add_move = _insert("moves", [c.name for c in MOVE_KEYS + kind.move_columns])
+
+    def missing(self, planned: int) -> Iterator[int]:
+        """The games not stored yet, in order."""
+        for start in range(0, planned, _CHUNK):
+            stop = min(start + _CHUNK, planned)
+            query = "SELECT game FROM games WHERE game >= ? AND game < ?"
+            stored = {game for (game,) in self._connection.execute(query, (start, stop))}
+            yield from (game for game in range(start, stop) if game not in stored)
+
+    def add(self, played: Played) -> None:
+        game = played.row["game"]
+        with _transaction(self._connection):
+            self._connection.execute(self._add_game, [played.row.get(n) for n in self._names])
+            self._connection.executemany(
+                self._add_move,
+                [(game, number, *move) for number, move in enumerate(played.moves, start=1)],
+            )
+
+
+def _insert(table: str, names: list[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+
+
+@contextmanager
+def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    with connection:  # commits, or rolls back
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@contextmanager
+def writing(path: Path, header: Header, kind: Kind) -> Iterator[Writer]:
+    """Create the file, or open it for more games. The caller holds its lock, and has checked it."""
+    try:
+        with closing(connect(path, "mode=rwc")) as connection:
+            _prepare(connection, header, kind)
+            try:
+                yield Writer(connection, kind)
+            finally:
+                _fold_log(connection)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise StackoError(
+                f"{path}: cannot be written ({error}). The games so far are kept: "
+                "make room on the disk, and the same command resumes."
+            ) from None
+        raise InputError(f"{path}: cannot be written: {error}") from None
+
+
+def _prepare(connection: sqlite3.Connection, header: Header, kind: Kind) -> None:
+    if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        with _transaction(connection):
+            create_tables(connection, header, kind)
+    # With a write-ahead log, readers never hold up the run, and a commit waits for no disk.
+    connection.execute("PRAGMA journal_mode = WAL").fetchone()
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA journal_size_limit = 16000000")
+    connection.execute("UPDATE run SET value = ? WHERE key = 'trials'", [json.dumps(header.trials)])
+
+
+def _fold_log(connection: sqlite3.Connection) -> None:
+    """Leave one plain file. A reader or a full disk can prevent that, which does no harm."""
+    with suppress(sqlite3.Error):
+        connection.rollback()
+        connection.execute("PRAGMA busy_timeout = 1000")
+        connection.execute("PRAGMA journal_mode = DELETE").fetchone()
