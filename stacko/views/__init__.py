@@ -1,1 +1,42 @@
 """Ways to look at towers, games and experiments."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stacko.views.report import write_report
+    from stacko.views.result_plots import (
+        plot_causes,
+        plot_failed_layers,
+        plot_hazard,
+        plot_survival,
+        plot_sweep,
+        plot_win_rates,
+    )
+
+__all__ = [
+    "plot_causes",
+    "plot_failed_layers",
+    "plot_hazard",
+    "plot_survival",
+    "plot_sweep",
+    "plot_win_rates",
+    "write_report",
+]
+
+# Each name is imported when it is first used, so that the terminal views load no matplotlib.
+_HOMES = {
+    "plot_causes": "result_plots",
+    "plot_failed_layers": "result_plots",
+    "plot_hazard": "result_plots",
+    "plot_survival": "result_plots",
+    "plot_sweep": "result_plots",
+    "plot_win_rates": "result_plots",
+    "write_report": "report",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stacko.views' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"stacko.views.{_HOMES[name]}"), name)

@@ -1,0 +1,22 @@
+"""`stacko report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)
+
+
+def report(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What stacko run wrote.")],
+    to: Annotated[Path, typer.Option("--to", metavar="FILE", help="The .html file to write.")],
+) -> None:
+    """Write an experiment's plots and statistics as one page. The run need not have finished."""
+    from stacko.views.report import write_report
+
+    write_report(file, to)
+    print(f"Saved the report in {to}", file=sys.stderr)

@@ -1,0 +1,23 @@
+"""Statistics of games, with 95% intervals.
+
+Each function takes `Results`, or a table of games such as an exported one, and returns a table.
+`by` names the columns to group by. By default they are the swept keys, and `lineup` if there are
+several; `by=[]` pools every game.
+"""
+
+from stacko.experiments.statistics.collapses import causes, endings, failed_layers
+from stacko.experiments.statistics.lifetimes import hazard, survival
+from stacko.experiments.statistics.measures import means, paired_differences
+from stacko.experiments.statistics.wins import topple_rates, win_rates
+
+__all__ = [
+    "causes",
+    "endings",
+    "failed_layers",
+    "hazard",
+    "means",
+    "paired_differences",
+    "survival",
+    "topple_rates",
+    "win_rates",
+]

@@ -1,0 +1,78 @@
+"""Means, and differences between conditions."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from stacko.errors import InputError
+from stacko.experiments import intervals
+from stacko.experiments.statistics.groups import (
+    By,
+    Games,
+    for_each_group,
+    groups,
+    keys_of,
+    length_column,
+    require_columns,
+    sound,
+    table_of,
+    trials_of,
+)
+from stacko.inputs.spelling import quoted
+
+
+def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.DataFrame:
+    """The mean of a column, by default the game's length, with a bootstrap interval.
+
+    Games that failed are counted in `failed`, and left out of the mean.
+    """
+    column = measure_column(table_of(games), measure)
+
+    def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+        played = _measured(group, column)
+        interval = intervals.mean(trials_of(played[column], played["seed"]))
+        yield len(played), len(group) - len(sound(group)), *interval
+
+    return for_each_group(games, by, ["games", "failed", "mean", "low", "high"], rows)
+
+
+def paired_differences(
+    games: Games,
+    *,
+    measure: str | None = None,
+    by: By = None,
+    baseline: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """Each group's mean less the baseline's, over the seeds that both have played.
+
+    `baseline` gives the value of each column in `by`. By default it is the first group.
+    """
+    table, keys = table_of(games), keys_of(games, by)
+    column = measure_column(table, measure)
+    found = [
+        (label, _measured(group, column).astype({column: float}).groupby("seed")[column].mean())
+        for label, group in groups(table, keys)
+    ]
+    chosen = [one for one in found if baseline is None or one[0] == baseline]
+    if baseline is not None and not chosen:
+        raise InputError(f"no group is {quoted(baseline)}; give a value for each of {keys}")
+    rows = []
+    for label, values in found:
+        if values is not chosen[0][1]:
+            differences = (values - chosen[0][1]).dropna()
+            interval = intervals.mean(trials_of(differences, differences.index.to_series()))
+            rows.append((*label.values(), len(differences), *interval))
+    return pd.DataFrame(rows, columns=[*keys, "pairs", "difference", "low", "high"])
+
+
+def measure_column(table: pd.DataFrame, measure: str | None) -> str:
+    column = measure or length_column(table)
+    require_columns(table, [column])
+    if len(table) and not pd.api.types.is_numeric_dtype(table[column]):
+        raise InputError(f"the column {quoted(column)} does not hold numbers")
+    return column
+
+
+def _measured(group: pd.DataFrame, column: str) -> pd.DataFrame:
+    return sound(group).dropna(subset=column)

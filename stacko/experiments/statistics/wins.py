@@ -1,0 +1,64 @@
+"""Who wins, and who topples the tower."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import pandas as pd
+
+from stacko.errors import InputError
+from stacko.experiments.statistics.groups import (
+    By,
+    Games,
+    for_each_group,
+    require_columns,
+    share_of,
+    sound,
+    table_of,
+)
+from stacko.inputs.spelling import quoted
+
+Of = Literal["seat", "agent"]
+
+
+def win_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
+    """The share of its games that each seat or agent won. Games that failed are left out.
+
+    An agent with several seats wins if any of them does. `even` is the share that it would have
+    if every seat were as likely to win as any other.
+    """
+    winners = ["winner", "partner"] if "partner" in table_of(games) else ["winner"]
+    return _rates(games, of, by, winners, "wins")
+
+
+def topple_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
+    """As `win_rates`, for the seat or agent that the fall was charged to."""
+    return _rates(games, of, by, ["toppler"], "topples")
+
+
+def _rates(games: Games, of: Of, by: By, seat_columns: list[str], count: str) -> pd.DataFrame:
+    if of not in ("seat", "agent"):
+        raise InputError(f"of is seat or agent, not {quoted(of)}")
+    require_columns(table_of(games), ["seating", *seat_columns])
+
+    def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+        parts: dict[Any, list[pd.DataFrame]] = {}
+        for seating, seated in sound(group).groupby("seating", sort=False):
+            names = seating.split(",")
+            holders = names if of == "agent" else list(range(1, len(names) + 1))
+            for holder in dict.fromkeys(holders):
+                seats = [seat for seat, other in enumerate(holders, start=1) if other == holder]
+                part = _outcomes(seated[seat_columns], seats, len(names))
+                parts.setdefault(holder, []).append(part.assign(seed=seated["seed"]))
+        for holder, found in parts.items():
+            played = pd.concat(found)
+            yield holder, *share_of(played["hit"], played), played["even"].mean()
+
+    return for_each_group(games, by, [of, "games", count, "rate", "low", "high", "even"], rows)
+
+
+def _outcomes(winners: pd.DataFrame, seats: list[int], players: int) -> pd.DataFrame:
+    """For each game, whether these seats won it, and their part of its winning if all were equal."""
+    named = winners.notna().sum(axis=1)
+    pairs = players // 2  # partners sit opposite each other
+    even = {0: 0.0, 1: len(seats) / players, 2: len({seat % pairs for seat in seats}) / pairs}
+    return pd.DataFrame({"hit": winners.isin(seats).any(axis=1), "even": named.map(even)})
