@@ -44,9 +44,10 @@ def main() -> None:
     options = arguments(__doc__, towers=200)
     cases = [
         {"sd_mm": sd_mm, "standing": standing, "seed": seed}
-        for sd_mm in TOLERANCES_MM
-        for standing in (True, False)
+        for tolerances in (TOLERANCES_MM[:2], TOLERANCES_MM[2:])
         for seed in range(options.towers)
+        for sd_mm in tolerances
+        for standing in (True, False)
     ]
     rows = pd.DataFrame(collect("rest", measure, cases, options))
     for (standing, sd_mm), group in rows.groupby(["standing", "sd_mm"]):

@@ -4,8 +4,10 @@ from stacko.lab.pushing import PushResult, push
 from stacko.lab.resting import RestResult, rest
 from stacko.lab.shaking import ShakeResult, shake
 from stacko.lab.tilting import TiltResult, tilt
+from stacko.lab.validation import Check, validate
 
 __all__ = [
+    "Check",
     "PushResult",
     "RestResult",
     "ShakeResult",
@@ -14,4 +16,5 @@ __all__ = [
     "rest",
     "shake",
     "tilt",
+    "validate",
 ]

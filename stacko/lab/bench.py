@@ -8,13 +8,16 @@ import numpy as np
 
 from stacko.errors import InputError
 from stacko.physics.settling import Outcome, Stillness, settle
-from stacko.physics.solver import Solver, choose_solver, softness
+from stacko.physics.solver import GRAVITY, Solver, choose_solver, softness
 from stacko.physics.stack import Stack, load_tray
+from stacko.physics.world import World
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 
-AT_REST = Stillness(within_mm=0.01, for_s=0.5)
-PATIENCE_S = 6.0
+# Creep at this rate would add up to 0.05 mm in 10 s.
+AT_REST = Stillness(within_mm=0.005, for_s=1.0)
+PATIENCE_S = 7.0
+_LOADING_S, _LOADING_STAGES = 0.25, 50
 
 
 class Bench:
@@ -42,9 +45,17 @@ class Bench:
     def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
         stack = Stack(self.start, solver or self.solver)
         try:
+            load_gently(stack.world)
             yield stack, settle(stack, AT_REST, PATIENCE_S)
         finally:
             stack.world.close()
+
+
+def load_gently(world: World) -> None:
+    """Bring the weight on by degrees, as building does. All at once, it would be a blow."""
+    for stage in range(1, _LOADING_STAGES + 1):
+        world.set_gravity((0, 0, -GRAVITY * stage / _LOADING_STAGES))
+        world.run(world.steps_in(_LOADING_S / _LOADING_STAGES))
 
 
 def require_within(name: str, value: float, low: float, high: float) -> None:

@@ -38,27 +38,31 @@ def tilt(
     seed: int = 0,
 ) -> TiltResult:
     """Tilt the table slowly, pausing whenever a block moves, until the tower tips or slides."""
-    x, y = heading(direction_deg)
     with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS).settled() as (stack, _):
-        world = stack.world
-        angle, paused_s, at_rest = 0.0, 0.0, world.poses()
-        moving_mm = _MOVING_MM_S * _LOOK_S
-        while angle < 90 and not stack.has_fallen():
-            before = stack.centres()
-            downhill, down = sin(radians(angle)) * GRAVITY, cos(radians(angle)) * GRAVITY
-            world.set_gravity((x * downhill, y * downhill, -down))
-            world.run(world.steps_in(_LOOK_S))
-            moved_mm = farthest_mm(stack.centres(), before)
-            if moved_mm < moving_mm:
-                paused_s, at_rest = 0.0, world.poses()
-                angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
-            elif _has_slid(stack, at_rest):
-                return TiltResult(True, angle, direction_deg, slid=True)
-            elif paused_s < _LONGEST_PAUSE_S:
-                paused_s += _LOOK_S
-            else:  # it neither stops nor falls, so only a faster movement means anything
-                moving_mm = 2 * moved_mm
-        return TiltResult(stack.has_fallen(), min(angle, 90.0), direction_deg, slid=False)
+        return tilt_until_it_falls(stack, direction_deg)
+
+
+def tilt_until_it_falls(stack: Stack, direction_deg: float) -> TiltResult:
+    x, y = heading(direction_deg)
+    world = stack.world
+    angle, paused_s, at_rest = 0.0, 0.0, world.poses()
+    moving_mm = _MOVING_MM_S * _LOOK_S
+    while angle < 90 and not stack.has_fallen():
+        before = stack.centres()
+        downhill, down = sin(radians(angle)) * GRAVITY, cos(radians(angle)) * GRAVITY
+        world.set_gravity((x * downhill, y * downhill, -down))
+        world.run(world.steps_in(_LOOK_S))
+        moved_mm = farthest_mm(stack.centres(), before)
+        if moved_mm < moving_mm:
+            paused_s, at_rest = 0.0, world.poses()
+            angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
+        elif _has_slid(stack, at_rest):
+            return TiltResult(True, angle, direction_deg, slid=True)
+        elif paused_s < _LONGEST_PAUSE_S:
+            paused_s += _LOOK_S
+        else:  # it neither stops nor falls, so only a faster movement means anything
+            moving_mm = 2 * moved_mm
+    return TiltResult(stack.has_fallen(), min(angle, 90.0), direction_deg, slid=False)
 
 
 def _has_slid(stack: Stack, at_rest: Floats) -> bool:

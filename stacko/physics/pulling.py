@@ -66,7 +66,7 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
             break
     moved_mm, followed_mm = max(grip.travel / MM, 0.0), above.look()
     loose = moved_mm > _LOOSE_MOVED_MM and followed_mm < _LOOSE_FOLLOWED_MM
-    resistance = grip.impulse / grip.seconds if loose else grip.resistance
+    resistance = grip.impulse / (grip.seconds - action.world.dt) if loose else grip.resistance
     feel = Feel(loose, action.newtons(min(max(resistance, 0.0), force)), moved_mm, followed_mm)
     _push_back(action, grip, speed, 3 * force)
     return action.finish(feel)

@@ -70,6 +70,7 @@ class Contact(NamedTuple):
     other: int  # a block, or TABLE
     upward: float  # the vertical part of the normal: 1 for a floor, -1 for a ceiling
     force: float
+    depth: float
 
 
 class World:
@@ -83,7 +84,7 @@ class World:
         self.dt = 1 / solver.rate_hz
         self.steps = 0
         self.frozen: set[int] = set()
-        self._solver = solver
+        self.solver = solver
         self._client = _take_client()
         self.close = weakref.finalize(self, _release_client, self._client)
         self._configure()
@@ -97,11 +98,11 @@ class World:
         self.set_gravity((0, 0, -GRAVITY))
         _bullet.setPhysicsEngineParameter(
             fixedTimeStep=self.dt,
-            numSolverIterations=self._solver.iterations,
+            numSolverIterations=self.solver.iterations,
             # With anything less than 1 the resting forces depend on the order of the contacts,
             # and that feeds a sway that never dies.
             warmStartingFactor=1.0,
-            frictionERP=self._solver.friction_erp,
+            frictionERP=self.solver.friction_erp,
             solverResidualThreshold=0,
             physicsClientId=self._client,
         )
@@ -125,8 +126,8 @@ class World:
             body,
             -1,
             lateralFriction=sqrt(self.friction),
-            contactStiffness=2 * self._solver.contact_stiffness,
-            contactDamping=self._solver.contact_damping / 2,
+            contactStiffness=2 * self.solver.contact_stiffness,
+            contactDamping=self.solver.contact_damping / 2,
             frictionAnchor=1,
             linearDamping=0,
             angularDamping=0,
@@ -185,7 +186,11 @@ class World:
 
     def contacts(self, block: int) -> list[Contact]:
         points = _bullet.getContactPoints(block + 1, physicsClientId=self._client)
-        return [Contact(point[2] - 1, point[7][2], point[9]) for point in points if point[9] > 0]
+        return [
+            Contact(point[2] - 1, point[7][2], point[9], -point[8])
+            for point in points
+            if point[9] > 0
+        ]
 
     def distance(self, block: int, others: Iterable[int], most: float) -> float:
         """The gap between a block and the nearest of some others, or `most` if that is less."""

@@ -1,0 +1,121 @@
+"""Quantities that have a closed form, as the simulator gives them."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import pairwise
+
+import numpy as np
+
+from stacko.lab.bench import Bench, load_gently
+from stacko.lab.tilting import tilt_until_it_falls
+from stacko.physics.grip import Clasp, Grip, Limits, Tremor, spot_of
+from stacko.physics.rotations import axes
+from stacko.physics.solver import GRAVITY, MM, MOST_SOFTNESS, Solver
+from stacko.physics.stack import Stack
+from stacko.physics.world import World
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings
+
+EQUAL_BLOCKS = BlockSettings(height_sd_mm=0)
+_BLOCKS = BlockSettings()
+_SIZE = np.array([_BLOCKS.length_mm, _BLOCKS.width_mm, _BLOCKS.height_mm]) * MM
+
+
+@contextmanager
+def _as_in_a_game(tower: Tower, blocks: BlockSettings) -> Iterator[Stack]:
+    with Bench(tower, blocks, None, 0, MOST_SOFTNESS).settled() as (stack, _):
+        yield stack
+
+
+def tilt_at_game_step_deg(tower: Tower, direction_deg: float) -> float:
+    with _as_in_a_game(tower, EQUAL_BLOCKS) as stack:
+        return tilt_until_it_falls(stack, direction_deg).angle_deg
+
+
+def worst_support_share(tower: Tower) -> float:
+    """The upward force under a layer as a share of the weight from there up, where furthest from 1."""
+    with _as_in_a_game(tower, _BLOCKS) as stack:
+        shares = []
+        for layer in range(1, stack.height + 1):
+            contacts = (
+                c for block in stack.blocks_in(layer, layer) for c in stack.world.contacts(block)
+            )
+            support = sum(c.force * c.upward for c in contacts if c.upward > 0.5)
+            shares.append(support / (GRAVITY * len(stack.blocks_in(layer))))
+    return max(shares, key=lambda share: abs(share - 1))
+
+
+def pull_force_weights(tower: Tower, position: Position, *, braced: bool) -> float:
+    """The steady force, in block weights, that slides a block lengthwise at 10 mm/s."""
+    limits, steady = Limits(40 * GRAVITY, 10 * MM, 0), Tremor(0, np.random.default_rng(0))
+    with _as_in_a_game(tower, EQUAL_BLOCKS) as stack:
+        world = stack.world
+        held = stack.blocks_in(position.layer + 1, position.layer + 1) if braced else []
+        brace = Clasp(world, {block: spot_of(world, block) for block in held}, limits, steady)
+        grip = Grip(world, stack.block_at[position], 0, 1, limits, steady)
+        forces = []
+        for _ in range(world.steps_in(0.2)):
+            grip.drive(limits.speed, limits.force)
+            brace.hold()
+            world.step()
+            forces.append(grip.force)
+    return float(np.mean(forces[len(forces) // 2 :])) / GRAVITY
+
+
+def greatest_overhang_lengths(count: int) -> float:
+    """How far a stack with the harmonic shape can reach beyond an edge, found by bisection."""
+    steps = 1 / (2 * np.arange(count, 0, -1))
+    stands, falls = 0.8, 1.2
+    while falls - stands > 0.002:
+        scale = (stands + falls) / 2
+        stands, falls = (scale, falls) if _overhang_stands(scale * steps) else (stands, scale)
+    return stands * float(steps.sum())
+
+
+def _overhang_stands(steps: np.typing.NDArray[np.float64]) -> bool:
+    """Block 0 is held still as the table's edge. Each other juts a step beyond the one below."""
+    count = len(steps) + 1
+    centres = np.zeros((count, 3))
+    centres[1:, 0] = np.cumsum(steps) * _SIZE[0]
+    centres[:, 2] = (np.arange(count) + 5) * _SIZE[2]
+    upright, sizes = np.tile([0.0, 0, 0, 1], (count, 1)), np.tile(_SIZE, (count, 1))
+    with closing(World(centres, upright, sizes, _BLOCKS.friction, Solver())) as world:
+        world.free_only(range(1, count))
+        load_gently(world)
+        world.run(world.steps_in(2.0))
+        return bool((centres[:, 2] - world.poses()[:, 2]).max() < _SIZE[2] / 2)
+
+
+def energy_gain_mm(tower: Tower) -> float:
+    """The most by which the peak energy of a half second tops that of the one before, over 5 s.
+
+    It is given as the height through which that energy would lift the whole tower. The tower is
+    watched from when it is let go, so it has a real sway to lose.
+    """
+    bench = Bench(tower, _BLOCKS, None, 0, MOST_SOFTNESS)
+    with closing(Stack(bench.start, bench.solver).world) as world:
+        peaks = [_energy(world)]
+        for _ in range(10):
+            energies = []
+            for _ in range(25):
+                world.run(world.steps_in(0.02))
+                energies.append(_energy(world))
+            peaks.append(max(energies))
+    gain = max(0.0, *(after - before for before, after in pairwise(peaks)))
+    return gain / (GRAVITY * len(world.sizes)) / MM
+
+
+def _energy(world: World) -> float:
+    total = 0.0
+    for block, size in enumerate(world.sizes):
+        (centre, turn), (velocity, spin) = world.pose(block), world.velocity(block)
+        inertias = ((size**2).sum() - size**2) / 12
+        total += GRAVITY * centre[2] + float(np.dot(velocity, velocity)) / 2
+        total += float(inertias @ (np.array(axes(turn)) @ spin) ** 2) / 2
+        for contact in world.contacts(block):
+            if contact.other < block and contact.depth > 0:
+                # A spring holds no more than it pushes with: just after a knock, that is less
+                # than its depth would suggest.
+                spring = min(contact.force, world.solver.contact_stiffness * contact.depth)
+                total += spring * contact.depth / 2
+    return total

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from stacko.physics.bullet import BulletEngine
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+
+
+@pytest.fixture
+def build():
+    """Makes PyBullet engines, with equal heights unless told otherwise, and closes them."""
+    engines = []
+
+    def make(tower, *, seed=0, blocks=None, hand=None, **physics):
+        engine = BulletEngine(
+            tower,
+            BlockSettings(**{"height_sd_mm": 0, **(blocks or {})}),
+            HandSettings(**(hand or {})),
+            PhysicsSettings(**physics),
+            *np.random.SeedSequence(seed).spawn(2),
+        )
+        engines.append(engine)
+        return engine
+
+    yield make
+    for engine in engines:
+        engine.close()
+
+
+@pytest.fixture(params=[True, False], ids=["shortcuts", "plain"])
+def shortcuts(request):
+    return request.param

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+import stacko
+from stacko.errors import InputError, SolverError
+from stacko.lab.towers import tower_of
+from stacko.physics import Technique
+from stacko.physics.world import World
+from stacko.rules import Position
+
+PLAIN = Technique()
+SMALL = {"tower.layers": 5}
+
+
+@pytest.mark.parametrize("filled", ["abc", "ab", "bc", "ac", "b"])
+def test_a_layer_falls_exactly_when_zwick_says_that_it_does_not_carry(build, shortcuts, filled):
+    for letter in filled:
+        engine = build(tower_of("abc", filled, "abc", "abc"), shortcuts=shortcuts)
+        effect = engine.pull(Position(2, "abc".index(letter)), PLAIN, False)
+        carries = filled.replace(letter, "") in ("ab", "bc", "ac", "b")
+        assert effect.fell != carries
+        assert effect.failed_layer == (None if carries else 2)
+
+
+def test_a_tower_that_rides_on_the_pulled_block_still_ends_the_pull(build):
+    engine = build(tower_of("b", "abc"))
+    assert engine.pull(Position(1, 1), Technique(speed_mm_s=100), False).fell
+
+
+def test_a_placed_block_shifts_the_margin_by_its_share_of_the_mass(build, shortcuts):
+    engine = build(tower_of("abc", "b", "abc"), shortcuts=shortcuts)
+    engine.pull(Position(1, 1), PLAIN, False)
+    # 4 blocks on a support 25 mm wide are safe with one of them 25.5 mm out: 6.4 mm off centre.
+    assert not engine.place(Position(4, 0), PLAIN).fell
+    assert engine.margin_mm() == pytest.approx(12.5 - 25.5 / 4, abs=0.6)
+
+
+def test_a_starting_tower_that_cannot_stand_is_bad_input(build):
+    with pytest.raises(InputError, match=r"falls before anyone touches it \(layer 2"):
+        build(tower_of("abc", "a", "abc", "abc"))
+
+
+@pytest.mark.parametrize("height", [float("nan"), 1e9, -5.0])
+def test_a_solver_failure_is_never_a_collapse(build, monkeypatch, height):
+    engine, pose = build(tower_of("abc", "abc", "abc"), shortcuts=False), World.pose
+
+    def broken(world, block):
+        centre, turn = pose(world, block)
+        return ((0.0, 0.0, height) if block == 7 else centre), turn
+
+    monkeypatch.setattr(World, "pose", broken)
+    with pytest.raises(SolverError):
+        engine.probe(Position(1, 0), PLAIN, False)
+
+
+def test_a_collapse_plays_out_until_the_blocks_lie_still(build, shortcuts):
+    engine = build(tower_of("abc", "ab", *["abc"] * 5), shortcuts=shortcuts)
+    assert engine.pull(Position(2, 1), PLAIN, False).fell
+    frames, seconds = [], engine.sim_seconds
+    engine.on_frame = frames.append
+    engine.play_out()
+    assert np.abs(frames[-1].centres_mm - frames[-2].centres_mm).max() < 0.1
+    assert frames[-1].centres_mm[:, 2].mean() < 0.7 * frames[0].centres_mm[:, 2].mean()
+    assert engine.sim_seconds == seconds
+
+
+def test_without_shortcuts_no_block_of_the_tower_is_ever_frozen(build, monkeypatch):
+    engine, frozen, step = build(tower_of(*["abc"] * 4), shortcuts=False), set(), World.step
+    monkeypatch.setattr(World, "step", lambda world: (frozen.update(world.frozen), step(world)))
+    engine.probe(Position(2, 0), PLAIN, False)
+    engine.pull(Position(1, 1), PLAIN, False)
+    engine.place(Position(5, 1), PLAIN)
+    assert not frozen
+
+
+def test_shortcuts_leave_the_blocks_where_plain_integration_does(build):
+    ends = []
+    for shortcuts in (True, False):
+        tower = tower_of(*["abc"] * 6)
+        engine = build(tower, blocks={"height_sd_mm": 0.1}, shortcuts=shortcuts)
+        for layer, slot in ((1, 0), (2, 1), (3, 2)):
+            engine.pull(Position(layer, slot), Technique("slide"), False)
+            engine.place(Position(7, slot), PLAIN)
+        ends.append(engine.arrangement().centres_mm)
+    assert np.abs(ends[0] - ends[1]).max() < 0.5
+
+
+def test_a_game_repeats_exactly_whatever_was_played_before_or_beside_it():
+    first = stacko.play(seed=3, settings=SMALL)
+    with stacko.Game(stacko.load_scenario("classic", SMALL), seed=4):
+        beside = stacko.play(seed=3, settings=SMALL)
+    stacko.play(seed=5, settings=SMALL | {"physics.fidelity": "reference"}, players=["random"] * 2)
+    assert first.to_dict() == beside.to_dict() == stacko.play(seed=3, settings=SMALL).to_dict()
+    assert first.ending == "collapse"
+
+
+def test_careful_players_outlast_random_ones_on_the_full_tower():
+    careful = stacko.play(seed=0)
+    reckless = stacko.play(seed=0, players=["random"] * 4)
+    assert careful.ending == reckless.ending == "collapse"
+    assert careful.blocks_moved >= 20 > reckless.blocks_moved

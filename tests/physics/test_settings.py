@@ -1,0 +1,35 @@
+import pytest
+
+from stacko.lab.towers import tower_of
+from stacko.physics.solver import MOST_SOFTNESS, choose_solver, softness
+from stacko.physics.validated import outside_validated_range
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+
+STANDARD, REFERENCE = PhysicsSettings(), PhysicsSettings(fidelity="reference")
+
+
+def test_a_columns_softness_grows_as_the_cube_of_its_height():
+    short, tall = (softness(tower_of(*"b" * layers), BlockSettings()) for layers in (40, 80))
+    assert tall / short == pytest.approx(8, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("physics", "layers", "rate_hz"), [(STANDARD, 15, 1000), (REFERENCE, 15, 4000)]
+)
+def test_fidelity_sets_the_step(physics, layers, rate_hz):
+    soft = softness(tower_of(*"b" * layers), BlockSettings())
+    assert choose_solver(physics, soft, MOST_SOFTNESS).rate_hz == rate_hz
+
+
+def test_a_tower_that_would_buckle_gets_stiffer_contacts():
+    soft = softness(tower_of(*"b" * 60), BlockSettings())
+    assert soft > 1
+    assert soft / choose_solver(STANDARD, soft, MOST_SOFTNESS).refinement ** 2 <= MOST_SOFTNESS
+
+
+def test_only_settings_beyond_the_studies_are_flagged():
+    slippery = BlockSettings(friction=0.05)
+    assert outside_validated_range(BlockSettings(), HandSettings(), STANDARD) == []
+    assert outside_validated_range(slippery, HandSettings(), PhysicsSettings(engine="ideal")) == []
+    (sentence,) = outside_validated_range(slippery, HandSettings(), STANDARD)
+    assert "blocks.friction = 0.05" in sentence
