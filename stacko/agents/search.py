@@ -11,10 +11,11 @@ from stacko.agents.risk import NO_RISK, Risk
 from stacko.agents.turns import Sequel, Turn
 from stacko.rules import Move, Position, State
 
-# Tuned on the ideal engine, with seeds that no reported result uses.
+# Assumed. On the ideal engine the win rate changes little over a wide range of each.
 WIT = 0.2  # how often an opponent finds the move that is worst for us
 CONFIDENCE = 0.35  # a game still open is worth players ** -CONFIDENCE; 1 would be a fair share
 SQUEEZE = 0.1  # what a lone safe pull is worth to the mover's heir, beyond an open game
+DOUBT = 0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
 
 _TAKES_TIGHT = 0.1  # assumed: how readily an opponent takes a tight block, where a loose one is 1.1
 
@@ -110,6 +111,7 @@ class Search:
             all_tight *= tight
             least = if_tight if if_tight < least else least
         value = _imperfect(total / weights, min(values))
+        value += DOUBT * (self._open - value)
         return value + all_tight * least * (if_toppled - value)
 
 

@@ -15,7 +15,7 @@ from stacko.rules.moves import COLOUR_MOVES
 from stacko.solver import solve
 from stacko.stability.arrangement import slot_centre_mm
 
-NODES = 4000
+NODES = 2000
 _WORTH_LEANING = 0.01  # assumed: the gain in the chance to win that pays for a less even placing
 _AFTER_GIVING_UP = 0.8  # assumed: a block that dragged the tower once is worth this much as another
 _STAYING_IN = 0.001  # the worth of a lost position while the tower stands: anyone can slip
@@ -62,7 +62,7 @@ class Strategist(Careful):
         return best_placing(observation, self._nodes)
 
     def name_colour(self, observation: Observation) -> Decision:
-        return best_colour(observation, self._nodes)
+        return best_colour(observation.state, self._nodes, pull_risks(observation))
 
 
 def pull_values(state: State, nodes: int, risks: Mapping[Position, Risk]) -> dict[Position, float]:
@@ -83,8 +83,8 @@ def best_placing(observation: Observation, nodes: int) -> Move:
     return best if values[best] > values[balanced] + _WORTH_LEANING else balanced
 
 
-def best_colour(observation: Observation, nodes: int) -> Move:
-    values = move_values(observation.state, nodes, pull_risks(observation))
+def best_colour(state: State, nodes: int, risks: Mapping[Position, Risk]) -> Move:
+    values = move_values(state, nodes, risks)
     return max(COLOUR_MOVES, key=values.__getitem__)
 
 
