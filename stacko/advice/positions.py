@@ -1,0 +1,85 @@
+"""The position of a real game, from what its players can tell of it."""
+
+from stacko.errors import InputError
+from stacko.inputs.spelling import quoted, suggest
+from stacko.rules import Block, Colour, Move, RuleOptions, State, Tower
+from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, WILD
+from stacko.rules.seats import CLOCKWISE, check_player_count
+
+
+def joined_game(
+    tower: Tower,
+    *,
+    players: int = 4,
+    last: str | None = None,
+    colour: str | None = None,
+    owed: int | None = None,
+    roll: str | None = None,
+    rules: RuleOptions | None = None,
+) -> State:
+    """A game under way, in which seat 1 is to pull, and play goes on to seat 2.
+
+    `last` is the last block placed, and `colour` the one named for it if it is a Wild. It is taken
+    to have ended a turn, so a Draw Two makes seat 1 owe two blocks, unless `owed` says otherwise.
+    The die edition takes a `roll` instead.
+    """
+    rules, players = rules or RuleOptions(), check_player_count(players)
+    if owed not in (None, 1, 2):
+        raise InputError(f"a turn owes 1 or 2 blocks, not {owed}")
+    if rules.edition == "die":
+        if last or colour or owed:
+            raise InputError("in the die edition the roll decides the pull; give only --roll FACE")
+        return rolled(State.start(tower, players, rules)._replace(last_placers=(players,)), roll)
+    block = None if last is None else _block(last)
+    named = _named_colour(block, colour, rules)
+    state = _after_a_turn(tower, players, rules, block, named) if block else None
+    if state is None or owed not in (None, state.owed):
+        state = State.start(
+            tower, players, rules, last_block=block, named_colour=named, owed=owed or 1
+        )._replace(last_placers=(players,))
+    return rolled(state, roll)
+
+
+def rolled(state: State, face: str | None) -> State:
+    """The position after a roll of the die, if one is due."""
+    if state.phase != "roll":
+        if face is not None:
+            raise InputError("no roll is due here; --roll starts a turn of rules.edition=die")
+        return state
+    if face is None:
+        raise InputError("roll the die first, and give its face, such as --roll R1")
+    state = state.apply(f"roll {face}")
+    if state.phase == "roll":
+        raise InputError("on Reverse no block is pulled; give the next player's roll")
+    return state
+
+
+def _after_a_turn(
+    tower: Tower, players: int, rules: RuleOptions, block: Block, named: Colour | None
+) -> State:
+    """Let the referee end the last player's turn, and then number the seats from the next."""
+    ending = State(tower, players, rules, "colour", last_block=block, pulls_left=0)
+    state = ending.after(Move("colour", colour=named))
+    seats_back = (state.to_move - ending.to_move) * state.direction % players
+    return state._replace(to_move=1, direction=CLOCKWISE, last_placers=(players + 1 - seats_back,))
+
+
+def _block(token: str) -> Block:
+    word = token.strip().upper()
+    block = WILD if word == "WILD" else BLOCKS_BY_TOKEN.get(word, UNLABELLED)
+    if block == UNLABELLED:
+        raise InputError(f"the last block cannot be {quoted(token)}; {TOKEN_HELP}")
+    return block
+
+
+def _named_colour(block: Block | None, colour: str | None, rules: RuleOptions) -> Colour | None:
+    if colour is None:
+        if block == WILD and rules.matching:
+            raise InputError("the last block is a Wild; give its colour, such as --colour red")
+        return None
+    if block != WILD:
+        raise InputError("a colour is named only for a Wild; add --last W, or leave out --colour")
+    for one in Colour:
+        if colour.strip().lower() in (one.value, one.letter.lower()):
+            return one
+    raise InputError(f"{quoted(colour)} is not a colour; {suggest(colour, list(map(str, Colour)))}")

@@ -1,0 +1,127 @@
+"""Ranking the pulls of a position, as the strategist would before it has felt any."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from stacko.advice import reasons
+from stacko.agents.risk import FATAL, Risk, pull_risks
+from stacko.agents.strategist import best_colour, best_placing, pull_values
+from stacko.errors import InputError
+from stacko.game import Observation, Scenario
+from stacko.physics.engine import Technique
+from stacko.physics.ideal import IdealEngine
+from stacko.rules import Block, Move, Position, State
+
+NODES = 40_000
+_FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
+
+
+class PullAdvice(NamedTuple):
+    position: Position
+    block: Block
+    risk: float  # the chance that probing, pulling and placing it topples the tower
+    score: float  # from 0 to 1; it ranks the pulls, and is not a calibrated chance to win
+    margin_mm: float  # of the tower without the block; not positive if it cannot stand
+    reason: str
+
+
+class Advice(NamedTuple):
+    state: State
+    pulls: tuple[PullAdvice, ...]  # best first; empty while a block is in hand or a colour is due
+    moves: tuple[Move, ...]  # the best way to go on, up to the next pull
+    notes: tuple[str, ...]  # reasons for doubt
+
+    def to_dict(self) -> dict[str, Any]:
+        pulls = [
+            pull._asdict() | {"position": str(pull.position), "block": str(pull.block)}
+            for pull in self.pulls
+        ]
+        return {
+            "to_move": self.state.to_move,
+            "owed": self.state.owed,
+            "moves": list(map(str, self.moves)),
+            "pulls": pulls,
+            "notes": list(self.notes),
+        }
+
+
+def advise(state: State, scenario: Scenario | None = None) -> Advice:
+    """Rank the legal pulls. `scenario` gives the blocks and the engine; the rules are the state's.
+
+    Raises InputError if the game is over, the die is still to be rolled or the tower cannot stand.
+    """
+    scenario = scenario or Scenario()
+    _require_a_choice(state)
+    IdealEngine(state.tower, scenario.blocks)  # refuses a tower that cannot stand
+    seen = Observation(state.to_move, state, scenario)
+    risks = pull_risks(seen)
+    pulls = _ranked(seen, risks) if state.pullable else ()
+    moves = [Move.pull(pull.position) for pull in pulls[:1]]
+    if not pulls or pulls[0].risk < 1:
+        moves += _finish(seen, state.after(moves[0]) if moves else state, risks)
+    return Advice(state, pulls, tuple(moves), tuple(_doubts(state, scenario)))
+
+
+def _require_a_choice(state: State) -> None:
+    if state.outcome and state.outcome.ending == "no_match":
+        raise InputError('the game is over: no block in reach fits, and rules.no_match is "lose"')
+    if state.outcome:
+        raise InputError("the game is over: the tower has fallen")
+    if state.phase == "roll":
+        raise InputError("the die has not been rolled, so no pull is open")
+    if state.phase == "pull" and not state.pullable:
+        raise InputError("no block is in reach: a pull must be below the highest complete layer")
+
+
+def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice, ...]:
+    state = seen.state
+    values = pull_values(state, NODES, risks)
+    best, pulls = max(values.values(), default=0.0), []
+    for position in state.pullable:
+        held = state.after(Move.pull(position))
+        assert held.in_hand is not None
+        margin_mm = _margin_without(seen, position)
+        risk = risks.get(position, FATAL) if margin_mm > 0 else FATAL
+        if risk == FATAL:
+            score, reason = 0.0, reasons.fatal(state.tower, position)
+        else:
+            score = values[position] * (1 - risk.topple)
+            sequel = reasons.sequel(state, _put_down(seen, held, risks))
+            outlook = reasons.outlook(values[position], best)
+            reason = f"{reasons.mechanics(state.tower, position, risk)}; {sequel}{outlook}."
+        pulls.append(PullAdvice(position, held.in_hand, risk.topple, score, margin_mm, reason))
+    return tuple(sorted(pulls, key=lambda pull: (-pull.score, pull.risk, -pull.position.layer)))
+
+
+def _margin_without(seen: Observation, position: Position) -> float:
+    statics = IdealEngine(seen.tower, seen.scenario.blocks)
+    statics.pull(position, Technique(), two_handed=False)
+    return round(statics.margin_mm(), 2)
+
+
+def _put_down(seen: Observation, held: State, risks: dict[Position, Risk]) -> State:
+    """Any slot leaves the next pull the same, as the top of the tower is out of reach."""
+    state = held.after(held.advancing_moves[0]) if held.in_hand else held
+    if state.phase != "colour":
+        return state
+    return state.after(best_colour(state, NODES // max(len(seen.state.pullable), 1), risks))
+
+
+def _finish(seen: Observation, state: State, risks: dict[Position, Risk]) -> Iterator[Move]:
+    """The placing and the colour that are due."""
+    if state.in_hand:
+        yield best_placing(seen._replace(state=state), NODES // 4)
+    last_move = _put_down(seen, state, risks).last_move
+    if last_move and last_move.kind == "colour":
+        yield last_move
+
+
+def _doubts(state: State, scenario: Scenario) -> Iterator[str]:
+    if scenario.physics.engine == "ideal":
+        return
+    fitted = Scenario()
+    if (scenario.blocks, scenario.hand) != (fitted.blocks, fitted.hand):
+        yield "The risks were fitted to the default blocks and hand; --simulate uses yours."
+    blocks = sum(1 for _ in state.tower.items()) + (state.in_hand is not None)
+    if blocks not in _FITTED_BLOCKS:
+        yield f"The risks were fitted to towers of 45 blocks, and this one has {blocks}."

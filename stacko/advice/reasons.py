@@ -1,0 +1,46 @@
+"""The parts of the one line that explains a pull."""
+
+from stacko.agents.risk import Risk
+from stacko.rules import Position, State, Tower
+from stacko.rules.seats import next_seat
+
+_CLEARLY_WORSE = 0.15  # in the search's value, against the best pull
+
+
+def fatal(tower: Tower, position: Position) -> str:
+    if tower.is_safe(position):
+        return "The tower leans too far to stand without it."
+    left = sum(map(bool, tower.without(position).layers[position.layer - 1]))
+    return f"It leaves layer {position.layer} {'only a side block' if left else 'empty'}."
+
+
+def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
+    if position.slot == 1:
+        kind = "Centre block"
+    else:
+        kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
+    above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
+    feel = f", {risk.tight:.0%} tight" if risk.tight else ""
+    return f"{kind} under {above}{feel}"
+
+
+def sequel(before: State, after: State) -> str:
+    """What a pull leaves behind, once its block is placed and any colour named."""
+    if after.phase == "roll":
+        return "the die decides the next pull"
+    named = f"name {after.named_colour}: " if after.named_colour else ""
+    safe = len(after.safe_pulls)
+    choice = f"{safe or 'no'} safe block{'s' if safe > 1 else ''}"
+    if after.outcome:
+        choice = "no block that fits"
+    if after.to_move == before.to_move:
+        return f"{named}leaves you {choice} for your next pull"
+    if after.direction != before.direction:
+        return f"reverses play, and leaves the player before you {choice}"
+    if after.to_move != next_seat(before.to_move, before.direction, before.players):
+        return f"skips a player, and leaves the one after {choice}"
+    return f"{named}leaves the next player {choice}{', and two to pull' if after.owed == 2 else ''}"
+
+
+def outlook(value: float, best: float) -> str:
+    return "; looks worse ahead" if value < best - _CLEARLY_WORSE else ""

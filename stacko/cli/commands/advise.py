@@ -1,0 +1,172 @@
+"""`stacko advise`: the pulls of a real game, ranked."""
+
+import json
+import re
+import sys
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stacko.cli.options import Json, Seed, Set, announced_seed, overrides_from
+from stacko.errors import IllegalMoveError, InputError
+
+if TYPE_CHECKING:
+    from stacko.advice import Advice, Simulated
+    from stacko.game import Scenario
+    from stacko.rules import Position, State
+
+
+def _typed(text: str, metavar: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel="With a typed tower")
+
+
+File = Annotated[
+    Path, typer.Argument(metavar="FILE", help="A typed tower, a case file or a game record.")
+]
+Last = Annotated[str | None, _typed("The last block placed, such as R3.", "BLOCK", "--last")]
+Named = Annotated[str | None, _typed("The one named for a Wild.", "COLOUR", "--colour", "--color")]
+Seats = Annotated[int | None, _typed("How many play; 4 by default.", "N", "--players")]
+Owed = Annotated[int | None, _typed("1 or 2, if the last block does not tell.", "N", "--owed")]
+Roll = Annotated[
+    str | None, typer.Option("--roll", metavar="FACE", help="In the die edition: what was rolled.")
+]
+MoveNumber = Annotated[
+    int | None,
+    typer.Option("--move", metavar="N", help="In a case file or a record: stop after N moves."),
+]
+Simulate = Annotated[
+    int | None,
+    typer.Option("--simulate", metavar="N", help="Try each pull on N towers in PyBullet."),
+]
+
+_WRITTEN_GAME = re.compile(r"\A\s*\{|^\s*(tower|moves|hands)\s*=", re.MULTILINE)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(advise)
+
+
+def advise(
+    file: File,
+    last: Last = None,
+    colour: Named = None,
+    players: Seats = None,
+    owed: Owed = None,
+    roll: Roll = None,
+    move: MoveNumber = None,
+    simulate: Simulate = None,
+    seed: Seed = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
+    from stacko import advice as library
+    from stacko.advice.trials import check_simulation
+
+    scenario = _scenario(assignments)
+    if simulate is not None:
+        check_simulation(simulate, scenario)
+    given = {"last": last, "colour": colour, "players": players, "owed": owed}
+    typed = {name: value for name, value in given.items() if value is not None}
+    try:
+        advice = library.advise(_position(file, scenario, typed, roll, move), scenario)
+    except InputError as error:
+        raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
+    for note in advice.notes:
+        print(f"stacko: {note}", file=sys.stderr)
+    simulated: dict[Position, Simulated] = {}
+    if simulate is not None and advice.pulls:
+        seed = announced_seed(seed)
+        simulated = _simulate(advice, simulate, scenario, seed)
+    _print(advice, simulated, seed, as_json)
+
+
+def _scenario(assignments: list[str] | None) -> "Scenario":
+    from stacko.game import Scenario
+
+    scenario = Scenario().with_settings(overrides_from(assignments))
+    if "players" in scenario.model_fields_set:
+        raise InputError("give the number of players with --players N, not with --set")
+    for unused in sorted(scenario.model_fields_set - {"blocks", "hand", "physics", "rules"}):
+        print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
+    return scenario
+
+
+def _position(
+    file: Path, scenario: "Scenario", typed: dict[str, Any], roll: str | None, move: int | None
+) -> "State":
+    from stacko.advice.positions import joined_game, rolled
+    from stacko.inputs.files import read_text
+    from stacko.rules import parse_tower
+
+    text = "" if file.suffix.lower() == ".json" else read_text(file)
+    if file.suffix.lower() == ".json" or _WRITTEN_GAME.search(text):
+        if typed:
+            flags = ", ".join(f"--{name}" for name in typed)
+            raise InputError(f"this is a written game, which says it all; leave out {flags}")
+        return rolled(_played(file, scenario, move), roll)
+    if move is not None:
+        raise InputError("a typed tower has no moves; --move needs a case file or a record")
+    state = joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed)
+    if state.last_block and state.last_block not in state.tower.layers[-1]:
+        doubt = f"{state.last_block} is not in the top layer; is the tower typed top layer first?"
+        print(f"stacko: {doubt}", file=sys.stderr)
+    return state
+
+
+def _played(file: Path, scenario: "Scenario", moves: int | None) -> "State":
+    from stacko.game.judge import read_case
+    from stacko.rules import State
+
+    case = read_case(file)
+    if moves is not None and not 0 <= moves <= len(case.moves):
+        raise InputError(f"--move must be from 0 to {len(case.moves)}, not {moves}")
+    rules = case.start.rules.model_copy(update=scenario.rules.model_dump(exclude_unset=True))
+    state = State.start(case.start.tower, case.start.players, rules)
+    for number, move in enumerate(case.moves[:moves], start=1):
+        try:
+            state = state.apply(move)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"{file}: move {number} is illegal: {error}") from None
+    if state.outcome and case.moves[:moves]:
+        raise InputError(f"the game is over after move {number}; --move N stops before that")
+    return state
+
+
+def _simulate(
+    advice: "Advice", draws: int, scenario: "Scenario", seed: int
+) -> "dict[Position, Simulated]":
+    from stacko.advice import simulate_pulls
+
+    done = count(1)
+
+    def show_progress() -> None:
+        # No progress bar: its thread would rule out forking, and settle the tower for every pull.
+        number = next(done)
+        print(f"\rDraw {number} of {draws}", end="\n" * (number == draws), file=sys.stderr)
+
+    positions = [pull.position for pull in advice.pulls]
+    on_draw = show_progress if sys.stderr.isatty() else None
+    return simulate_pulls(
+        advice.state.tower, positions, draws, scenario=scenario, seed=seed, on_draw=on_draw
+    )
+
+
+def _print(
+    advice: "Advice", simulated: "dict[Position, Simulated]", seed: int | None, as_json: bool
+) -> None:
+    if not as_json:
+        from rich.console import Console
+
+        from stacko.views.advice_table import advice_table
+
+        Console(highlight=False, markup=False).print(advice_table(advice, simulated))
+        return
+    data = advice.to_dict()
+    if simulated:
+        data["seed"] = seed
+        for row, pull in zip(data["pulls"], advice.pulls, strict=True):
+            row["simulated"] = simulated[pull.position]._asdict()
+    print(json.dumps(data))

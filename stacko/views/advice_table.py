@@ -1,0 +1,63 @@
+"""Advice as text for a terminal."""
+
+from collections.abc import Mapping
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from stacko.advice import Advice, Simulated
+from stacko.rules import Position, State
+from stacko.views.terminal_tower import block_text
+
+_KEY = """\
+Risk: the chance that a careful player topples the tower with this block.
+Under: the blocks above it. Tight: the chance that it does not slide freely."""
+_SIMULATED_KEY = "Simulated: falls in PyBullet, and the 95% interval of the risk."
+
+
+def advice_table(advice: Advice, simulated: Mapping[Position, Simulated] | None = None) -> Group:
+    """What is due, the pulls with the best first, and the advised moves."""
+    parts: list[RenderableType] = [Text(_due(advice.state))]
+    if advice.pulls:
+        key = f"{_KEY}\n{_SIMULATED_KEY}" if simulated else _KEY
+        parts += [Text(), _pulls(advice, simulated or {}), Text(f"\n{key}\n", style="dim")]
+    if advice.pulls and advice.pulls[0].risk == 1:
+        return Group(*parts, Text("Every legal pull topples the tower.", style="bold"))
+    return Group(*parts, Text(f"Best: {', '.join(map(str, advice.moves))}", style="bold"))
+
+
+def _due(state: State) -> str:
+    if state.in_hand:
+        return f"You have {state.in_hand} in hand, and must place it."
+    if state.phase == "colour":
+        return "You have placed a Wild, and must name a colour."
+    fits = state.tower[state.pullable[0]] in state.demand.blocks
+    rule = state.demand.text if fits else "no block in reach fits, so any may be pulled"
+    return f"You owe {state.owed} block{'s' if state.owed > 1 else ''}, and {rule}."
+
+
+def _pulls(advice: Advice, simulated: Mapping[Position, Simulated]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for name in ("Pull", "Block", "Risk", *(["Simulated"] if simulated else [])):
+        table.add_column(name, justify="left" if name == "Block" else "right", no_wrap=True)
+    table.add_column("Why", overflow="fold")
+    for pull in advice.pulls:
+        tried = [_tried(simulated[pull.position])] if simulated else []
+        table.add_row(
+            str(pull.position), block_text(pull.block), _risk(pull.risk), *tried, pull.reason
+        )
+    return table
+
+
+def _risk(risk: float) -> str:
+    if risk == 1:
+        return "falls"
+    if 0 < risk < 0.001:
+        return "<0.1%"
+    return f"{risk:.1%}" if 0 < risk < 0.1 else f"{risk:.0%}"
+
+
+def _tried(result: Simulated) -> str:
+    return f"{result.falls}/{result.draws} ({100 * result.low:.0f}-{result.high:.0%})"

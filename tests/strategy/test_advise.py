@@ -1,0 +1,177 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import stacko
+from stacko.advice import advise, joined_game, simulate_pulls, trials
+from stacko.rules import Position, RuleOptions, State, parse_tower
+
+TOWER = "-  B2 -\nY3 RD Y3\nR2 B3 R2\nG1 Y2 -\n-  G4 -\nW  R3 B2\n"
+CASE = f'players = 3\ntower = """\n{TOWER}"""\n'
+
+
+@pytest.fixture
+def ask(cli, tmp_path):
+    def run(text, *flags, name="tower.txt"):
+        (tmp_path / name).write_text(text)
+        return cli("advise", tmp_path / name, *flags)
+
+    return run
+
+
+def pulls_of(ran):
+    assert ran.code == 0, ran.err
+    return {pull["position"]: pull for pull in json.loads(ran.out)["pulls"]}
+
+
+def test_every_legal_pull_is_ranked_with_the_fatal_ones_last(ask):
+    pulls = pulls_of(ask(TOWER, "--last", "b2", "--json"))
+    assert set(pulls) == {"4a", "4b", "4c", "3b", "1a", "1c"}
+    *safe, fatal = pulls.values()
+    assert (fatal["position"], fatal["risk"]) == ("3b", 1)
+    assert fatal["margin_mm"] < 0
+    assert "only a side block" in fatal["reason"]
+    assert all(0 < pull["risk"] < 0.5 for pull in safe)
+    assert [pull["score"] for pull in safe] == sorted((p["score"] for p in safe), reverse=True)
+
+
+def test_the_best_pull_is_the_one_that_traps_the_next_player(ask):
+    ran = ask(TOWER.replace("W ", "B2"), "--players", "2", "--json")
+    best = next(iter(pulls_of(ran).values()))
+    assert best["position"] == "3a"
+    assert "leaves the next player no safe block" in best["reason"]
+    assert json.loads(ran.out)["moves"][0] == "pull 3a"
+
+
+def test_the_table_has_a_row_for_each_pull_and_the_best_moves(ask):
+    ran = ask(TOWER, "--last", "B2")
+    assert all(f" {position} " in ran.out for position in ("4a", "4b", "4c", "3b", "1a", "1c"))
+    assert "falls" in ran.out
+    assert "Best: pull" in ran.out
+    assert "this one has 13" in ran.err
+
+
+def test_a_wild_is_advised_with_the_colour_of_its_reason():
+    advice = advise(joined_game(parse_tower("Y3 Y3 Y3\nR2 G3 Y2\nW Y2 -\n- B4 -\nG2 R3 R1")))
+    assert list(map(str, advice.moves)) == ["pull 3a", "place b", "colour blue"]
+    assert "name blue: leaves the next player no safe block" in advice.pulls[0].reason
+
+
+def test_the_colour_named_for_a_wild_binds(ask):
+    assert set(pulls_of(ask(TOWER, "--last", "W", "--color", "Green", "--json"))) == {
+        *("3a", "2b", "1a")
+    }
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("draw_two", ["chain", "colour", "any"])
+@pytest.mark.parametrize("last", ["RD", "RS", "RR", "R1"])
+def test_a_joined_game_is_the_played_one(players, draw_two, last):
+    rules = RuleOptions(draw_two=draw_two)
+    played = State.start(parse_tower(f"Y3 Y3 Y3\n{last} B3 R2\nGD YS BR\nRS G1 B2"), players, rules)
+    played = played.apply("pull 3a").apply("place b")
+    joined = joined_game(played.tower, players=players, last=last, rules=rules)
+    assert (joined.to_move, joined.owed, joined.pullable) == (1, played.owed, played.pullable)
+    scores = [[pull.score for pull in advise(state).pulls] for state in (joined, played)]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_owed_says_that_a_draw_two_was_the_first_of_two_blocks(ask):
+    assert json.loads(ask(TOWER, "--last", "RD", "--json").out)["owed"] == 2
+    assert json.loads(ask(TOWER, "--last", "RD", "--owed", "1", "--json").out)["owed"] == 1
+
+
+def test_the_die_edition_takes_a_roll(ask):
+    pulls = pulls_of(ask(TOWER, "--set", "rules.edition=die", "--roll", "y4", "--json"))
+    assert set(pulls) == {"3b", "2b", "1a"}
+
+
+def test_a_case_file_gives_the_position_after_its_moves(ask):
+    case = CASE + 'moves = ["pull 4b", "place a"]\n'
+    assert set(pulls_of(ask(case, "--json", name="case.toml"))) == {"1a", "1b", "1c"}
+    free = pulls_of(ask(case, "--json", "--set", "rules.matching=false"))
+    assert len(free) == 8
+
+
+def test_a_block_in_hand_gets_a_slot_and_no_pulls(ask):
+    data = json.loads(ask(CASE + 'moves = ["pull 1a"]\n', "--json").out)
+    assert data["pulls"] == []
+    assert [move.split()[0] for move in data["moves"]] == ["place", "colour"]
+
+
+def test_a_record_can_be_stopped_at_any_move(ask):
+    text = stacko.play("ideal", seed=1).to_json()
+    assert "--move N" in ask(text, name="game.json").err
+    assert len(pulls_of(ask(text, "--move", "0", "--json", name="game.json"))) == 42
+
+
+def test_an_illegal_move_in_a_case_file_exits_1(ask):
+    ran = ask(CASE + 'moves = ["pull 6b"]\n')
+    assert (ran.code, ran.out) == (1, "")
+    assert "move 1 is illegal" in ran.err
+
+
+def test_perfect_hands_run_no_risk(ask):
+    pulls = pulls_of(ask(TOWER, "--json", "--set", "physics.engine=ideal"))
+    assert {at for at, pull in pulls.items() if pull["risk"]} == {"3b", "2b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        (TOWER, "--last R7", "R, Y, G or B"),
+        (TOWER, "--last W", "--colour"),
+        (TOWER, "--last W --colour gren", "green"),
+        (TOWER, "--last B2 --colour red", "only for a Wild"),
+        (TOWER, "--players 11", "2 to 10"),
+        (TOWER, "--owed 3", "1 or 2"),
+        (TOWER, "--roll R1", "no roll is due"),
+        (TOWER, "--move 1", "no moves"),
+        (TOWER, "--set rules.edition=die", "--roll"),
+        (TOWER, "--set rules.edition=die --roll reverse", "no block is pulled"),
+        (TOWER, "--set rules.edition=die --last R1", "the roll decides"),
+        (TOWER, "--set players=3", "--players"),
+        (TOWER, "--simulate 0", "1 to 1000"),
+        (TOWER, "--simulate 2 --set physics.engine=ideal", "nothing to simulate"),
+        ("Y1 Y1 Y1\nR2 R2 R2", "--last Y1 --set rules.no_match=lose", "no block in reach fits"),
+        ("R1 G2 B3", "", "no block is in reach"),
+        ("R1 G2 B3\nR1 - -\nR1 G2 B3", "", "does not stand"),
+        ("R1 G2 B3\nx x x", "", "line 2"),
+        (CASE, "--last B2", "leave out --last"),
+        (CASE, "--move 3", "from 0 to 0"),
+    ],
+)
+def test_bad_input_is_named(ask, text, flags, message):
+    ran = ask(text, *flags.split())
+    assert (ran.code, ran.out) == (2, "")
+    assert message in ran.err
+
+
+def test_advice_loads_no_heavy_library(tmp_path):
+    (tmp_path / "tower.txt").write_text(TOWER)
+    command = [sys.executable, "-X", "importtime", "-m", "stacko", "advise", "tower.txt"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"pybullet", "scipy", "matplotlib", "pandas"}
+
+
+def test_simulation_tells_a_fatal_pull_from_a_safe_one(ask):
+    ran = ask("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3", "--last", "Y1", "--simulate", 2, "--seed", 1, "--json")
+    assert pulls_of(ran)["2a"]["simulated"]["falls"] == 0
+    assert json.loads(ran.out)["seed"] == 1
+    fatal = Position(2, 1)
+    result = simulate_pulls(parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), [fatal], 3, seed=1)[fatal]
+    assert result == pytest.approx((3, 3, 3 / (3 + 1.96**2), 1), abs=1e-4)  # Wilson's interval
+
+
+def test_a_forked_trial_is_the_same_as_a_rebuilt_one(monkeypatch):
+    monkeypatch.setattr(trials, "_try", lambda game, at: game.step(f"pull {at}"))
+    positions = [Position(1, 0), Position(1, 2), Position(2, 1)]
+    with stacko.Game(stacko.load_scenario("classic", {"tower.layers": 4}), 1) as game:
+        forked = list(trials.try_each(game, positions))
+        monkeypatch.setattr(trials, "_can_fork", lambda: False)
+        assert list(trials.try_each(game, positions)) == forked
+        assert game.log == []
