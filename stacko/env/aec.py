@@ -1,0 +1,159 @@
+"""The PettingZoo environment."""
+
+from typing import Any, ClassVar, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from stacko.env import rendering
+from stacko.env.actions import ACTIONS, legal_move, technique
+from stacko.env.limits import VERSION
+from stacko.env.observations import SIZE, Encoded, encode
+from stacko.errors import IllegalMoveError, InputError, StackoError
+from stacko.game import Game, Scenario
+from stacko.inputs.seeds import MAX_SEED, seed_or_random
+from stacko.inputs.spelling import quoted
+from stacko.rules.seats import other_seats
+
+METADATA = {
+    "name": f"stacko_v{VERSION}",
+    "render_modes": ["ansi", "human", "rgb_array"],
+    "render_fps": 2,
+    "is_parallelizable": False,
+}
+
+
+class StackoEnv(AECEnv):  # type: ignore[misc]
+    """One agent for each seat. After a foul the others are asked in turn whether they call it."""
+
+    metadata: ClassVar[dict[str, Any]] = METADATA
+
+    def __init__(self, scenario: Scenario, render_mode: str | None, on_illegal: str) -> None:
+        super().__init__()
+        _require_among("render_mode", render_mode, [None, *self.metadata["render_modes"]])
+        _require_among("on_illegal", on_illegal, ["raise", "forfeit"])
+        self.scenario, self.render_mode = scenario, render_mode
+        self._forfeits = on_illegal == "forfeit"
+        self._seats = {f"seat_{seat}": seat for seat in range(1, len(scenario.players) + 1)}
+        self.possible_agents = list(self._seats)
+        self.observation_spaces = {agent: _observation_space() for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self._seats}
+        self.agents: list[str] = []
+        self._game: Game | None = None
+        self._seeds = np.random.default_rng()
+        self._callers: list[int] = []  # who is still to be asked about a foul
+        self._done = False
+
+    @property
+    def game(self) -> Game:
+        """The game under way, for its record. Move in it only through `step`."""
+        if self._game is None:
+            raise StackoError("there is no game yet; call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start the game that `stacko play --seed` would. Later seeds follow from this one."""
+        if seed is not None:
+            self._seeds = np.random.default_rng(seed_or_random(seed))
+        game = Game(self.scenario, int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
+        self.close()
+        self._game, self._callers, self._done = game, [], False
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._select()
+
+    def observe(self, agent: str) -> Encoded:
+        _require_among("agent", agent, self.possible_agents)
+        encoded = encode(self.game.observation(self._seats[agent]))
+        if self._done or agent != self.agent_selection:
+            encoded["action_mask"][:] = 0
+        return encoded
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """Act for `agent_selection`. An action that raises changes nothing."""
+        game = self.game
+        if not self.agents:
+            raise StackoError("the game is over, and every agent has left; call reset()")
+        if self._done:
+            self._was_dead_step(action)
+            return
+        seen = game.observation(self._seats[self.agent_selection])
+        try:
+            move = legal_move(action, seen)  # type: ignore[arg-type]
+        except IllegalMoveError as error:
+            if not self._forfeits:
+                raise
+            self._finish({seen.seat: -1.0}, {"ending": "forfeit", "reason": str(error)})
+            return
+        if move is not None:
+            game.step(move, technique(move, seen))
+        self._follow(passed=move is None)
+
+    def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return rendering.as_picture(self.game)
+        if self.render_mode == "human":
+            print(rendering.as_text(self.game))
+        return rendering.as_text(self.game) if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        if self._game is not None:
+            self._game.close()
+
+    def _follow(self, *, passed: bool) -> None:
+        """Go on from a move that has been made in the game, or from a foul that a seat let pass."""
+        state = self.game.state
+        if passed:
+            self._callers.pop(0)
+        elif state.foul and not self.game.over:
+            self._callers = other_seats(state.to_move, state.direction, state.players)
+        else:
+            self._callers = []
+        self._select()
+        if self.render_mode == "human":
+            self.render()
+
+    def _select(self) -> None:
+        game = self.game
+        self.agent_selection = f"seat_{self._callers[0] if self._callers else game.to_move}"
+        if game.over:
+            record = game.record()
+            keys = ("ending", "winner", "toppler", "blocks_moved", "seed")
+            info = {key: getattr(record, key) for key in keys}
+            self._finish({record.winner: 1.0, record.toppler: -1.0}, info)
+
+    def _finish(self, rewards: dict[int | None, float], info: dict[str, Any]) -> None:
+        self._done = True
+        cut_short = info["ending"] == "limit"
+        for agent, seat in self._seats.items():
+            self.rewards[agent] = rewards.get(seat, 0.0)
+            self.terminations[agent], self.truncations[agent] = not cut_short, cut_short
+            self.infos[agent] = dict(info)
+        self._accumulate_rewards()
+
+
+def _observation_space() -> spaces.Dict:
+    return spaces.Dict(
+        {
+            "observation": spaces.Box(-1, 1, (SIZE,), np.float32),
+            "action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8),
+        }
+    )
+
+
+def _require_among(name: str, value: object, choices: list[Any]) -> None:
+    if value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise InputError(f"{name} must be one of {listed}, not {quoted(value)}")

@@ -1,0 +1,87 @@
+"""Making an environment. The optional libraries are imported only here."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from stacko.env.limits import require_room
+from stacko.errors import InputError
+from stacko.game import Agent, Scenario, load_scenario
+from stacko.game.scenario import starting_tower
+from stacko.inputs.files import PathLike
+from stacko.inputs.overrides import split_names
+from stacko.inputs.plugins import require_extra
+from stacko.inputs.spelling import quoted
+
+if TYPE_CHECKING:
+    from stacko.env.aec import StackoEnv
+    from stacko.env.single import SingleAgentEnv
+
+
+def env(
+    players: int | None = None,
+    engine: str | None = None,
+    *,
+    scenario: Scenario | PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    render_mode: str | None = None,
+    on_illegal: Literal["raise", "forfeit"] = "raise",
+) -> "StackoEnv":
+    """A PettingZoo AEC environment: four players on the `ideal` engine, or as `scenario` says.
+
+    `players`, `engine` and the dotted keys of `settings` change the scenario.
+    """
+    require_extra("pettingzoo", "env")
+    from stacko.env.aec import StackoEnv
+
+    return StackoEnv(_scenario(scenario, settings, players, engine), render_mode, on_illegal)
+
+
+def gym_env(
+    opponents: Sequence[str | Agent] | None = None,
+    engine: str | None = None,
+    *,
+    seat: int | None = None,
+    scenario: Scenario | PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    render_mode: str | None = None,
+    on_illegal: Literal["raise", "forfeit"] = "raise",
+) -> "SingleAgentEnv":
+    """A Gymnasium environment for one seat, drawn for each game unless `seat` is given.
+
+    `opponents` has a name or an agent for each other seat; by default, those of the scenario after
+    its first. Without a scenario, that is three `safe` players on the `ideal` engine.
+    """
+    require_extra("gymnasium", "env")
+    require_extra("pettingzoo", "env")
+    from stacko.env.single import SingleAgentEnv
+
+    opponents = split_names(opponents) if isinstance(opponents, str) else opponents
+    players = None if opponents is None else len(opponents) + 1
+    inner = env(
+        players,
+        engine,
+        scenario=scenario,
+        settings=settings,
+        render_mode=render_mode,
+        on_illegal=on_illegal,
+    )
+    return SingleAgentEnv(inner, opponents or inner.scenario.players[1:], seat)
+
+
+def _scenario(
+    scenario: Scenario | PathLike | None,
+    settings: Mapping[str, Any] | None,
+    players: int | None,
+    engine: str | None,
+) -> Scenario:
+    loaded = load_scenario("ideal" if scenario is None else scenario, settings)
+    if players is not None:
+        if isinstance(players, bool) or not isinstance(players, int | np.integer):
+            raise InputError(f"players is the number of seats, not {quoted(players)}")
+        loaded = loaded.with_settings({"players": int(players)})
+    if engine is not None:
+        loaded = loaded.with_settings({"physics.engine": engine})
+    require_room(sum(1 for _ in starting_tower(loaded, np.random.SeedSequence(0)).items()))
+    return loaded
