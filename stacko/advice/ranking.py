@@ -12,7 +12,7 @@ from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State
 
-NODES = 40_000
+NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
 
 

@@ -20,8 +20,8 @@ def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
     else:
         kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
     above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
-    feel = f", {risk.tight:.0%} tight" if risk.tight else ""
-    return f"{kind} under {above}{feel}"
+    feel = f", tight {risk.tight:.0%} of the time" if risk.tight else ""
+    return f"{kind} under {above} others{feel}"
 
 
 def sequel(before: State, after: State) -> str:

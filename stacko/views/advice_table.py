@@ -11,9 +11,7 @@ from stacko.advice import Advice, Simulated
 from stacko.rules import Position, State
 from stacko.views.terminal_tower import block_text
 
-_KEY = """\
-Risk: the chance that a careful player topples the tower with this block.
-Under: the blocks above it. Tight: the chance that it does not slide freely."""
+_KEY = "Risk: the chance that a careful player topples the tower with this block."
 _SIMULATED_KEY = "Simulated: falls in PyBullet, and the 95% interval of the risk."
 
 

@@ -37,7 +37,7 @@ def test_it_names_the_colour_that_has_only_fatal_blocks():
 
 def test_it_plays_a_draw_two_whose_second_block_is_fatal():
     # RD forces R1, and after R1 only the lone B1 fits.
-    tower = parse_tower("Y3 Y3 Y3\nY4 Y4 Y4\nRD G4 -\nR1 Y2 -\n- B1 -")
+    tower = parse_tower("Y3 Y3 Y3\nG2 Y4 -\nG2 Y4 -\nRD G4 -\nR1 Y2 -\n- B1 -")
     assert str(decide(State.start(tower, 4))) == "pull 3a"
 
 
