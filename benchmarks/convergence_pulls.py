@@ -75,7 +75,8 @@ def main() -> None:
             f"{point}: {len(rows)} pulls, {rows.fell.sum()} and {rows.fell_ref.sum()} fell, "
             f"{(rows.fell != rows.fell_ref).sum()} disagree; standard less reference "
             f"{paired_difference(100 * rows.fell, 100 * rows.fell_ref)} points; the layer above "
-            f"followed a median {stood.followed.median():.2f} and {stood.followed_ref.median():.2f} mm"
+            f"followed a median {stood.followed.median():.2f} "
+            f"and {stood.followed_ref.median():.2f} mm"
         )
 
 

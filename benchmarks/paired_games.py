@@ -36,9 +36,7 @@ def compare(change: dict, options: argparse.Namespace) -> None:
     games = pd.DataFrame(collect("games", _play, cases, options))
     ((key, value),) = change.items()
     pairs = games[games[key] != value].merge(games[games[key] == value], on=["seed", "speed"])
-    print(
-        f"{key} = {usual[key]}, then {value}; differences are first less second, with 95% intervals"
-    )
+    print(f"{key} = {usual[key]}, then {value}; first less second, with 95% intervals")
     for hand, speed in HANDS.items():
         _summarise(hand, pairs[pairs.speed == speed])
     _summarise("both hands", pairs)
@@ -49,13 +47,14 @@ def _summarise(title: str, pairs: pd.DataFrame) -> None:
     first, second = ended.blocks_x, ended.blocks_y
     print(f"\n{title}: {len(pairs)} games each way")
     print(
-        f"  blocks moved: {first.mean():.1f}, {second.mean():.1f}; {paired_difference(first, second)};"
-        f" {first.mean() / second.mean() - 1:+.1%}"
+        f"  blocks moved: {first.mean():.1f}, {second.mean():.1f};"
+        f" {paired_difference(first, second)}; {first.mean() / second.mean() - 1:+.1%}"
     )
     for column in ("cause", "winner"):
         first, second = pairs[f"{column}_x"], pairs[f"{column}_y"]
         for value in sorted(pd.concat([first, second]).dropna().unique()):
             points = paired_difference(100 * (first == value), 100 * (second == value), 0)
             print(
-                f"  {column} {value}: {(first == value).sum()}, {(second == value).sum()}; {points} points"
+                f"  {column} {value}: {(first == value).sum()}, {(second == value).sum()};"
+                f" {points} points"
             )

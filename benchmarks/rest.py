@@ -56,7 +56,8 @@ def main() -> None:
         if standing:
             stood = group[~group.fell]
             line += (
-                f"; drift median {stood.drift_mm.median():.4f}, worst {stood.drift_mm.max():.4f} mm,"
+                f"; drift median {stood.drift_mm.median():.4f},"
+                f" worst {stood.drift_mm.max():.4f} mm,"
                 f" {(stood.drift_mm > 0.1).sum()} over 0.1 mm; median lean"
                 f" {stood.lean_mm.median():.1f} mm; {(group.rate_hz > 1000).sum()} at a finer step"
             )

@@ -70,9 +70,9 @@ def main() -> None:
     risky = table[table.kind.isin(["tight pull", "reckless pull"])]
     for kind, rows in [*table.groupby("kind"), ("tight and reckless pulls", risky), ("all", table)]:
         print(
-            f"{kind}: {rows.on.sum()} fell with shortcuts, {rows.off.sum()} without; they disagree in"
-            f" {share((rows.on != rows.off).sum(), len(rows))}; another tremor seed disagrees in"
-            f" {share((rows.off != rows.again).sum(), len(rows))}"
+            f"{kind}: {rows.on.sum()} fell with shortcuts, {rows.off.sum()} without;"
+            f" they disagree in {share((rows.on != rows.off).sum(), len(rows))};"
+            f" another tremor seed disagrees in {share((rows.off != rows.again).sum(), len(rows))}"
         )
 
 

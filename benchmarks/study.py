@@ -47,7 +47,7 @@ def _key(case: dict) -> str:
 
 
 def in_copy(work: Callable[[], dict]) -> dict:
-    """Do some work in a forked copy of this process, so that a tower here stays exactly as it is."""
+    """Do some work in a forked copy of this process, so that a tower here stays as it is."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:

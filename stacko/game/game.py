@@ -267,8 +267,6 @@ class Game:
             touches = dict(self._touches[entry.seat - 1])
             touches[entry.position] = Touch(entry.feel, self.blocks_moved, entry.gave_up)
             self._touches[entry.seat - 1] = tuple(touches.items())
-        if entry.gave_up and not self._free_moves_left:
-            self._ending = "jammed"  # even a forced pull failed, and nothing else is on offer
 
     def _look(self) -> None:
         # Done now rather than on demand, so that an observation holds no way to the engine.

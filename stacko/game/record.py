@@ -18,14 +18,13 @@ from stacko.rules import Block, Move, Position, Tower
 RECORD_FORMAT = "stacko-record"
 RECORD_VERSION = 1
 
-Ending = Literal["collapse", "no_match", "no_reach", "jammed", "limit", "unfinished"]
+Ending = Literal["collapse", "no_match", "no_reach", "limit", "unfinished"]
 Cause = Literal["no_safe_block", "safe_passed_over", "dragged", "placement", "probe", "straighten"]
 
 ENDINGS: dict[Ending, str] = {
     "collapse": "the tower fell",
     "no_match": "no block in reach matched",
     "no_reach": "no block was in reach",
-    "jammed": "the hand was too weak to force a block out",
     "limit": "the game reached limits.max_blocks",
     "unfinished": "the game was not finished",
 }

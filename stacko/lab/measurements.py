@@ -33,7 +33,7 @@ def tilt_at_game_step_deg(tower: Tower, direction_deg: float) -> float:
 
 
 def worst_support_share(tower: Tower) -> float:
-    """The upward force under a layer as a share of the weight from there up, where furthest from 1."""
+    """The force under a layer over the weight from there up, where it is furthest from 1."""
     with _as_in_a_game(tower, _BLOCKS) as stack:
         shares = []
         for layer in range(1, stack.height + 1):

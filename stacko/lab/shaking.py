@@ -34,7 +34,7 @@ def shake(
     physics: PhysicsSettings | None = None,
     seed: int = 0,
 ) -> ShakeResult:
-    """Shake at one amplitude for 5 s or, if none is given, 15% harder at each stage until it falls."""
+    """Shake for 5 s at an amplitude or, given none, 15% harder at each stage until it falls."""
     require_within("the frequency, in Hz,", frequency_hz, 0.5, 50)
     g_per_mm = MM * (tau * frequency_hz) ** 2 / GRAVITY
     if amplitude_mm is None:

@@ -36,7 +36,7 @@ class BulletEngine:
         tremor_seed: np.random.SeedSequence,
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed))
-        require_strength(hand, blocks, len(start.positions))
+        _require_strength(hand, blocks, len(start.positions))
         self._stack = stack = Stack(start, _solver_for_game(tower, blocks, physics))
         self._camera = Camera(stack)
         self._tremor_rng = np.random.default_rng(tremor_seed)
@@ -109,7 +109,7 @@ class BulletEngine:
         self._stack.world.close()
 
 
-def require_strength(hand: HandSettings, blocks: BlockSettings, count: int) -> None:
+def _require_strength(hand: HandSettings, blocks: BlockSettings, count: int) -> None:
     """The rules let a player force any pull, so a hand must be able to slide the whole tower."""
     least = 1.1 * blocks.friction * count * blocks.weight_n
     if hand.max_force_n < least:

@@ -49,7 +49,7 @@ class Camera:
             self.shoot_if_due()
 
     def show_carry(self, block: int, end: Floats) -> None:
-        """The held block goes outwards, up the side of the tower, and over to where it will land."""
+        """The held block goes outwards, up the side of the tower, and over to its place."""
         start_s = self._carried_s
         if self.on_frame and self.held:
             start = self.held[1]

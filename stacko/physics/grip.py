@@ -36,7 +36,7 @@ class Tremor:
     def shift(self, axis: int, time_s: float) -> float:
         """How far the hand has strayed since it took hold."""
         now = self._amplitude * sin(self._rates[axis] * time_s + self._phases[axis])
-        return now - self.start[axis]  # type: ignore[no-any-return]
+        return now - self.start[axis]
 
     def speed(self, axis: int, time_s: float) -> float:
         rate: float = self._rates[axis]
@@ -143,7 +143,7 @@ def spot_of(world: World, block: int) -> Spot:
 
 
 class Clasp:
-    """A hand round several blocks, which holds them level with where they were, or eases them on."""
+    """A hand round several blocks, which holds them where they were or eases them on."""
 
     def __init__(
         self, world: World, goals: dict[int, Spot], limits: Limits, tremor: Tremor

@@ -54,7 +54,7 @@ class Stack:
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
         chosen = (self.layers >= lowest) & (self.layers <= highest) & ~self._in_hand
-        return np.flatnonzero(chosen).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(chosen).tolist()
 
     @property
     def height(self) -> int:

@@ -150,15 +150,12 @@ def test_passing_over_a_safe_block_is_named_as_the_cause():
     assert game.legal_moves == ()
 
 
-def test_games_that_end_without_a_fall(monkeypatch):
+def test_games_that_end_without_a_fall():
     stuck = stacko.play("ideal", settings={"tower.start": "R1 G2 B3"})
     cut = stacko.play("ideal", seed=1, settings={"limits.max_blocks": 3})
-    monkeypatch.setattr(IdealEngine, "pull", lambda *_: Effect(gave_up=True, feel=TIGHT))
-    jammed = stacko.play("ideal", seed=1)
-    assert [(game.ending, game.blocks_moved, game.winner) for game in (stuck, cut, jammed)] == [
+    assert [(game.ending, game.blocks_moved, game.winner) for game in (stuck, cut)] == [
         ("no_reach", 0, None),
         ("limit", 3, None),
-        ("jammed", 0, None),
     ]
 
 

@@ -1,0 +1,137 @@
+"""What a game of `classic` costs, in plain steps timed in the same run.
+
+A plain step is one bare `stepSimulation` of a full tower at rest, with the plainest settings that
+hold one. It does not use stacko's own world, so that tuning cannot move the yardstick.
+"""
+
+import resource
+import time
+from collections import Counter
+from contextlib import ExitStack
+from math import sqrt
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+from study import arguments
+
+import stacko
+from stacko.lab.towers import tower_of
+from stacko.physics import bullet, shortcuts, world
+from stacko.physics.stack import load_tray
+from stacko.settings import BlockSettings
+
+pybullet = world._bullet
+TOWERS = 5
+
+
+def plain_step_s(seed: int) -> float:
+    client = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
+    pybullet.setGravity(0, 0, -981, **client)
+    pybullet.setPhysicsEngineParameter(
+        fixedTimeStep=0.001,
+        numSolverIterations=20,
+        warmStartingFactor=0.99,
+        contactERP=0.006,
+        frictionERP=0.1,
+        solverResidualThreshold=0,
+        **client,
+    )
+    tower = load_tray(tower_of(*["abc"] * 15), BlockSettings(), np.random.default_rng(seed))
+    blocks = zip(tower.sizes_mm / 20, tower.centres_mm / 10, tower.quaternions, strict=True)
+    table = (0, (50, 50, 1), (0, 0, -1), (0, 0, 0, 1))
+    for mass, half, centre, turn in [table, *((1, *block) for block in blocks)]:
+        shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, **client)
+        body = pybullet.createMultiBody(
+            mass, shape, -1, centre, turn, useMaximalCoordinates=1, **client
+        )
+        surface = {"lateralFriction": sqrt(0.3), "frictionAnchor": 1}
+        pybullet.changeDynamics(body, -1, linearDamping=0, angularDamping=0, **surface, **client)
+    for steps in (1000, 500):  # to settle, and then to time
+        start = time.process_time()
+        for _ in range(steps):
+            pybullet.stepSimulation(client["physicsClientId"])
+    seconds = (time.process_time() - start) / steps
+    pybullet.disconnect(**client)
+    return seconds
+
+
+def play(seed: int, on: bool) -> tuple[float, int]:
+    start = time.process_time()
+    blocks = stacko.play("classic", seed=seed, settings={"physics.shortcuts": on}).blocks_moved
+    return time.process_time() - start, blocks
+
+
+class Stopwatch:
+    """Times functions by name. Time in a nested one counts for the inner name alone."""
+
+    def __init__(self) -> None:
+        self.seconds, self._running = Counter(), []
+
+    def timed(self, name: str, function):
+        def wrapper(*given, **named):
+            self._running.append(name)
+            start = time.perf_counter()
+            try:
+                return function(*given, **named)
+            finally:
+                spent = time.perf_counter() - start
+                self.seconds[self._running.pop()] += spent
+                if self._running:
+                    self.seconds[self._running[-1]] -= spent
+
+        return wrapper
+
+
+def split(games: int, on: bool) -> str:
+    """A second pass, since the stopwatches cost a little."""
+    phases, sides = Stopwatch(), Stopwatch()
+    timed_bullet = {
+        name: sides.timed("PyBullet", value) if callable(value) else value
+        for name, value in vars(pybullet).items()
+    }
+    with ExitStack() as patches:
+        patches.enter_context(patch.object(world, "_bullet", SimpleNamespace(**timed_bullet)))
+        for owner, name, phase in (
+            (bullet, "probe", "probing"),
+            (bullet, "pull", "pulling"),
+            (bullet, "place", "placing"),
+            (shortcuts, "settle", "settling"),
+        ):
+            patches.enter_context(
+                patch.object(owner, name, phases.timed(phase, getattr(owner, name)))
+            )
+        for seed in range(games):
+            sides.timed("Python", phases.timed("the rest", play))(seed, on)
+    return "; ".join(
+        ", ".join(
+            f"{name} {spent / watch.seconds.total():.0%}"
+            for name, spent in watch.seconds.most_common()
+        )
+        for watch in (sides, phases)
+    )
+
+
+def main() -> None:
+    options = arguments(__doc__, games=10, split=3)
+    stacko.play("classic", seed=0, players=["random"] * 2)  # imports are not a game's cost
+    steps, costs = [], {True: [], False: []}
+    for seed in range(max(options.games, TOWERS)):  # in turn, so that a busy spell hits all alike
+        if seed < TOWERS:
+            steps.append(plain_step_s(seed))
+        for on in costs if seed < options.games else ():
+            costs[on].append(play(seed, on))
+    step_s = np.mean(steps)
+    print(f"A plain step takes {step_s * 1e6:.0f} us")
+    for on, games in costs.items():
+        seconds, blocks = np.sum(games, axis=0)
+        print(
+            f"Shortcuts {'on' if on else 'off'}: {seconds / blocks / step_s:.0f} plain steps a"
+            f" block, {60 * len(games) / seconds:.1f} games a CPU minute\n  {split(options.split, on)}"
+        )
+    print(f"Games are {np.sum(costs[False], 0)[0] / np.sum(costs[True], 0)[0]:.1f} times as fast")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
