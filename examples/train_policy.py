@@ -8,6 +8,7 @@ and losses. It starts out knowing nothing, not even that some pulls topple the t
 """
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 
@@ -73,6 +74,8 @@ class Learned(PolicyAgent):
 
     def __init__(self):
         super().__init__()
+        if not Path(WEIGHTS_FILE).exists():
+            raise FileNotFoundError(f"no {WEIGHTS_FILE} here; run examples/train_policy.py first")
         self.weights = np.load(WEIGHTS_FILE)
 
     def policy(self, observation):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from stacko.advice import reasons
-from stacko.agents.risk import FATAL, Risk, pull_risks
+from stacko.agents.risk import FASTEST_MM_S, FATAL, SLOWEST_MM_S, Risk, pull_risks
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
 from stacko.game import Observation, Scenario
@@ -119,9 +119,13 @@ def _finish(seen: Observation, state: State, risks: dict[Position, Risk]) -> Ite
 def _doubts(state: State, scenario: Scenario) -> Iterator[str]:
     if scenario.physics.engine == "ideal":
         return
-    fitted = Scenario()
+    speed = scenario.hand.max_speed_mm_s
+    fitted = Scenario().with_settings({"hand.max_speed_mm_s": max(speed, SLOWEST_MM_S)})
     if (scenario.blocks, scenario.hand) != (fitted.blocks, fitted.hand):
-        yield "The risks were fitted to the default blocks and hand; --simulate uses yours."
+        yield (
+            f"The risks were fitted to the default blocks and hand, at {SLOWEST_MM_S} to "
+            f"{FASTEST_MM_S} mm/s; --simulate uses your settings."
+        )
     blocks = sum(1 for _ in state.tower.items()) + (state.in_hand is not None)
     if blocks not in _FITTED_BLOCKS:
         yield f"The risks were fitted to towers of 45 blocks, and this one has {blocks}."

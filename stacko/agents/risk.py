@@ -8,14 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log
 from typing import NamedTuple
 
-from stacko.game import Felt, Observation, Offset
+from stacko.game import Felt, Observation, Offset, Scenario
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
 from stacko.stability.arrangement import slot_centre_mm
 
-# Fitted to simulated pulls at the default settings, in the order of the terms of a Situation.
-TIGHT_WEIGHTS = (0.0, 0.5, 0.0, 0.0)
-TOPPLE_WEIGHTS = (-6.0, 2.0, 0.5, 0.5, 0.0, -1.0, 2.0)
+# Fitted to simulated pulls of the default blocks, in the order of the terms of a Situation.
+TIGHT_WEIGHTS = (1.09, -0.98, -0.92, 0.4)
+TOPPLE_WEIGHTS = (-7.0, 2.0, 0.5, 0.5, 0.0, -1.0, 2.0, 2.0)
+SLOWEST_MM_S, FASTEST_MM_S = 100, 600  # the hands of the fit; no technique asks for more speed
 
 _FORGETTING = 0.1  # assumed: the trust in a feel that is lost with each block moved
 
@@ -41,31 +42,32 @@ class Situation(NamedTuple):
     blocks_above: int
     margin: float  # from the centre of mass above to the edge of what is left, in block widths
     layers: int  # of the whole tower
+    speed_mm_s: float  # the hand's limit
 
     def tight_terms(self) -> tuple[float, ...]:
         return 1.0, self.centre, self.from_pair, log(self.blocks_above / 20)
 
     def topple_terms(self, tight: bool) -> tuple[float, ...]:
         _, centre, from_pair, weight = self.tight_terms()
-        return 1.0, tight, centre, from_pair, weight, self.margin - 0.5, log(self.layers / 20)
+        height, slowness = log(self.layers / 20), max(log(FASTEST_MM_S / self.speed_mm_s), 0)
+        return 1.0, tight, centre, from_pair, weight, self.margin - 0.5, height, slowness
 
-    def risk(
-        self, tight: Sequence[float] = TIGHT_WEIGHTS, topple: Sequence[float] = TOPPLE_WEIGHTS
-    ) -> Risk:
+    def risk(self) -> Risk:
         if self.margin <= 0:
             return FATAL
         return Risk(
-            _logistic(tight, self.tight_terms()),
-            _logistic(topple, self.topple_terms(tight=True)),
-            _logistic(topple, self.topple_terms(tight=False)),
+            _logistic(TIGHT_WEIGHTS, self.tight_terms()),
+            _logistic(TOPPLE_WEIGHTS, self.topple_terms(tight=True)),
+            _logistic(TOPPLE_WEIGHTS, self.topple_terms(tight=False)),
         )
 
 
 def situations(
-    tower: Tower, blocks: BlockSettings, offsets: Mapping[Position, Offset] | None = None
+    tower: Tower, scenario: Scenario, offsets: Mapping[Position, Offset] | None = None
 ) -> Iterator[tuple[Position, Situation]]:
     """Every safe block in reach, whatever its label, from the top down."""
     offsets, reach = offsets or {}, tower.reach
+    blocks, speed = scenario.blocks, scenario.hand.max_speed_mm_s
     above, moment = 0, [0.0, 0.0]
     for layer in range(tower.height, 0, -1):
         here = [at for slot in range(3) if tower[at := Position(layer, slot)]]
@@ -74,7 +76,7 @@ def situations(
         for at in filter(tower.is_safe, here if layer <= reach else ()):
             left = [seen[other][across] - moment[across] / above for other in here if other != at]
             margin = 0.5 + min(-left[0], left[-1]) / blocks.width_mm
-            yield at, Situation(at.slot == 1, len(here) == 2, above, margin, tower.height)
+            yield at, Situation(at.slot == 1, len(here) == 2, above, margin, tower.height, speed)
         above += len(here)
         moment = [moment[axis] + sum(centre[axis] for centre in seen.values()) for axis in (0, 1)]
 
@@ -82,7 +84,7 @@ def situations(
 def pull_risks(observation: Observation) -> dict[Position, Risk]:
     """The risk of every safe block in reach, as one seat can judge it."""
     scenario, felt = observation.scenario, observation.felt
-    found = situations(observation.tower, scenario.blocks, dict(observation.shifted))
+    found = situations(observation.tower, scenario, dict(observation.shifted))
     if scenario.physics.engine == "ideal":
         return {at: NO_RISK if situation.margin > 0 else FATAL for at, situation in found}
     return {at: _knowing(situation.risk(), felt.get(at)) for at, situation in found}

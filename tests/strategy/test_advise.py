@@ -113,6 +113,13 @@ def test_an_illegal_move_in_a_case_file_exits_1(ask):
     assert "move 1 is illegal" in ran.err
 
 
+def test_a_slow_hand_runs_more_risk(ask):
+    quick, slow = (ask(TOWER, "--json", "--set", f"hand.max_speed_mm_s={n}") for n in (600, 100))
+    assert pulls_of(slow)["1a"]["risk"] > 2 * pulls_of(quick)["1a"]["risk"]
+    assert "default blocks" not in slow.err
+    assert "default blocks" in ask(TOWER, "--set", "blocks.friction=0.5").err
+
+
 def test_perfect_hands_run_no_risk(ask):
     pulls = pulls_of(ask(TOWER, "--json", "--set", "physics.engine=ideal"))
     assert {at for at, pull in pulls.items() if pull["risk"]} == {"3b", "2b"}

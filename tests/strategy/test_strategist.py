@@ -9,7 +9,6 @@ from stacko.game import Observation, Offset, Scenario
 from stacko.game.observation import Touch
 from stacko.physics import Feel
 from stacko.rules import Move, Position, State, parse_tower
-from stacko.settings import BlockSettings
 
 IDEAL = stacko.load_scenario("ideal")
 LOOSE, TIGHT = Feel(True, 0.03, 1.0, 0.0), Feel(False, 0.15, 0.1, 0.1)
@@ -66,7 +65,7 @@ def test_it_takes_a_tight_block_that_wins_over_a_loose_one_that_does_not():
 def test_a_situation_has_the_margin_of_what_is_left():
     # The mass above layer 1 is half a pitch, or 12.75 mm, from the middle for 2 of its 8 blocks.
     tower = parse_tower("R1 R1 R1\nR1 R1 -\nR1 R1 R1\nR1 R1 R1")
-    found = dict(situations(tower, BlockSettings()))
+    found = dict(situations(tower, Scenario()))
     assert found[Position(1, 0)].margin * 25 == pytest.approx(12.5 - 2 * 12.75 / 8)
     assert found[Position(1, 1)].margin * 25 == pytest.approx(38 - 2 * 12.75 / 8)
     assert found[Position(1, 1)][:3] == (True, False, 8)

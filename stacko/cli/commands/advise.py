@@ -41,7 +41,7 @@ Simulate = Annotated[
     typer.Option("--simulate", metavar="N", help="Try each pull on N towers in PyBullet."),
 ]
 
-_WRITTEN_GAME = re.compile(r"\A\s*\{|^\s*(tower|moves|hands)\s*=", re.MULTILINE)
+_WRITTEN_GAME = re.compile(r"\A\s*\{|^\s*(tower|moves|hands)\s*=", re.MULTILINE | re.IGNORECASE)
 
 
 def register(app: typer.Typer) -> None:
@@ -101,8 +101,11 @@ def _position(
     from stacko.inputs.files import read_text
     from stacko.rules import parse_tower
 
-    text = "" if file.suffix.lower() == ".json" else read_text(file)
-    if file.suffix.lower() == ".json" or _WRITTEN_GAME.search(text):
+    named_as_game = file.suffix.lower() in (".json", ".toml")
+    text = "" if named_as_game else read_text(file)
+    if named_as_game or _WRITTEN_GAME.search(text):
+        if text and not file.is_file():
+            raise InputError("a written game cannot come through a pipe; save it in a file")
         if typed:
             flags = ", ".join(f"--{name}" for name in typed)
             raise InputError(f"this is a written game, which says it all; leave out {flags}")
