@@ -127,8 +127,9 @@ def main() -> None:
         seconds, blocks = np.sum(games, axis=0)
         print(
             f"Shortcuts {'on' if on else 'off'}: {seconds / blocks / step_s:.0f} plain steps a"
-            f" block, {60 * len(games) / seconds:.1f} games a CPU minute\n  {split(options.split, on)}"
+            f" block, {60 * len(games) / seconds:.1f} games a CPU minute"
         )
+        print(f"  {split(options.split, on)}")
     print(f"Games are {np.sum(costs[False], 0)[0] / np.sum(costs[True], 0)[0]:.1f} times as fast")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
