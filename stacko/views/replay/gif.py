@@ -1,0 +1,142 @@
+"""The replay as a GIF, which needs no browser or display."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain
+from math import ceil
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageColor
+
+from stacko.stability.arrangement import Floats
+from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
+from stacko.views.replay.painter import Painter, extent_mm, flat_colours
+from stacko.views.replay.poses import size_of
+from stacko.views.replay.reel import Reel
+from stacko.views.replay.shots import Shot
+
+_LAYER_PX = 16.0
+_TALLEST_PX = 1400
+_SPEED = 2.0  # a GIF cannot be skipped through, so it is brisker than the page
+_FRAME_MS, _FALLING_FRAME_MS, _PROBE_MS = 100, 70, 160
+_FIRST_MS, _LAST_MS = 900, 4000
+_MOST_FRAMES = 900  # a longer game gets fewer frames for each move
+_COLOURS = 63  # and one index more, for pixels that have not changed
+
+
+def gif_of(reel: Reel) -> bytes:
+    painter = _painter_for(reel)
+    size = (PANEL_SIZE[0] + painter.size[0], max(PANEL_SIZE[1], painter.size[1]))
+
+    def picture(panel: Image.Image, scene: Image.Image) -> Image.Image:
+        whole = Image.new("RGB", size)
+        whole.paste(panel, (0, 0))
+        whole.paste(scene, (PANEL_SIZE[0], 0))
+        return whole
+
+    first = picture(caption(reel, None, size[1]), painter.paint(reel.start))
+    end = _poses_between_shots(reel)[-1]
+    final = reel.shots[-1] if reel.shots else None
+    holding = final.keys[-1].hands if final else ()
+    last = picture(caption(reel, final, size[1], over=True), painter.paint(end, holding))
+    writer = _Writer(_palette(first, last), size)
+    writer.add(first, _FIRST_MS)
+    for shot, start, times_s, frame_ms in _schedule(reel):
+        panel = caption(reel, shot, size[1])
+        for poses, hands in shot.sample(start, times_s):
+            writer.add(picture(panel, painter.paint(poses, hands)), frame_ms)
+    writer.add(last, _LAST_MS)
+    return writer.finish()
+
+
+def _poses_between_shots(reel: Reel) -> list[Floats]:
+    poses = [reel.start]
+    for shot in reel.shots:
+        moves = any(len(key.rows) for key in shot.keys)
+        poses.append(shot.end_poses(poses[-1]) if moves else poses[-1])
+    return poses
+
+
+def _painter_for(reel: Reel) -> Painter:
+    """One fixed view takes in the tallest tower, the hand above it, and most of the rubble."""
+    blocks = reel.record.scenario.blocks
+    size_mm, length = size_of(blocks), blocks.length_mm
+    (left, _), (right, bottom) = extent_mm(_poses_between_shots(reel)[-1], size_mm)
+    layers = max([reel.record.tower.height, *(shot.state.tower.height for shot in reel.shots)])
+    top = -(layers + 3) * blocks.height_mm - 0.15 * length
+    left, right = np.clip([-left + 10, right + 10], 2.1 * length, 4.2 * length) * (-1, 1)
+    bottom = float(np.clip(bottom + 8, 0.7 * length, 1.4 * length))
+    px_per_mm = min(_LAYER_PX / blocks.height_mm, _TALLEST_PX / max(bottom - top, right - left))
+    top = min(top, bottom - PANEL_SIZE[1] / px_per_mm)
+    labels = [block for _, block in reel.record.tower.items()]
+    return Painter(labels, size_mm, np.array([[left, top], [right, bottom]]), px_per_mm)
+
+
+def _schedule(reel: Reel) -> Iterator[tuple[Shot, Floats, list[float], int]]:
+    """For each shot: its first poses, the times to paint, and how long each picture stays."""
+    shown_ms = 1000 * sum(shot.seconds for shot in reel.shots if not _is_touch(shot)) / _SPEED
+    crowding = max(1.0, shown_ms / _FRAME_MS / _MOST_FRAMES)
+    for shot, start in zip(reel.shots, _poses_between_shots(reel), strict=False):
+        if shot.entry.margin_mm is None:
+            count, frame_ms = ceil(1000 * shot.seconds / _FALLING_FRAME_MS / 1.2), _FALLING_FRAME_MS
+        elif _is_touch(shot):
+            if crowding == 1:
+                yield shot, start, [shot.seconds / 2], _PROBE_MS
+            continue
+        else:
+            count, frame_ms = ceil(1000 * shot.seconds / _SPEED / _FRAME_MS / crowding), _FRAME_MS
+        yield shot, start, [shot.seconds * (n + 1) / count for n in range(count)], frame_ms
+
+
+def _is_touch(shot: Shot) -> bool:
+    return shot.entry.move.kind == "probe" and not shot.entry.gave_up
+
+
+def _palette(*pictures: Image.Image) -> Image.Image:
+    """The flat colours exactly, and the best of the mixed ones in some sample pictures."""
+    flat = [*flat_colours(), *map(ImageColor.getrgb, PANEL_COLOURS)]
+    found = {
+        colour for one in pictures for _, colour in one.getcolors(one.width * one.height) or ()
+    }
+    mixed, spare = Image.fromarray(np.array([sorted(found)], np.uint8)), _COLOURS - len(flat)
+    best = (mixed.quantize(spare).getpalette() or [])[: 3 * spare]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([*chain.from_iterable(flat), *best])
+    return palette
+
+
+class _Writer:
+    """Writes only what has changed, and keeps no picture but the last."""
+
+    def __init__(self, palette: Image.Image, size: tuple[int, int]) -> None:
+        self._palette, self._file = palette, io.BytesIO()
+        self._shown = np.full(size[::-1], _COLOURS, np.uint8)
+        self._waiting: tuple[Image.Image, tuple[int, int]] | None = None
+        self._waited_ms = 0
+        screen = Image.new("P", size)
+        screen.putpalette([*(palette.getpalette() or []), *[0] * 3 * _COLOURS][: 3 * _COLOURS + 3])
+        self._file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
+
+    def add(self, picture: Image.Image, duration_ms: int) -> None:
+        indices = np.asarray(picture.quantize(palette=self._palette, dither=Image.Dither.NONE))
+        changed = indices != self._shown
+        rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
+        if len(rows):
+            self._flush()
+            box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+            patch = np.where(changed[box], indices[box], np.uint8(_COLOURS))
+            self._waiting = Image.fromarray(patch), (int(columns[0]), int(rows[0]))
+            self._shown = indices
+        self._waited_ms += duration_ms
+
+    def finish(self) -> bytes:
+        self._flush()
+        return self._file.getvalue() + b";"
+
+    def _flush(self) -> None:
+        if self._waiting:
+            chunks = GifImagePlugin.getdata(
+                *self._waiting, duration=self._waited_ms, transparency=_COLOURS, disposal=1
+            )
+            self._file.writelines(chunks)
+        self._waiting, self._waited_ms = None, 0

@@ -1,0 +1,82 @@
+"""Drawn movement on a square tower, for a game that has no simulated movement to show."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from stacko.physics import Frame
+from stacko.rules import Position, Tower
+from stacko.settings import BlockSettings
+from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.margins import margin_mm
+from stacko.views.replay.poses import blended, poses_of, rotated, size_of
+
+_CLEAR_MM = 12.0
+_LONGEST_TUMBLE_S = 4.0
+_LYING_STILL_MM = 0.05
+
+
+def pull(poses: Floats, row: int, face: Floats, blocks: BlockSettings) -> list[Frame]:
+    out = poses[row].copy()
+    out[:3] += rotated(out[3:], face * (size_of(blocks) + _CLEAR_MM))
+    return _along(poses, row, [poses[row], out])
+
+
+def place(
+    poses: Floats, row: int, tower: Tower, position: Position, blocks: BlockSettings
+) -> list[Frame]:
+    """Up the side of the tower, over, and down. `tower` has the block in its new place."""
+    square = Arrangement.nominal(tower, blocks)
+    end = poses_of(square)[square.positions.index(position)]
+    beside, over = poses[row].copy(), end.copy()
+    beside[2] = over[2] = end[2] + blocks.height_mm + _CLEAR_MM
+    frames = _along(poses, row, [poses[row], beside, over, end])
+    return [*frames, frames[-1]._replace(hands_mm=())]
+
+
+def straighten(poses: Floats, tower: Tower, blocks: BlockSettings) -> list[Frame]:
+    heights = np.linspace(1, tower.height - 1, 6) * blocks.height_mm
+    sweep = [_frame(poses)._replace(hands_mm=((0.0, 0.0, float(z)),)) for z in heights]
+    return [*sweep, _frame(poses)]
+
+
+def tumble(
+    poses: Floats, rows: dict[Position, int], tower: Tower, blocks: BlockSettings
+) -> list[Frame]:
+    """Let PyBullet drop a square tower that cannot stand. One that can has no frames."""
+    from stacko.physics.camera import Camera
+    from stacko.physics.settling import farthest_mm
+    from stacko.physics.solver import Solver
+    from stacko.physics.stack import Stack
+
+    square = Arrangement.nominal(tower, blocks)
+    if margin_mm(square) > 0:
+        return []
+    stack, seen = Stack(square, Solver()), list[Frame]()
+    camera = Camera(stack)
+    camera.on_frame = seen.append
+    try:
+        while stack.world.time_s < _LONGEST_TUMBLE_S:
+            before = stack.centres()
+            camera.run(stack.world.steps_in(0.1))
+            if stack.has_fallen() and farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
+                break
+    finally:
+        stack.world.close()
+    film = np.repeat(poses[None], len(seen), axis=0)
+    film[:, [rows[position] for position in square.positions]] = [poses_of(one) for one in seen]
+    return [_frame(one) for one in film]
+
+
+def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Frame]:
+    frames = []
+    for start, end in pairwise(corners):
+        for share in (0.16, 0.5, 0.84, 1.0):  # slow at both ends
+            now = poses.copy()
+            now[row] = blended(start, end, share)
+            frames.append(_frame(now)._replace(hands_mm=(tuple(now[row, :3].tolist()),)))
+    return frames
+
+
+def _frame(poses: Floats) -> Frame:
+    return Frame(0.0, poses[:, :3], poses[:, 3:], ())

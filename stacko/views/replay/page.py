@@ -1,0 +1,104 @@
+"""One self-contained page from its parts. The replay and the browser game are both made so."""
+
+import base64
+import gzip
+import hashlib
+import html
+import json
+from collections.abc import Iterable
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from string import Template
+from typing import Any
+
+from stacko.rules import Tower
+from stacko.rules.blocks import BLOCKS_BY_TOKEN
+from stacko.settings import BlockSettings
+from stacko.views import palette
+from stacko.views.replay import hands
+from stacko.views.replay.poses import size_of
+
+STATIC = files("stacko.views.replay") / "static"
+_VENDOR = files("stacko.views.replay") / "vendor"
+_SHARED_MODULES = ("dom", "models", "panel", "stage", "timeline")
+
+
+def build_page(folder: Traversable, name: str, *, title: str, data: Any) -> str:
+    """The page made of `name`.html, .css and .js in `folder`, and of the modules beside them."""
+    sources = _three() | _own(STATIC / f"{module}.js" for module in _SHARED_MODULES)
+    sources |= _own(file for file in folder.iterdir() if _is_script_of(name, file))
+    urls = {key: _data_url(source) for key, source in sorted(sources.items())}
+    import_map, start = json.dumps({"imports": urls}), f'import "stacko/{name}";'
+    return Template(_read(STATIC / "page.html")).substitute(
+        title=html.escape(title),
+        script_hashes=" ".join(map(_hash, (import_map, start))),
+        style=_read(STATIC / "page.css") + _read(folder / f"{name}.css"),
+        body=_read(folder / f"{name}.html"),
+        licence=_read(_VENDOR / "LICENSE"),
+        data=_base64(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)),
+        import_map=import_map,
+        start=start,
+    )
+
+
+def looks() -> dict[str, Any]:
+    """How every kind of block, and the hand, is drawn."""
+    return {
+        "blocks": {
+            str(block): {
+                "fill": palette.fill(block),
+                "ink": palette.ink(block),
+                "face": palette.face_label(block),
+                "label": palette.label(block),
+            }
+            for block in BLOCKS_BY_TOKEN.values()
+        },
+        "colours": {colour.value: f"{colour.letter}1" for colour in palette.COLOURS},
+        "hand": {
+            "shapes": hands.SHAPES,
+            "glove": hands.GLOVE,
+            "sleeve": hands.SLEEVE,
+            "height_mm": hands.DRAWN_FOR_HEIGHT_MM,
+        },
+    }
+
+
+def set_as_dict(start: Tower, blocks: BlockSettings) -> dict[str, Any]:
+    """The blocks of one game, by row."""
+    tokens = [str(block) for _, block in start.items()]
+    return {"tokens": tokens, "size_mm": size_of(blocks).tolist()}
+
+
+def _three() -> dict[str, str]:
+    # A module at a data: address has no folder, so it must import its other half by name.
+    module = _read(_VENDOR / "three.module.min.js")
+    return {
+        "three": module.replace('"./three.core.min.js"', '"three/core"'),
+        "three/core": _read(_VENDOR / "three.core.min.js"),
+        "three/orbit": _read(_VENDOR / "OrbitControls.js"),
+        "three/rounded-box": _read(_VENDOR / "RoundedBoxGeometry.js"),
+    }
+
+
+def _is_script_of(name: str, file: Traversable) -> bool:
+    return file.name.startswith(name) and file.name.endswith(".js")
+
+
+def _own(scripts: Iterable[Traversable]) -> dict[str, str]:
+    return {f"stacko/{file.name.removesuffix('.js')}": _read(file) for file in scripts}
+
+
+def _read(file: Traversable) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _data_url(source: str) -> str:
+    return f"data:text/javascript;charset=utf-8;base64,{_base64(source.encode())}"
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{_base64(hashlib.sha256(script.encode()).digest())}'"

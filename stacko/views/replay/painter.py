@@ -1,0 +1,231 @@
+"""Blocks and hands in 3D, with numpy and Pillow alone.
+
+The view has no perspective, so a block's picture depends only on how it is turned. Each picture is
+traced once, with its depths, and is then stamped wherever it is needed.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import product
+from math import ceil, cos, radians, sin
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from stacko.rules import Block
+from stacko.stability.arrangement import Floats
+from stacko.views import palette
+from stacko.views.replay import hands
+from stacko.views.replay.hands import Hand, Shape
+from stacko.views.replay.poses import rotated
+
+PAPER, TABLE, SHADOW = "#FBF6EC", "#EBD9B8", "#D8BE92"
+
+_FINE = 2  # pixels are traced this many times finer, and then averaged
+_AZIMUTH, _ELEVATION = radians(42), radians(17)
+_RIGHT = np.array([-sin(_AZIMUTH), cos(_AZIMUTH), 0])
+_NEAR = np.array(
+    [cos(_AZIMUTH) * cos(_ELEVATION), sin(_AZIMUTH) * cos(_ELEVATION), sin(_ELEVATION)]
+)
+VIEW = np.array([_RIGHT, np.cross(_RIGHT, _NEAR), _NEAR])  # to right, down and towards the eye
+_SHADES = (0.78, 0.92, 1.0)  # few, flat shades keep a GIF small
+_HAND_SHADES = (1.0, 0.86)
+_LIGHT = np.array([0.55, 0.1, 0.83])
+_EDGE_SHADE, _EDGE_PX = 0.42, 0.6
+_TURN_STEP = 0.004  # of a quaternion: about half a degree
+_TEXELS_PER_PX = 2 * _FINE
+_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+
+
+Mask = NDArray[np.bool_]
+
+
+class _Sprite(NamedTuple):
+    pixels: NDArray[np.uint32]  # RGBX, with the origin in the middle
+    depths: NDArray[np.float32]  # nearer is greater; -inf where there is nothing
+
+
+@cache
+def font(size: int, *, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """The font that comes with matplotlib, which has the Skip and Reverse symbols."""
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", name), size)
+
+
+def flat_colours() -> list[tuple[int, ...]]:
+    """Every colour that fills an area, as against those that are mixed along an edge."""
+    fills = (*palette.COLOURS.values(), palette.WILD_COLOUR)
+    return [
+        *(_shaded(fill, shade) for fill in fills for shade in (*_SHADES, _EDGE_SHADE)),
+        *(_shaded(part, shade) for part in (hands.GLOVE, hands.SLEEVE) for shade in _HAND_SHADES),
+        *map(ImageColor.getrgb, (PAPER, TABLE, SHADOW, palette.DARK_INK)),
+    ]
+
+
+def extent_mm(poses: Floats, size_mm: Floats) -> Floats:
+    """The least and the greatest of right and down, over the corners of the blocks."""
+    corners = poses[:, None, :3] + rotated(poses[:, None, 3:], _CORNERS * size_mm)
+    seen = corners.reshape(-1, 3) @ VIEW[:2].T
+    return np.array([seen.min(axis=0), seen.max(axis=0)])
+
+
+class Painter:
+    """Paints what lies within `window_mm`, which is shaped like the result of `extent_mm`."""
+
+    def __init__(
+        self, blocks: Sequence[Block], size_mm: Floats, window_mm: Floats, px_per_mm: float
+    ) -> None:
+        self._blocks, self._size_mm = blocks, size_mm
+        self._corner_mm, self._scale = window_mm[0], px_per_mm * _FINE
+        width, height = (ceil(side * px_per_mm) for side in window_mm[1] - window_mm[0])
+        self.size = (width, height)
+        self._block_sprite = lru_cache(256)(self._trace_block)
+        self._hand_sprite = lru_cache(128)(self._trace_hand)
+        self._texture = cache(self._print_face)
+        self._backdrop = self._paint_table()
+
+    def pixel_of(self, point_mm: Floats) -> tuple[float, float]:
+        right, down = (VIEW[:2] @ point_mm - self._corner_mm) * self._scale / _FINE
+        return float(right), float(down)
+
+    def paint(self, poses: Floats, shown_hands: Iterable[Hand] = ()) -> Image.Image:
+        canvas = _Sprite(self._backdrop.copy(), np.full(self._backdrop.shape, -np.inf, np.float32))
+        turns = np.rint(poses[:, 3:] / _TURN_STEP).astype(int).tolist()
+        for block, centre, turn in zip(self._blocks, poses[:, :3], turns, strict=True):
+            self._stamp(canvas, self._block_sprite(block, tuple(turn)), centre)
+        for hand in shown_hands:
+            heading = round(np.degrees(np.arctan2(hand.outwards[1], hand.outwards[0])) / 10) * 10
+            self._stamp(canvas, self._hand_sprite(hand.shape, heading), hand.point_mm)
+        size = (self.size[0] * _FINE, self.size[1] * _FINE)
+        fine = Image.frombuffer("RGBX", size, canvas.pixels, "raw", "RGBX", 0, 1)
+        return fine.reduce(_FINE).convert("RGB")
+
+    def _stamp(self, canvas: _Sprite, sprite: _Sprite, point_mm: Floats) -> None:
+        # Whole pixels, so that a shiver too small to see changes nothing in the picture.
+        middle = [round(value) * _FINE for value in reversed(self.pixel_of(point_mm))]
+        target, source = [], []
+        for at, size, limit in zip(middle, sprite.depths.shape, canvas.depths.shape, strict=True):
+            first = at - size // 2
+            low, high = max(first, 0), min(first + size, limit)
+            if low >= high:
+                return
+            target.append(slice(low, high))
+            source.append(slice(low - first, high - first))
+        depths = sprite.depths[*source] + np.float32(_NEAR @ point_mm)
+        nearer = depths > canvas.depths[*target]
+        np.copyto(canvas.depths[*target], depths, where=nearer)
+        np.copyto(canvas.pixels[*target], sprite.pixels[*source], where=nearer)
+
+    def _grid_mm(self, reach_mm: Floats) -> tuple[Floats, Floats]:
+        """Right and down of the pixels' centres, as a row and a column."""
+        right, down = (
+            (np.arange(-half, half, dtype=np.float32) + 0.5) / np.float32(self._scale)
+            for half in (ceil(reach * self._scale) + 1 for reach in reach_mm)
+        )
+        return right[None, :], down[:, None]
+
+    def _trace_block(self, block: Block, turn: tuple[int, ...]) -> _Sprite:
+        axes = rotated(np.array(turn) / np.linalg.norm(turn), np.eye(3))
+        seen, half = axes @ VIEW.T, self._size_mm / 2
+        right, down = self._grid_mm(half @ np.abs(seen[:, :2]))
+        shape = (down.size, right.size)
+        sprite = _Sprite(np.zeros(shape, np.uint32), np.full(shape, -np.inf, np.float32))
+        for axis in range(3):
+            if abs(seen[axis, 2]) < 0.02:  # edge on
+                continue
+            side = np.sign(seen[axis, 2])
+            # Across and down the face, as it is read from outside.
+            across = (1, 0, 0)[axis], (side, -side, 1)[axis]
+            below = (2, 2, 1)[axis], (-1, -1, -side)[axis]
+            centre = seen[axis] * side * half[axis]
+            edges = np.array([seen[along] * sign * half[along] for along, sign in (across, below)])
+            (a, b), (c, d) = np.linalg.inv(edges[:, :2]).tolist()
+            x, y = right - float(centre[0]), down - float(centre[1])
+            u, v = a * x + c * y, b * x + d * y
+            inside = (np.abs(u) <= 1) & (np.abs(v) <= 1)
+            u, v = u[inside], v[inside]
+            light = float(axes[axis] * side @ _LIGHT)
+            texture = self._texture(block, axis, _SHADES[(light > 0.33) + (light > 0.7)])
+            rows, columns = (
+                ((share + 1) / 2 * (count - 1) + 0.5).astype(np.intp)
+                for share, count in zip((v, u), texture.shape, strict=True)
+            )
+            sprite.pixels[inside] = texture[rows, columns]
+            sprite.depths[inside] = centre[2] + u * edges[0, 2] + v * edges[1, 2]
+        return sprite
+
+    def _print_face(self, block: Block, axis: int, shade: float) -> NDArray[np.uint32]:
+        sides_mm = np.delete(self._size_mm, axis)
+        width, height = (ceil(side * self._scale / _FINE * _TEXELS_PER_PX) for side in sides_mm)
+        face = Image.new("RGBX", (width, height), _shaded(palette.fill(block), shade))
+        draw = ImageDraw.Draw(face)
+        edge = _shaded(palette.fill(block), _EDGE_SHADE)
+        draw.rectangle((0, 0, width - 1, height - 1), None, edge, round(_EDGE_PX * _TEXELS_PER_PX))
+        text = palette.label(block)
+        if text and axis < 2:
+            size = max(round(0.8 * height), 1)
+            size = max(
+                round(size * min(1, 0.92 * width / font(size, bold=True).getlength(text))), 1
+            )
+            middle = (width / 2, height / 2)
+            draw.text(middle, text, palette.ink(block), font(size, bold=True), anchor="mm")
+        return _as_pixels(face)
+
+    def _trace_hand(self, shape: Shape, heading_deg: int) -> _Sprite:
+        bones = np.array(hands.SHAPES[shape]) * self._size_mm[2] / hands.DRAWN_FOR_HEIGHT_MM
+        half_turn = radians(heading_deg) / 2
+        turn = np.array([0, 0, sin(half_turn), cos(half_turn)])
+        ends = rotated(turn, bones[:, :6].reshape(-1, 2, 3)) @ VIEW.T
+        right, down = self._grid_mm(np.abs(ends[..., :2]).max(axis=(0, 1)) + bones[:, 6].max())
+        depths = np.full((down.size, right.size), -np.inf, np.float32)
+        pixels, owners = np.zeros(depths.shape, np.uint32), np.zeros(depths.shape, np.int8)
+        for index, ((start, end), radius) in enumerate(zip(ends, bones[:, 6], strict=True)):
+            (x, y, z), (dx, dy, dz) = start.tolist(), (end - start).tolist()
+            along = ((right - x) * dx + (down - y) * dy) / max(dx * dx + dy * dy, 1e-6)
+            along = along.clip(0, 1)
+            off_x, off_y = right - x - along * dx, down - y - along * dy
+            bulge = float(radius) ** 2 - off_x**2 - off_y**2
+            depth = np.where(bulge > 0, z + along * dz + np.sqrt(np.abs(bulge)), -np.inf)
+            nearer, sleeve = depth > depths, index == len(bones) - 1
+            colour = hands.SLEEVE if sleeve else hands.GLOVE
+            lit, dim = (_as_pixel(_shaded(colour, shade)) for shade in _HAND_SHADES)
+            pixels[nearer] = np.where(off_y > 0.45 * radius, dim, lit)[nearer]
+            depths[nearer], owners[nearer] = depth[nearer], 1 + sleeve
+        pixels[_outline(depths, owners, 2.5)] = _as_pixel(_shaded(hands.GLOVE, 0.25))
+        return _Sprite(pixels, depths)
+
+    def _paint_table(self) -> NDArray[np.uint32]:
+        image = Image.new("RGBX", (self.size[0] * _FINE, self.size[1] * _FINE), PAPER)
+        draw = ImageDraw.Draw(image)
+        x, y = (value * _FINE for value in self.pixel_of(np.zeros(3)))
+        length = self._size_mm[0] * self._scale
+        for radius, colour in ((9, TABLE), (0.85, SHADOW)):
+            across, deep = radius * length, radius * length * sin(_ELEVATION)
+            draw.ellipse((x - across, y - deep, x + across, y + deep), colour)
+        return _as_pixels(image)
+
+
+def _outline(depths: NDArray[np.float32], owners: NDArray[np.int8], step_mm: float) -> Mask:
+    """The pixels on the near side of a jump in depth, or at a change of material."""
+    finite = np.maximum(depths, -1e6)
+    edge = np.zeros(depths.shape, bool)
+    for shift, axis in product((-_FINE, _FINE), (0, 1)):
+        edge |= finite - np.roll(finite, shift, axis) > step_mm
+        edge |= owners > np.roll(owners, shift, axis)
+    return edge
+
+
+def _shaded(colour: str, shade: float) -> tuple[int, ...]:
+    return tuple(round(part * shade) for part in ImageColor.getrgb(colour))
+
+
+def _as_pixel(colour: tuple[int, ...]) -> np.uint32:
+    return np.uint32(np.frombuffer(bytes((*colour, 255)), np.uint32)[0])
+
+
+def _as_pixels(image: Image.Image) -> NDArray[np.uint32]:
+    return np.frombuffer(image.tobytes(), np.uint32).reshape(image.height, image.width)

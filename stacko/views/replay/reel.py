@@ -1,0 +1,49 @@
+"""All the shots of a recorded game, and the words that go round them."""
+
+from typing import NamedTuple
+
+from stacko.game import Record
+from stacko.inputs.spelling import printable
+from stacko.rules import State
+from stacko.stability.arrangement import Floats
+from stacko.views.replay.shots import Shot
+from stacko.views.terminal_words import result_in_words
+
+IDEAL_NOTE = "Ideal engine: statics decides the fall, and the movement is an illustration."
+
+
+class Reel(NamedTuple):
+    record: Record
+    start: Floats  # every block's pose before the first shot
+    shots: tuple[Shot, ...]
+    warning: str | None
+    left_out: tuple[Shot, ...] = ()  # the moves before `start`
+
+    def last_blocks(self, count: int) -> "Reel":
+        """The end of the game alone: the last `count` blocks to be moved, and what followed."""
+        placings = [n for n, shot in enumerate(self.shots, 1) if shot.entry.move.kind == "place"]
+        cut = placings[-count - 1] if count < len(placings) else 0
+        start = self.start
+        for shot in self.shots[:cut]:
+            start = shot.end_poses(start)
+        return self._replace(start=start, shots=self.shots[cut:], left_out=self.shots[:cut])
+
+    @property
+    def opening(self) -> tuple[State, int]:
+        """Where the game stands before the first shot, and the blocks moved by then."""
+        if self.left_out:
+            return self.left_out[-1].state, self.left_out[-1].blocks_moved
+        record = self.record
+        return State.start(record.tower, len(record.players), record.scenario.rules), 0
+
+    @property
+    def note(self) -> str:
+        return IDEAL_NOTE if self.record.scenario.physics.engine == "ideal" else ""
+
+    @property
+    def subtitle(self) -> str:
+        return f"{printable(self.record.scenario.name)}, seed {self.record.seed}"
+
+
+def why_it_ended(record: Record) -> str:
+    return result_in_words(record).partition("\n")[0]

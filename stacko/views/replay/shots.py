@@ -1,0 +1,105 @@
+"""A shot is one move, timed for the eye. The page, the GIF and the browser game all play shots."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stacko.game import MoveRecord
+from stacko.rules import State
+from stacko.stability.arrangement import Floats
+from stacko.views.replay.hands import Hand
+from stacko.views.replay.poses import blended
+
+_POSE_UNITS = np.array([100] * 3 + [10_000] * 4)  # static/timeline.js divides by these
+
+
+class Key(NamedTuple):
+    """A moment of a shot, with the blocks that have moved since the key before."""
+
+    time_s: float
+    rows: NDArray[np.intp]
+    poses: Floats
+    hands: tuple[Hand, ...]
+
+
+class Shot(NamedTuple):
+    entry: MoveRecord
+    state: State  # after the move
+    blocks_moved: int
+    words: str  # what the seat did
+    note: str  # what follows from it, if anything
+    keys: tuple[Key, ...]  # the first is at time 0, and moves nothing
+
+    @property
+    def seconds(self) -> float:
+        return self.keys[-1].time_s
+
+    def end_poses(self, start: Floats) -> Floats:
+        poses = start.copy()
+        for key in self.keys:
+            poses[key.rows] = key.poses
+        return poses
+
+    def sample(
+        self, start: Floats, times_s: Iterable[float]
+    ) -> Iterator[tuple[Floats, tuple[Hand, ...]]]:
+        """The blocks and hands at each of some rising times."""
+        spans = pairwise(self.keys)
+        poses, (last, key) = start.copy(), next(spans)
+        for time_s in times_s:
+            while time_s > key.time_s and key is not self.keys[-1]:
+                poses[key.rows] = key.poses
+                last, key = next(spans)
+            share = min((time_s - last.time_s) / (key.time_s - last.time_s), 1.0)
+            now = poses.copy()
+            now[key.rows] = blended(poses[key.rows], key.poses, share)
+            pairs = zip(last.hands, key.hands, strict=False)
+            yield now, tuple(hand.towards(later, share) for hand, later in pairs)
+
+    def thinned(self, gap_s: float) -> "Shot":
+        """The same shot, from keys that are at least `gap_s` apart."""
+        keys, moved = [self.keys[0]], dict[int, Floats]()
+        for key in self.keys[1:]:
+            moved.update(zip(key.rows.tolist(), key.poses, strict=True))
+            if key.time_s - keys[-1].time_s >= gap_s or key is self.keys[-1]:
+                poses = np.array(list(moved.values())).reshape(-1, 7)
+                keys.append(key._replace(rows=np.array(list(moved), dtype=np.intp), poses=poses))
+                moved = {}
+        return self._replace(keys=tuple(keys))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What anyone at the table sees of the move."""
+        return {
+            "seat": self.entry.seat,
+            "kind": self.entry.move.kind,
+            "move": str(self.entry.move),
+            "words": self.words,
+            "note": self.note,
+            "table": table_as_dict(self.state, self.blocks_moved),
+            "keys": [
+                {
+                    "ms": round(1000 * key.time_s),
+                    "rows": key.rows.tolist(),
+                    "poses": packed(key.poses),
+                    "hands": [hand.to_list() for hand in key.hands],
+                }
+                for key in self.keys
+            ],
+        }
+
+
+def packed(poses: Floats) -> list[int]:
+    return [int(value) for value in np.rint(poses * _POSE_UNITS).ravel().tolist()]
+
+
+def table_as_dict(state: State, blocks_moved: int) -> dict[str, Any]:
+    return {
+        "to_move": None if state.outcome else state.to_move,
+        "direction": state.direction,
+        "last_block": state.last_block and str(state.last_block),
+        "named_colour": state.named_colour,
+        "blocks_moved": blocks_moved,
+    }

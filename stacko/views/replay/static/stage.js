@@ -1,0 +1,222 @@
+// The 3D view. It draws only when something has changed.
+import * as THREE from "three";
+import { OrbitControls } from "three/orbit";
+import { element, prefersStillness } from "stacko/dom";
+import { BlockKit, buildHand, buildTable } from "stacko/models";
+import { POSE } from "stacko/timeline";
+
+const FIELD_DEG = 26;
+const FROM = new THREE.Vector3(0.72, 0.62, 0.3).normalize();
+const EASING_MS = 260;
+const CLICK_PX = 6;
+
+export class Stage {
+  /** These are told of the block under the pointer: `{row}`, `{slot}` for a ghost, or null. */
+  onClick = null;
+  onHover = null;
+
+  #blocks = [];
+  #ghosts = [];
+  #hands = new Map();
+  #view = null; // the box that the camera takes in
+  #goal = null;
+  #drawnAt = 0;
+  #due = false;
+
+  constructor(parent, looks) {
+    this.looks = looks;
+    this.scene = new THREE.Scene();
+    this.table = buildTable();
+    this.sun = new THREE.DirectionalLight("#ffffff", 1.35);
+    this.sun.castShadow = true;
+    this.sun.shadow.mapSize.set(1024, 1024);
+    Object.assign(this.sun.shadow, { normalBias: 1.2, radius: 2.5, intensity: 0.75 });
+    this.scene.add(this.table, this.sun, new THREE.AmbientLight("#ffffff", 1.95));
+    this.camera = new THREE.PerspectiveCamera(FIELD_DEG, 1, 20, 40000);
+    this.camera.up.set(0, 0, 1);
+    this.canvas = element("canvas", { role: "img", ariaLabel: "The tower" });
+    parent.prepend(this.canvas);
+    this.controls = new OrbitControls(this.camera, this.canvas);
+    Object.assign(this.controls, { maxPolarAngle: 0.51 * Math.PI, minDistance: 150, maxDistance: 15000 });
+    this.controls.addEventListener("change", () => this.#redraw());
+    this.#startRenderer(parent);
+    this.#followPointer();
+  }
+
+  /** Start a game with the blocks `{tokens, size_mm}`. */
+  load(set) {
+    this.scene.remove(...this.#blocks);
+    this.showGhosts([]);
+    this.kit?.dispose();
+    this.kit = new BlockKit(this.looks, set.size_mm);
+    this.#blocks = set.tokens.map((token, row) => this.#addBlock(token, "plain", { row }));
+    const [length, , height] = set.size_mm;
+    this.table.scale.setScalar(Math.max(16 * length, 1.8 * height * set.tokens.length));
+  }
+
+  show({ poses, hands }) {
+    this.#blocks.forEach((block, row) => setPose(block, poses, row));
+    for (const hand of this.#hands.values()) hand.visible = false;
+    hands.forEach(([shape, x, y, z, outX, outY], index) => {
+      const hand = this.#hand(shape, index);
+      hand.visible = true;
+      hand.position.set(x, y, z);
+      hand.rotation.z = Math.atan2(outY, outX);
+      hand.scale.setScalar(this.kit.size[2] / this.looks.hand.height_mm);
+    });
+    this.#redraw();
+  }
+
+  /** `markOf(row)` is plain, dim, legal or chosen. */
+  mark(markOf) {
+    this.#blocks.forEach((block, row) => {
+      block.material = this.kit.material(block.userData.token, markOf(row));
+    });
+    this.#redraw();
+  }
+
+  /** See-through blocks, each `{slot, pose}`, where the block in hand may go. */
+  showGhosts(ghosts) {
+    this.scene.remove(...this.#ghosts);
+    this.#ghosts = ghosts.map(({ slot, pose }) => {
+      const ghost = this.#addBlock(slot, "ghost", { slot });
+      setPose(ghost, pose, 0);
+      return Object.assign(ghost, { castShadow: false });
+    });
+    this.#redraw();
+  }
+
+  /** Move the camera, from wherever the viewer has turned it, to take in these sets of poses. */
+  takeIn(...poseSets) {
+    const [length, , height] = this.kit.size;
+    const [xs, ys, zs] = [0, 1, 2].map((axis) => {
+      const ranges = poseSets.map((poses) => mostOf(poses, axis));
+      return [Math.min(...ranges.map(([low]) => low)), Math.max(...ranges.map(([, high]) => high))];
+    });
+    const spread = Math.hypot(xs[1] - xs[0], ys[1] - ys[0]);
+    const rubble = spread > 1.8 * length;
+    const top = zs[1] + 5.5 * height;
+    const middle = ([low, high]) => (rubble ? (low + high) / 2 : 0);
+    const across = Math.max(1.9 * length, rubble ? spread / 2 + 0.8 * length : 0);
+    const up = Math.max(0.56 * top + 0.3 * length, 0.8 * across);
+    this.#goal = { centre: new THREE.Vector3(middle(xs), middle(ys), top / 2), across, up };
+    this.#light(Math.max(6 * length, 1.35 * top));
+    this.#redraw();
+  }
+
+  #light(reach) {
+    this.sun.position.set(0.75 * reach, -0.1 * reach, 1.5 * reach);
+    const edges = { left: -reach, right: reach, top: reach, bottom: -reach, far: 4 * reach };
+    Object.assign(this.sun.shadow.camera, edges).updateProjectionMatrix();
+  }
+
+  #addBlock(token, mark, picked) {
+    const block = new THREE.Mesh(this.kit.geometry, this.kit.material(token, mark));
+    Object.assign(block, { castShadow: true, userData: { token, picked } });
+    this.scene.add(block);
+    return block;
+  }
+
+  #hand(shape, index) {
+    const key = `${shape} ${index}`;
+    if (!this.#hands.has(key)) {
+      this.#hands.set(key, buildHand(this.looks.hand, shape));
+      this.scene.add(this.#hands.get(key));
+    }
+    return this.#hands.get(key);
+  }
+
+  #startRenderer(parent) {
+    const context = this.canvas.getContext("webgl2", { alpha: true, antialias: true });
+    if (!context) {
+      const excuse = "This browser has no WebGL 2, so the tower cannot be drawn.";
+      parent.append(element("p", { className: "no-webgl" }, excuse));
+      return;
+    }
+    this.renderer = new THREE.WebGLRenderer({ canvas: this.canvas, context, alpha: true });
+    this.renderer.shadowMap.enabled = true;
+    this.canvas.addEventListener("webglcontextrestored", () => this.#redraw());
+    new ResizeObserver(() => {
+      if (!parent.clientWidth || !parent.clientHeight) return;
+      this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+      this.renderer.setSize(parent.clientWidth, parent.clientHeight, false);
+      this.camera.aspect = parent.clientWidth / parent.clientHeight;
+      this.camera.updateProjectionMatrix();
+      this.#redraw();
+    }).observe(parent);
+  }
+
+  #redraw() {
+    if (this.#due || !this.renderer) return;
+    this.#due = true;
+    this.canvas.ariaBusy = "true";
+    const askedAt = performance.now();
+    requestAnimationFrame(() => {
+      const now = performance.now();
+      const waited = askedAt - this.#drawnAt < 1 ? now - this.#drawnAt : now - askedAt;
+      const share = prefersStillness() ? 1 : 1 - Math.exp(-Math.max(waited, 16) / EASING_MS);
+      const settled = !this.#goal || this.#easeCamera(share);
+      this.renderer.render(this.scene, this.camera);
+      this.#drawnAt = performance.now();
+      this.#due = false;
+      this.canvas.ariaBusy = String(!settled);
+      if (!settled) this.#redraw();
+    });
+  }
+
+  /** Only the change is applied, so the viewer's own turn, pan and zoom are kept. */
+  #easeCamera(share) {
+    const { centre, across, up } = this.#goal;
+    const { position, aspect } = this.camera;
+    const { target } = this.controls;
+    const distance = Math.max(up, across / aspect) / Math.tan((FIELD_DEG * Math.PI) / 360);
+    if (!this.#view) {
+      this.#view = { centre: centre.clone(), distance };
+      position.copy(FROM).multiplyScalar(distance).add(target.copy(centre));
+    }
+    const view = this.#view;
+    const shift = centre.clone().sub(view.centre);
+    const near = shift.length() < 1 && Math.abs(distance / view.distance - 1) < 0.004;
+    const settled = near || share === 1;
+    const zoom = 1 + (settled ? 1 : share) * (distance / view.distance - 1);
+    shift.multiplyScalar(settled ? 1 : share);
+    position.sub(target).multiplyScalar(zoom).add(target.add(shift));
+    view.centre.add(shift);
+    view.distance *= zoom;
+    this.controls.update();
+    return settled;
+  }
+
+  #followPointer() {
+    let pressed = null;
+    this.canvas.addEventListener("pointerdown", (event) => (pressed = event));
+    this.canvas.addEventListener("pointerup", (event) => {
+      const dragged = Math.hypot(event.x - pressed?.x, event.y - pressed?.y);
+      if (dragged < CLICK_PX && event.button === 0) this.onClick?.(this.#pick(event));
+    });
+    this.canvas.addEventListener("pointermove", (event) => {
+      this.onHover?.(event.buttons ? null : this.#pick(event), event);
+    });
+    this.canvas.addEventListener("pointerleave", (event) => this.onHover?.(null, event));
+  }
+
+  #pick({ offsetX, offsetY }) {
+    const { clientWidth, clientHeight } = this.canvas;
+    const at = new THREE.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight);
+    const ray = new THREE.Raycaster();
+    ray.setFromCamera(at, this.camera);
+    return ray.intersectObjects([...this.#blocks, ...this.#ghosts])[0]?.object.userData.picked ?? null;
+  }
+}
+
+function setPose(mesh, poses, row) {
+  mesh.position.fromArray(poses, POSE * row);
+  mesh.quaternion.fromArray(poses, POSE * row + 3).normalize();
+}
+
+/** The range of the blocks along an axis, less the few that are in the hand or have skidded off. */
+function mostOf(poses, axis) {
+  const values = poses.filter((_, index) => index % POSE === axis).sort();
+  const spared = Math.min(Math.ceil(values.length / 15), Math.floor((values.length - 1) / 2), 3);
+  return [values[spared], values.at(-1 - spared)];
+}

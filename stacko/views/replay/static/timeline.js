@@ -1,0 +1,43 @@
+// Playing shots. A pose is seven numbers: a centre in millimetres, and a quaternion.
+
+export const POSE = 7;
+
+export function unpack(numbers) {
+  return Float32Array.from(numbers, (value, index) => value / (index % POSE < 3 ? 100 : 10000));
+}
+
+export const duration = (shot) => shot.keys.at(-1).ms;
+
+/** Every block's pose, and the hands, `ms` into a shot that begins with the poses `start`. */
+export function sample(shot, start, ms) {
+  const poses = start.slice();
+  let last = shot.keys[0];
+  for (const key of shot.keys.slice(1)) {
+    const share = ms >= key.ms ? 1 : (ms - last.ms) / (key.ms - last.ms);
+    key.unpacked ??= unpack(key.poses);
+    key.rows.forEach((row, index) => blend(poses, POSE * row, key.unpacked, POSE * index, share));
+    if (share < 1) return { poses, hands: blendHands(last.hands, key.hands, share) };
+    last = key;
+  }
+  return { poses, hands: last.hands };
+}
+
+export function endPoses(shot, start) {
+  return shot.keys.some((key) => key.rows.length) ? sample(shot, start, Infinity).poses : start;
+}
+
+function blend(poses, at, goal, from, share) {
+  let agreement = 0;
+  for (let part = 3; part < POSE; part++) agreement += poses[at + part] * goal[from + part];
+  for (let part = 0; part < POSE; part++) {
+    const sign = part >= 3 && agreement < 0 ? -1 : 1; // turn the short way round
+    poses[at + part] += share * (sign * goal[from + part] - poses[at + part]);
+  }
+}
+
+function blendHands(earlier, later, share) {
+  return earlier.slice(0, later.length).map(([shape, ...numbers], hand) => [
+    shape,
+    ...numbers.map((value, index) => value + share * (later[hand][index + 1] - value)),
+  ]);
+}

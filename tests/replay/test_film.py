@@ -1,0 +1,154 @@
+import base64
+import gzip
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import stacko
+from stacko.errors import IllegalMoveError, InputError, SolverError
+from stacko.stability import Arrangement
+from stacko.views.replay import Replay, replay_page
+
+TOWER = "R1 R2 R3\nR4 G1 G2\nG3 G4 B1\nB2 B3 B4"
+
+
+def data_of(replay):
+    packed = re.search(r'id="data"[^>]*>([^<]*)<', replay.to_html())[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def centres_after(data, shots=None):
+    poses = np.reshape(data["poses"], (-1, 7))
+    for shot in data["shots"][:shots]:
+        for key in shot["keys"]:
+            poses[key["rows"]] = np.reshape(key["poses"], (-1, 7))
+    return poses[:, :3] / 100
+
+
+def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated):
+    replay = Replay(simulated)
+    with stacko.Game(simulated.scenario, simulated.seed) as game:
+        for step in simulated.steps():
+            game.step(*step)
+        game.play_out()
+        end = game.frame()
+    data = data_of(replay)
+    assert replay.warning is None and data["warning"] is None
+    assert [shot["move"] for shot in data["shots"]] == simulated.moves
+    assert [shot["seat"] for shot in data["shots"]] == [entry.seat for entry in simulated.log]
+    astray = np.abs(centres_after(data) - end.centres_mm).max(axis=1) > 0.1
+    assert astray.sum() == len(end.hands_mm)  # a block that is still held is drawn dodging
+
+
+def test_every_move_lasts_long_enough_to_see_and_shows_a_hand(simulated):
+    for shot in data_of(Replay(simulated))["shots"]:
+        times = [key["ms"] for key in shot["keys"]]
+        assert times[0] == 0 and times[-1] >= 400 and times == sorted(set(times))
+        if shot["kind"] in ("pull", "probe", "place"):
+            assert len(shot["keys"][0]["hands"]) == 1 + shot["move"].endswith("two-handed")
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.sampled_from(["classic", "die"]), st.integers(0, 4))
+def test_an_ideal_replay_puts_each_block_where_the_rules_do(seed, scenario, blocks):
+    options = {"physics.engine": "ideal", "limits.max_blocks": blocks + 1}
+    record = stacko.play(scenario, seed=seed, players=["safe"] * 3, settings=options)
+    with stacko.Game(record.scenario, seed) as game:
+        for step in record.steps():
+            game.step(*step)
+    square, data = Arrangement.nominal(game.tower), data_of(Replay(record))
+    shown = zip(data["set"]["tokens"], centres_after(data).tolist(), strict=True)
+    expected = zip(map(str, square.blocks), square.centres_mm.tolist(), strict=True)
+    assert data["warning"] is None and sorted(shown) == sorted(expected)
+
+
+def test_an_ideal_collapse_is_illustrated_and_says_so(scripted):
+    record = scripted(TOWER, "pull 1b", "place b", "pull 1a", **{"rules.matching": False})
+    data = data_of(Replay(record))
+    assert record.ending == "collapse" and "illustration" in data["note"]
+    assert (centres_after(data, -1)[:, 2] - centres_after(data)[:, 2]).max() > 7.5
+
+
+@pytest.mark.parametrize("engine", ["ideal", "pybullet"])
+def test_every_kind_of_move_is_shown(scripted, engine):
+    moves = ["straighten two-handed", "uno 2 blue", "switch", "probe 1a"]
+    moves += [("pull 2a", stacko.Technique("swing")), "switch", "place b", "colour red"]
+    record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine)
+    replay = Replay(record)
+    shots = data_of(replay)["shots"]
+    assert replay.warning is None and [shot["move"] for shot in shots] == record.moves
+    assert [len(shot["keys"][-1]["hands"]) for shot in shots] == [0, 0, 0, 0, 1, 1, 0, 0]
+    assert replay.to_gif().startswith(b"GIF89a")
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"pose_hash": "0" * 16}, "the blocks end up in other places"),
+        ({"seed": 77}, "its seed now gives another tower"),
+        ({"failed_layer": 99}, "the game ends in another way"),
+    ],
+)
+def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change, reason):
+    replay = Replay(replace(simulated, **change, versions={"stacko": "0.0.0"}))
+    data = data_of(replay)
+    assert reason in replay.warning and "recorded with stacko 0.0.0" in replay.warning
+    assert data["warning"] == replay.warning
+    assert [shot["move"] for shot in data["shots"]] == simulated.moves
+    assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
+
+
+def test_a_recorded_fall_that_does_not_happen_is_not_invented(scripted):
+    record = scripted(TOWER, "pull 1a")
+    fall = record.log[0]._replace(move=stacko.Move("fall"), asked=None, margin_mm=None)
+    replay = Replay(replace(record, log=(*record.log, fall), ending="collapse", toppler=1))
+    data = data_of(replay)
+    assert replay.warning and data["shots"][-1]["kind"] == "fall"
+    assert centres_after(data) == pytest.approx(centres_after(data, -1))
+
+
+def test_a_fall_that_was_not_recorded_is_not_shown(scripted):
+    record = scripted(TOWER, "pull 1b", "place b", "pull 1a", **{"rules.matching": False})
+    replay = Replay(replace(record, log=record.log[:-1], ending="unfinished"))
+    assert "now followed by fall" in replay.warning
+    assert data_of(replay)["shots"][-1]["kind"] == "pull"
+
+
+def test_a_solver_failure_gives_a_warning(ideal, monkeypatch):
+    def fail(*arguments):
+        raise SolverError("the solver blew up")
+
+    monkeypatch.setattr(stacko.Game, "step", fail)
+    assert "the solver blew up" in Replay(ideal).warning
+
+
+def test_an_illegal_record_is_refused(ideal):
+    with pytest.raises(IllegalMoveError, match="move 1 of the record is illegal"):
+        Replay(replace(ideal, log=ideal.log[1:]))
+
+
+@pytest.mark.parametrize("last", [0, 2, 1000])
+def test_last_keeps_the_end_of_the_game(ideal, last):
+    whole, part = data_of(Replay(ideal)), data_of(Replay(ideal, last=last))
+    placed = [shot["kind"] for shot in part["shots"]].count("place")
+    assert placed == min(last, ideal.blocks_moved)
+    assert part["table"]["blocks_moved"] == ideal.blocks_moved - placed
+    assert centres_after(part) == pytest.approx(centres_after(whole))
+
+
+def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(simulated, monkeypatch):
+    replay = Replay(simulated)
+    whole, size = data_of(replay), len(replay.to_html().encode())
+    monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", size - 1000)
+    thin = data_of(replay)
+    assert len(replay.to_html().encode()) < size - 1000
+    for count in range(len(whole["shots"]) + 1):
+        assert centres_after(thin, count) == pytest.approx(centres_after(whole, count))
+    monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", 1000)
+    with pytest.raises(InputError, match="too long"):
+        replay.to_html()

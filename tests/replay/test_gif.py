@@ -1,0 +1,76 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+import stacko
+from stacko.views import palette
+from stacko.views.replay import Replay
+from stacko.views.replay.caption import PANEL_SIZE
+from stacko.views.replay.painter import VIEW, Painter
+
+SIZE_MM = np.array([75.0, 25.0, 15.0])
+WINDOW_MM = np.array([[-60.0, -40.0], [60.0, 40.0]])
+UPRIGHT = [0, 0, 0, 1]
+
+
+def frames_of(replay):
+    gif = Image.open(io.BytesIO(replay.to_gif()))
+    frames = []
+    for index in (0, gif.n_frames - 1):
+        gif.seek(index)
+        frames.append(np.asarray(gif.convert("RGB")).astype(int))
+    return gif, *frames
+
+
+def where(picture, colour):
+    return np.abs(np.asarray(picture, dtype=int) - ImageColor.getrgb(colour)).max(axis=2) < 25
+
+
+def blocks_of(text):
+    return [block for _, block in stacko.parse_tower(text).items()]
+
+
+def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(simulated):
+    gif, first, last = frames_of(Replay(simulated, last=2))
+    scenes = [frame[:, PANEL_SIZE[0] :] for frame in (first, last)]
+    assert gif.info["loop"] == 0 and gif.n_frames > 20
+    for colour in palette.COLOURS.values():
+        assert where(scenes[0], colour).sum() > 50
+    heights = [np.nonzero(np.ptp(scene, axis=2) > 120)[0].mean() for scene in scenes]
+    assert heights[1] > heights[0] + 5  # rows count downwards
+
+
+def test_the_gif_warns_from_its_first_frame_to_its_last(scripted):
+    record = scripted("R1 R2 R3\nG1 G2 G3", "pull 1a")
+    for hash_, warned in ((record.pose_hash, False), ("other", True)):
+        _, *frames = frames_of(Replay(replace(record, pose_hash=hash_)))
+        for frame in frames:
+            banner = where(frame[-50:, : PANEL_SIZE[0]], "#FFD21F")
+            assert (banner.mean() > 0.5) == warned
+
+
+def test_a_game_with_no_moves_and_ten_long_names_has_a_gif(scripted):
+    record = scripted("R1 R2 R3\nG1 G2 G3", players=["a" * 500 + ":$\\x{\n"] * 10)
+    gif, *_ = frames_of(Replay(record))
+    assert gif.n_frames == 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_nearer_block_hides_the_farther(order):
+    red, blue = blocks_of("R1 B1 -")
+    poses = np.array([[*(100 * VIEW[2]), *UPRIGHT], [0, 0, 0, *UPRIGHT]])
+    picture = Painter([red, blue][::order], SIZE_MM, WINDOW_MM, 1).paint(poses[::order])
+    assert where(picture, palette.fill(red)).sum() > 300
+    assert not where(picture, palette.fill(blue)).any()
+
+
+def test_no_two_blocks_are_told_apart_by_colour_alone():
+    inks = set()
+    blocks = set(stacko.rules.BOXED_SET)
+    for block in blocks:
+        picture = Painter([block], SIZE_MM, WINDOW_MM, 1).paint(np.array([[0.0, 0, 0, *UPRIGHT]]))
+        inks.add(where(picture, palette.ink(block)).tobytes())
+    assert len(inks) == len(blocks)

@@ -1,0 +1,84 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import stacko
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
+
+
+@pytest.fixture
+def saved(ideal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ideal.save("game.json")
+    return Path("game.json")
+
+
+def test_a_record_becomes_a_page_or_a_gif(cli, saved):
+    page = cli("replay", saved, "--to", "game.html")
+    gif = cli("replay", saved, "--to", "GAME.GIF", "--last", 0)
+    assert (page.code, page.out, gif.code) == (0, "", 0) and "Warning" not in page.err + gif.err
+    assert Path("game.html").stat().st_size < 10_000_000
+    with Image.open("GAME.GIF") as picture:
+        assert picture.is_animated
+
+
+def test_the_first_version_of_the_record_format_is_shown(cli, tmp_path):
+    assert cli("replay", SAMPLE, "--to", tmp_path / "old.html").code == 0
+
+
+def test_physics_that_is_not_reproduced_is_reported(cli, saved):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"pose_hash": "other"}))
+    ran = cli("replay", saved, "--to", "game.html")
+    assert ran.code == 0 and "could not be reproduced" in ran.err and Path("game.html").exists()
+
+
+def test_the_agents_that_a_record_names_are_not_imported(cli, saved, monkeypatch):
+    Path("named_agent.py").write_text("class Agent: ...")
+    monkeypatch.syspath_prepend(Path.cwd())
+    saved.write_text(saved.read_text().replace('"safe"', '"named_agent:Agent"'))
+    ran = cli("replay", saved, "--to", "game.html")
+    assert ran.code == 0 and "Warning" not in ran.err and "named_agent" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["game.json", "--to", "game.mp4"], "must end in .html or .gif"),
+        (["game.json", "--to", "nowhere/game.gif"], "does not exist"),
+        (["missing.json", "--to", "game.gif"], "no such file"),
+        ([".", "--to", "game.gif"], "this is a folder"),
+        (["game.json", "--to", "game.gif", "--game", "0"], "leave out --game"),
+        (["game.json", "--to", "game.gif", "--last", "-1"], "from 0"),
+    ],
+)
+def test_bad_input_is_refused(cli, saved, arguments, message):
+    ran = cli("replay", *arguments)
+    assert ran.code == 2 and message in ran.err and list(Path().iterdir()) == [saved]
+
+
+def test_the_record_is_never_overwritten(cli, saved):
+    source = saved.rename("game.html")
+    before = source.read_bytes()
+    assert cli("replay", source, "--to", source).code == 2 and source.read_bytes() == before
+
+
+@pytest.mark.parametrize("engine", ["ideal", "pybullet"])
+def test_a_game_of_an_experiment_is_reproduced(cli, tmp_path, engine):
+    file, page = tmp_path / "run.sqlite", tmp_path / "game.html"
+    settings = {"physics.engine": engine, "tower.layers": 4}
+    stacko.run(out=file, games=2, seed=1, settings=settings, workers=1, progress=False)
+    ran = cli("replay", file, "--game", 1, "--to", page)
+    assert ran.code == 0 and "could not be reproduced" not in ran.err and page.exists()
+    assert "--game N, from 0 to 1" in cli("replay", file, "--to", page).err
+    assert cli("replay", file, "--game", 2, "--to", page).code == 2
+
+
+def test_card_games_have_no_replay(cli, tmp_path):
+    file = tmp_path / "cards.sqlite"
+    stacko.run("cards", out=file, games=1, seed=1, workers=1, progress=False)
+    ran = cli("replay", file, "--game", 0, "--to", tmp_path / "game.gif")
+    assert ran.code == 2 and "no tower to show" in ran.err
