@@ -1,7 +1,9 @@
 """`stacko play`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +13,7 @@ from stacko.cli import options
 from stacko.errors import InputError
 
 if TYPE_CHECKING:
-    from stacko.game import Game
+    from stacko.game import Game, Record, Scenario
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
@@ -19,6 +21,14 @@ ScenarioName = Annotated[
 Pace = Annotated[
     float,
     typer.Option("--pace", metavar="SECONDS", help="On a terminal, the least time for a move."),
+]
+Web = Annotated[bool, typer.Option("--web", help="Play in a browser.")]
+Port = Annotated[
+    int | None, typer.Option("--port", metavar="N", help="With --web: 8642, or 0 for any free one.")
+]
+Host = Annotated[
+    str | None,
+    typer.Option("--host", metavar="ADDRESS", help="With --web: where to listen, if not loopback."),
 ]
 _SLOWEST_PACE_S = 60
 
@@ -35,6 +45,9 @@ def play(
     record: options.RecordFile = None,
     as_json: options.Json = False,
     pace: Pace = 0.15,
+    web: Web = False,
+    port: Port = None,
+    host: Host = None,
 ) -> None:
     """Play one game.
 
@@ -47,9 +60,18 @@ def play(
 
     if not 0 <= pace <= _SLOWEST_PACE_S:
         raise InputError(f"--pace must be from 0 to {_SLOWEST_PACE_S} seconds, not {pace:g}")
-    settings = load_scenario(scenario, options.overrides_from(assignments, players))
+    if not web and (port is not None or host is not None):
+        raise InputError("--port and --host go with --web")
+    if web and as_json:
+        raise InputError("--json does not go with --web; save the games with --record FILE")
+    overrides = options.overrides_from(assignments, players)
+    settings = load_scenario(scenario, overrides)
     if record is not None:
         check_output_path(record, inputs=[find_scenario(scenario)])
+    if web:
+        seats_named = not isinstance(overrides.get("players", 0), int)
+        _serve(settings if seats_named else _with_a_person(settings), seed, record, host, port)
+        return
     # With --json, whatever an agent prints must stay out of stdout.
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
         for name in settings.players:
@@ -68,5 +90,38 @@ def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: flo
         play_in_terminal(game, quiet=as_json and not people_among(game), pace_s=pace_s)
     finally:
         if record is not None and (game.log or game.over):
-            game.record().save(record)
-            print(f"Saved the game in {record}", file=sys.stderr)
+            _saver(record)(game.record())
+
+
+def _with_a_person(settings: "Scenario") -> "Scenario":
+    """Whoever opens a browser wants to play, so they take seat 1 unless a seat is a person's."""
+    if "human" in map(str.lower, settings.players):
+        return settings
+    return settings.with_settings({"players": ["human", *settings.players[1:]]})
+
+
+def _serve(
+    settings: "Scenario", seed: int | None, record: Path | None, host: str | None, port: int | None
+) -> None:
+    from stacko.web.server import DEFAULT_PORT, LOOPBACK, serve
+
+    serve(
+        settings,
+        seed=options.announced_seed(seed),
+        host=LOOPBACK if host is None else host,
+        port=DEFAULT_PORT if port is None else port,
+        on_record=None if record is None else _saver(record),
+    )
+
+
+def _saver(first: Path) -> Callable[["Record"], None]:
+    """Saves a game in `first`, and each later one under the next number that is free."""
+    numbered = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+    paths = chain([first], (path for path in numbered if not path.exists()))
+
+    def save(record: "Record") -> None:
+        path = next(paths)
+        record.save(path)
+        print(f"Saved the game in {path}", file=sys.stderr)
+
+    return save

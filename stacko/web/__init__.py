@@ -1,0 +1,5 @@
+"""Playing in a browser."""
+
+from stacko.web.server import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,117 @@
+"""One game at a browser's table: the people's moves, the agents' moves and the shots of both."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from stacko.agents.skills import technique_for
+from stacko.agents.table import Table
+from stacko.errors import AgentError, IllegalMoveError, InputError, SolverError
+from stacko.game import Game, Scenario
+from stacko.physics import Technique
+from stacko.physics.engine import Style
+from stacko.rules import Move
+from stacko.rules.seats import other_seats
+from stacko.views.replay.director import Crew
+from stacko.views.replay.shots import Shot
+from stacko.views.terminal import people_among
+
+_SHOTS_KEPT = 40  # a screen that is further behind jumps to the present
+
+
+class Sitting:
+    """`names` has what each seat is called on the screen; an empty one gets a default."""
+
+    def __init__(self, scenario: Scenario, seed: int | None, names: Sequence[str] = ()) -> None:
+        self.game = game = Game(scenario, seed)
+        self.start = game.tower
+        self.people = people_among(game)
+        seats = list(enumerate(scenario.players, start=1))
+        self.names = [*names, *[""] * len(seats)][: len(seats)]
+        self.failure: str | None = None
+        self.shots = deque[Shot](maxlen=_SHOTS_KEPT)
+        self._foul_passed_at = -1
+        try:
+            agents = [None if seat in self.people else name for seat, name in seats]
+            self._table = Table(game, agents)
+            self.crew = Crew(game, players=self.people)
+            self._film()
+        except BaseException:
+            game.close()
+            raise
+
+    @property
+    def over(self) -> bool:
+        return self.game.over or self.failure is not None
+
+    @property
+    def callers(self) -> list[int]:
+        """The people who may call UNO now. They are asked before the agents, who are quicker."""
+        state = self.game.state
+        if self.over or not state.foul or self._foul_passed_at == len(self.game.log):
+            return []
+        seats = other_seats(state.to_move, state.direction, state.players)
+        return [seat for seat in seats if seat in self.people]
+
+    @property
+    def agent_to_move(self) -> bool:
+        return not self.over and not self.callers and self._table.agent_to_move
+
+    @property
+    def person_to_move(self) -> bool:
+        return not (self.over or self.callers or self.agent_to_move)
+
+    def play(self, text: str, *, style: Style | None = None, gently: bool = False) -> None:
+        """Make a person's move. Raises IllegalMoveError or InputError, with the reason."""
+        self._require_no_failure()
+        move = self.game.check(text)
+        if move.kind == "uno":
+            if move.caller not in self.callers:
+                why = "the foul was let pass" if move.caller in self.people else "it is an agent's"
+                raise IllegalMoveError(f"{move}: seat {move.caller} cannot call, as {why}")
+        elif self.callers:
+            raise IllegalMoveError(f"{move}: first the others call UNO, or let the foul pass")
+        elif self.agent_to_move:
+            raise IllegalMoveError(f"{move}: it is the turn of seat {self.game.to_move}, an agent")
+        technique = self._technique(move, style, gently)
+        self._attempt(lambda: self.game.step(move, technique))
+
+    def advance(self) -> None:
+        """Let the agent whose turn it is make one move."""
+        self._require_no_failure()
+        if not self.agent_to_move:
+            raise IllegalMoveError("no agent is to move")
+        self._attempt(self._table.move)
+
+    def let_pass(self) -> None:
+        """The people make no call, so the agents get their chance."""
+        if not self.callers:
+            raise IllegalMoveError("there is no foul to let pass")
+        self._foul_passed_at = len(self.game.log)
+        self._attempt(lambda: None)
+
+    def _technique(self, move: Move, style: Style | None, gently: bool) -> Technique | None:
+        if move.kind != "pull" or move.position is None:
+            if style or gently:
+                raise InputError(f"{move}: only a pull has a style, or is made gently")
+            return None
+        felt = self.game.observation().felt.get(move.position)
+        suited = technique_for(move.position, felt.feel if felt else None, may_give_up=gently)
+        return replace(suited, style=style or suited.style)
+
+    def _attempt(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+            self._film()
+            if not self.callers:
+                self._table.offer_call()
+                self._film()
+        except (AgentError, SolverError) as error:
+            self.failure = str(error)
+
+    def _film(self) -> None:
+        self.shots.extend(self.crew.catch_up())
+
+    def _require_no_failure(self) -> None:
+        if self.failure:
+            raise IllegalMoveError(f"the game has stopped: {self.failure}")

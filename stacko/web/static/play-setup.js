@@ -1,0 +1,58 @@
+// The dialog in which the players of the next game are chosen.
+import { byId, element } from "stacko/dom";
+
+export class Setup {
+  #seats = [];
+
+  constructor({ players, limits }, onStart) {
+    Object.assign(this, { players, limits });
+    byId("add-seat").onclick = () => this.#show([...this.#seats, { player: "human", name: "" }]);
+    byId("close-setup").onclick = () => byId("setup").close();
+    byId("setup").onsubmit = () => onStart(this.#seats);
+  }
+
+  open(view) {
+    const playing = view.moves && !view.result;
+    byId("setup-note").textContent = playing ? "This ends the game that is being played." : "";
+    this.#show(view.seats.map((seat) => ({ ...seat })));
+    byId("setup").showModal();
+  }
+
+  #show(seats) {
+    this.#seats = seats;
+    byId("setup-seats").replaceChildren(...seats.map((seat, index) => this.#seat(seat, index + 1)));
+    byId("add-seat").disabled = seats.length >= this.limits.most;
+  }
+
+  #seat(seat, number) {
+    const options = this.players.map((value) => {
+      const selected = value.toLowerCase() === seat.player.toLowerCase();
+      return element("option", { value, selected }, value === "human" ? "A person" : `Robot: ${value}`);
+    });
+    const onchange = (event) => (seat.player = event.target.value);
+    return element(
+      "li",
+      {},
+      element("span", { className: "number" }, number),
+      element("select", { ariaLabel: `Seat ${number}`, onchange }, ...options),
+      element("input", {
+        type: "text",
+        value: seat.name,
+        placeholder: "Name",
+        maxLength: this.limits.name,
+        ariaLabel: `Name of seat ${number}`,
+        oninput: (event) => (seat.name = event.target.value),
+      }),
+      element(
+        "button",
+        {
+          type: "button",
+          ariaLabel: `Remove seat ${number}`,
+          disabled: this.#seats.length <= this.limits.fewest,
+          onclick: () => this.#show(this.#seats.filter((other) => other !== seat)),
+        },
+        "×",
+      ),
+    );
+  }
+}

@@ -1,0 +1,163 @@
+// The browser game. The server holds the game, so a reload or a second screen loses nothing.
+import { byId, element, pageData, prefersStillness } from "stacko/dom";
+import { Panel } from "stacko/panel";
+import { Setup } from "stacko/play-setup";
+import { Turn } from "stacko/play-turn";
+import { Stage } from "stacko/stage";
+import { duration, endPoses, sample, unpack } from "stacko/timeline";
+
+const LOOK_EVERY_MS = 1500; // for moves made on another screen
+const STALE = 412;
+const NO_SERVER = "The game's server does not answer. Is stacko play --web still running?";
+
+const data = await pageData();
+const stage = new Stage(byId("stage"), data.looks);
+const panel = new Panel(data.looks);
+const turn = new Turn(panel, send, markBlocks);
+const setup = new Setup(data, (seats) => send("new", { seats }));
+
+let view = null;
+let poses = null;
+let theFall = null; // its shots and first poses, to watch again
+let queue = Promise.resolve();
+let waiting = 0;
+let timer = null;
+
+/** Requests and animations take turns. `aria-busy` tells when all are done. */
+function enqueue(task, quiet = false) {
+  clearTimeout(timer);
+  waiting++;
+  if (!quiet) {
+    document.body.ariaBusy = "true";
+    turn.show(null);
+    byId("tip").hidden = true;
+  }
+  queue = queue.then(task).catch(reportError).then(() => --waiting || carryOn());
+}
+
+function send(action, details = {}) {
+  // The request names what the player saw as they clicked, whatever arrives in the meantime.
+  const seen = { game: view?.game, moves: view?.moves, ...details };
+  enqueue(() => exchange(action, seen), action === "look");
+}
+
+function carryOn() {
+  const online = byId("refusal").textContent !== NO_SERVER;
+  if (online && view?.agent_to_move) return send("advance");
+  if (document.body.ariaBusy !== "false" && view) showView();
+  document.body.ariaBusy = "false";
+  timer = setTimeout(() => send("look"), LOOK_EVERY_MS);
+}
+
+async function exchange(action, request) {
+  let response, answer;
+  try {
+    const headers = { "Content-Type": "application/json" };
+    response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify(request) });
+    answer = await response.json();
+  } catch {
+    return refuse(NO_SERVER);
+  }
+  if (action !== "look" || byId("refusal").textContent === NO_SERVER) refuse("");
+  if (response.ok) return accept(answer);
+  if (response.status !== STALE && action !== "advance") refuse(answer.error);
+  if (action !== "look") await exchange("look", { game: view?.game, moves: view?.moves });
+}
+
+function refuse(reason) {
+  byId("refusal").replaceChildren(...(reason ? panel.words(reason) : []));
+}
+
+async function accept(next) {
+  if (JSON.stringify({ ...next, shots: 0 }) === JSON.stringify({ ...view, shots: 0 })) return;
+  document.body.ariaBusy = "true";
+  if (next.game !== view?.game) {
+    stage.load(next.set);
+    theFall = null;
+  }
+  panel.names = next.seats.map(({ player, name }, index) => {
+    return name || (player === "human" ? `Player ${index + 1}` : player);
+  });
+  if (next.shots.at(-1)?.kind === "fall") theFall = { shots: next.shots, start: poses };
+  turn.show(null);
+  const feeling = next.shots.length === 1 && next.shots[0].kind === "probe" && next.turn;
+  if (next.shots.length && !feeling) turn.clear();
+  await animate(next.shots, poses, () => Number(byId("speed").value));
+  view = next;
+  poses = unpack(view.poses);
+  showView();
+}
+
+async function animate(shots, start, speed) {
+  stage.showGhosts([]);
+  stage.mark(() => "plain");
+  panel.showResult(null);
+  for (const shot of shots) {
+    const end = endPoses(shot, start);
+    panel.showTable(shot.table, shot.seat);
+    panel.showMove(shot);
+    stage.takeIn(start, end);
+    let last = performance.now();
+    for (let ms = 0; ms < duration(shot) && speed() < Infinity && !document.hidden; ) {
+      stage.show(sample(shot, start, ms));
+      await new Promise(requestAnimationFrame);
+      const now = performance.now();
+      ms += (now - last) * speed();
+      last = now;
+    }
+    start = end;
+  }
+}
+
+function showView() {
+  const { result, table } = view;
+  stage.show({ poses, hands: view.hands });
+  stage.takeIn(poses);
+  stage.showGhosts((view.turn?.slots ?? []).map(({ slot, pose }) => ({ slot, pose: unpack(pose) })));
+  panel.showTable(table, result ? result.winner : table.to_move, result);
+  panel.showMove(view.recent.at(-1));
+  panel.showResult(result);
+  turn.show(view);
+  markBlocks();
+  const lines = view.recent.map((move) => element("li", {}, ...panel.sentence(move)));
+  byId("recent").replaceChildren(...lines.reverse());
+  const engine = view.engine === "ideal" ? ", ideal engine" : "";
+  byId("subtitle").textContent = view.scenario + engine + (result ? `, seed ${result.seed}` : "");
+  byId("fall").hidden = !theFall;
+}
+
+function markBlocks() {
+  const pulling = view.turn?.phase === "pull";
+  const legal = new Set(view.turn?.blocks.filter((block) => block.pullable).map(({ row }) => row));
+  stage.mark((row) => {
+    if (!pulling) return "plain";
+    return row === turn.chosenRow ? "chosen" : legal.has(row) ? "legal" : "dim";
+  });
+}
+
+/** The block of the tower that is picked, if a block may be chosen now. */
+function choosable(picked) {
+  const ready = document.body.ariaBusy === "false" && view?.turn?.phase === "pull";
+  return ready ? view.turn.blocks.find(({ row }) => row === picked?.row) : undefined;
+}
+
+stage.onClick = (picked) => {
+  if (picked?.slot && document.body.ariaBusy === "false") send("move", { move: `place ${picked.slot}` });
+  if (!choosable(picked)) return;
+  refuse("");
+  turn.choose(picked.row);
+};
+stage.onHover = (picked, event) => {
+  const block = choosable(picked);
+  const words = block ? turn.describe(block) : picked?.slot ? [`Place in slot ${picked.slot}`] : [];
+  stage.canvas.style.cursor = words.length ? "pointer" : "grab";
+  byId("tip").hidden = !words.length;
+  byId("tip").replaceChildren(...words);
+  Object.assign(byId("tip").style, { left: `${event.offsetX + 16}px`, top: `${event.offsetY + 16}px` });
+};
+byId("again").onclick = () => send("new");
+byId("fall").onclick = () => enqueue(() => theFall && animate(theFall.shots, theFall.start, () => 1));
+byId("open-setup").onclick = () => view && setup.open(view);
+if (prefersStillness()) byId("speed").value = "Infinity";
+
+send("look");

@@ -1,0 +1,102 @@
+import contextlib
+import io
+import shutil
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import stacko
+from stacko.web.server import GameServer
+
+CHROMIUM_FLAGS = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+TOWER = """
+R1 G2 B3
+Y4 R2 G1
+B2 W  Y1
+G3 Y3 R3
+B1 G4 R4
+"""
+
+
+@pytest.fixture
+def serve():
+    """Starts a server on a free loopback port, by default with the tower above."""
+    with contextlib.ExitStack() as stack:
+
+        def start(players, engine="ideal", on_record=None, seed=0, **settings):
+            settings = {"tower.start": TOWER, "physics.engine": engine, **settings}
+            scenario = stacko.load_scenario("classic", {"players": players, **settings})
+            server = stack.enter_context(GameServer(scenario, seed, "127.0.0.1", 0, on_record))
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return server
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH; on Debian: apt-get install chromium")
+    api = pytest.importorskip("playwright.sync_api", reason='pip install ".[dev]" for Playwright')
+    with api.sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        yield chromium
+        chromium.close()
+
+
+class Tab:
+    """A page that notes its errors and requests."""
+
+    def __init__(self, page):
+        self.page, self.errors, self.requests = page, [], []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def picture(self):
+        """The 3D view, without the words that lie over it."""
+        canvas = self.page.wait_for_selector("canvas[aria-busy=false]")
+        hidden = "main > :not(canvas) { visibility: hidden }"
+        shot = self.page.screenshot(clip=canvas.bounding_box(), style=hidden)
+        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"))
+
+    def pixels(self):
+        """For each colour, the x and y on the page of the pixels that have it."""
+        hsv = Image.fromarray(self.picture()).convert("HSV")
+        hue, saturation, value = np.moveaxis(np.asarray(hsv, dtype=int), 2, 0)
+        box = self.page.locator("canvas").bounding_box()
+        hues = {"red": 4, "yellow": 34, "green": 109, "blue": 155, "purple": 196, "pink": 216}
+        vivid = (saturation > 120) & (value > 50)
+        return {
+            name: np.argwhere(vivid & (np.abs(hue - own) < 8))[:, ::-1] + (box["x"], box["y"])
+            for name, own in hues.items()
+        }
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Small, and with no animation unless asked for, since software WebGL is slow."""
+    with contextlib.ExitStack() as stack:
+
+        def open_(url, **options):
+            options = {"reduced_motion": "reduce", **options}
+            context = browser.new_context(viewport={"width": 720, "height": 440}, **options)
+            stack.callback(context.close)
+            tab = Tab(context.new_page())
+            tab.page.goto(url)
+            return tab
+
+        yield open_

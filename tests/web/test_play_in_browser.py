@@ -1,0 +1,95 @@
+import json
+
+import numpy as np
+
+from stacko.game.record_file import record_from_dict
+from stacko.views.replay import Replay
+
+NAME = "<img src=x>Ann"
+
+
+def idle(page):
+    page.wait_for_selector("body[aria-busy=false]")
+
+
+def press(page, *selectors):
+    for selector in selectors:
+        idle(page)
+        page.dispatch_event(selector, "click")
+    idle(page)
+
+
+def click_on(tab, colour):
+    """Click the middle of what has this colour in the 3D view."""
+    points = tab.pixels()[colour]
+    nearest = np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()
+    tab.page.mouse.click(*(points[nearest] + 0.5).tolist())
+    idle(tab.page)
+
+
+def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
+    records = []
+    server = serve(["human", "careful"], "pybullet", records.append)
+    tab = open_tab(server.url)
+    page = tab.page
+    idle(page)
+    click_on(tab, "purple")
+    assert page.inner_text("#chosen") == "W at 3b"
+    page.click("#probe")
+    idle(page)
+    assert "Resistance" in page.inner_text("#feel")
+
+    page.select_option("#speed", "2.5")
+    press(page, "#pull")
+    page.reload()
+    idle(page)
+    assert page.inner_text("#turn h2") == "Player 1, place it on top"
+    click_on(tab, "pink")
+    press(page, "#colour-green")
+
+    while not page.is_visible("#result"):
+        if page.locator("#pull").count():
+            press(page, ".choices button:last-child", "#pull")
+        else:
+            press(page, "#turn button >> nth=0")
+    (record,) = records
+    assert record.moves[:2] == ["probe 3b", "pull 3b"] and record.moves[3] == "colour green"
+    assert record.ending == "collapse" and Replay(record).warning is None
+    winner = {1: "Player 1 wins!", 2: "careful wins!", None: "Nobody wins"}[record.winner]
+    assert page.inner_text("#winner") == winner
+    saved = json.loads(page.evaluate("fetch('record.json').then((answer) => answer.text())"))
+    assert record_from_dict(saved).moves == record.moves
+
+    page.click("#again")
+    idle(page)
+    assert page.inner_text("#moved") == "0 moved" and not page.is_visible("#result")
+    assert tab.errors == []
+    assert all(url.startswith((server.url, "data:")) for url in tab.requests)
+
+
+def test_two_people_foul_call_uno_and_are_told_why_a_move_is_refused(serve, open_tab):
+    tab = open_tab(serve(["human", "careful"]).url)
+    page = tab.page
+    press(page, "#open-setup")
+    page.select_option("[aria-label='Seat 2']", "human")
+    page.fill("[aria-label='Name of seat 1']", NAME)
+    page.click("text=Start a new game")
+    page.wait_for_selector(f"h2:text('{NAME}, pull a block')")
+    assert page.locator("img").count() == 0
+
+    free = tab.picture()
+    press(page, "#straighten", "#switch", "#twoHands", "#straighten")
+    assert page.inner_text("#turn h2") == f"{NAME} used both hands!"
+    press(page, "#uno-2-blue")
+    assert page.inner_text("#turn h2") == f"{NAME}, pull 3 blocks"
+    legal = page.locator(".choices button").all_inner_texts()
+    assert legal == ["W 3b", "B2 3a", "B1 1a"]
+    dimmed = tab.picture().sum(axis=2) < 0.8 * free.sum(axis=2)
+    assert dimmed.sum() > 2000
+    assert tab.errors == []
+
+    click_on(tab, "red")
+    press(page, "#pull")
+    assert page.inner_text("#refusal").startswith("pull ")
+    assert "may pull 1a, 3a or 3b" in page.inner_text("#refusal")
+    assert page.inner_text("#turn h2") == f"{NAME}, pull 3 blocks"
