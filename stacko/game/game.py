@@ -196,6 +196,11 @@ class Game:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _repr_png_(self) -> bytes:
+        from stacko.views.notebook import game_png
+
+        return game_png(self)
+
     def _stream(self, *key: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=key)
 

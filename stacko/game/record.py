@@ -133,6 +133,11 @@ class Record:
     def save(self, path: PathLike) -> None:
         write_atomically(path, self.to_json() + "\n")
 
+    def _repr_png_(self) -> bytes:
+        from stacko.views.notebook import record_png
+
+        return record_png(self)
+
     def __repr__(self) -> str:
         return (
             f"<Record of {self.scenario.name!r}, seed {self.seed}: {self.ending} after "

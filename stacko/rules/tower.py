@@ -79,6 +79,11 @@ class Tower:
         changed = (*layer[:slot], block, *layer[slot + 1 :])
         return Tower((*self.layers[:index], changed, *self.layers[index + 1 :]))
 
+    def _repr_png_(self) -> bytes:
+        from stacko.views.notebook import tower_png
+
+        return tower_png(self)
+
     def __str__(self) -> str:
         return "\n".join(
             " ".join(f"{block or '-'!s:<2}" for block in layer).rstrip()

@@ -65,6 +65,11 @@ class Analysis:
             if position.layer <= reach
         }
 
+    def _repr_png_(self) -> bytes:
+        from stacko.views.notebook import analysis_png
+
+        return analysis_png(self)
+
     def to_dict(self) -> dict[str, Any]:
         """What `stacko stability --json` prints."""
         return {

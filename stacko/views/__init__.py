@@ -4,6 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stacko.views.notebook import plot_game
+    from stacko.views.replay import Replay
     from stacko.views.report import write_report
     from stacko.views.result_plots import (
         plot_causes,
@@ -15,8 +17,10 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Replay",
     "plot_causes",
     "plot_failed_layers",
+    "plot_game",
     "plot_hazard",
     "plot_survival",
     "plot_sweep",
@@ -26,8 +30,10 @@ __all__ = [
 
 # Each name is imported when it is first used, so that the terminal views load no matplotlib.
 _HOMES = {
+    "Replay": "replay",
     "plot_causes": "result_plots",
     "plot_failed_layers": "result_plots",
+    "plot_game": "notebook",
     "plot_hazard": "result_plots",
     "plot_survival": "result_plots",
     "plot_sweep": "result_plots",

@@ -1,0 +1,143 @@
+"""How towers, games and records draw themselves in Jupyter, and the plot of one game."""
+
+import io
+import textwrap
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from PIL import Image, ImageDraw
+
+from stacko.game import Game, Record
+from stacko.rules import Block, State, Tower
+from stacko.rules.objections import allowed
+from stacko.settings import BlockSettings
+from stacko.stability import Analysis, Arrangement
+from stacko.views import palette
+from stacko.views.replay.painter import Painter, font
+from stacko.views.replay.poses import poses_of, size_of
+from stacko.views.terminal_words import result_in_words
+from stacko.views.tower_plots import stability_figure
+
+_LAYER_PX = 17
+_TALLEST_PX = 1500
+_DPI = 100
+_LINE, _FALL = "#2F5F8F", "#D9660B"
+
+
+def plot_game(record: Record, *, ax: Axes | None = None) -> Axes:
+    """The tower's margin after each block was placed, coloured and labelled as that block."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(7, 3.5), layout="constrained")
+    placed = [
+        (entry.block, entry.margin_mm)
+        for entry in record.log
+        if entry.move.kind == "place" and entry.block and entry.margin_mm is not None
+    ]
+    counts, margins = range(1, len(placed) + 1), [margin for _, margin in placed]
+    ax.plot(counts, margins, color=_LINE, lw=1.2)
+    for count, (block, margin) in zip(counts, placed, strict=True):
+        _mark(ax, count, margin, block, labelled=len(placed) <= 60)
+    if record.ending == "collapse":
+        fall = (len(placed) + 1, 0)
+        ax.plot(*fall, "X", color=_FALL, ms=11, clip_on=False)
+        ax.annotate("fall", fall, (0, 9), textcoords="offset points", ha="center", color=_FALL)
+    ax.set(xlim=(0, len(placed) + 2), ylim=(0, 1.2 * max([*margins, 1])))
+    ax.set(xlabel="blocks moved", ylabel="margin (mm)")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _mark(ax: Axes, count: int, margin_mm: float, block: Block, *, labelled: bool) -> None:
+    ax.plot(count, margin_mm, "s", color=palette.fill(block), mec=palette.DARK_INK, mew=0.5)
+    if labelled:
+        below = count % 2 == 0
+        offset, side = ((0, -6), "top") if below else ((0, 5), "bottom")
+        label, place = palette.label(block), (count, margin_mm)
+        ax.annotate(label, place, offset, textcoords="offset points", ha="center", va=side, size=7)
+
+
+def tower_png(tower: Tower) -> bytes:
+    return _png(_picture(tower, BlockSettings()))
+
+
+def game_png(game: Game) -> bytes:
+    """The tower as the rules see it, and whose move it is. A closed game can be drawn too."""
+    words = result_in_words(game.record()) if game.over else _whose_move(game.state)
+    figure, ax = _beside_tower(game.tower, game.scenario.blocks, 4.2)
+    ax.set_axis_off()
+    ax.text(0, 0.5, _wrapped(words, 46), size=11, va="center", parse_math=False)
+    return _figure_png(figure)
+
+
+def record_png(record: Record) -> bytes:
+    """The tower after the last move, the margins on the way there, and the result."""
+    state = State.start(record.tower, len(record.players), record.scenario.rules)
+    for entry in record.log:
+        state = state.apply(entry.move)
+    figure, ax = _beside_tower(state.tower, record.scenario.blocks, 6.8)
+    words = (
+        "The game is not finished." if record.ending == "unfinished" else result_in_words(record)
+    )
+    ax.set_title(_wrapped(words, 76), size=10, loc="left", parse_math=False)
+    plot_game(record, ax=ax)
+    return _figure_png(figure)
+
+
+def analysis_png(analysis: Analysis) -> bytes:
+    return _figure_png(stability_figure(analysis), 85)
+
+
+def _whose_move(state: State) -> str:
+    lines = [allowed(state)]
+    if state.phase == "pull":
+        lines = [state.demand.text, *lines]
+    return "\n\n".join(f"{line[0].upper()}{line[1:]}." for line in lines)
+
+
+def _wrapped(text: str, letters: int) -> str:
+    """matplotlib's own wrapping would read a name with dollar signs as mathematics."""
+    return "\n".join(textwrap.fill(line, letters) for line in text.splitlines())
+
+
+def _picture(tower: Tower, blocks: BlockSettings) -> Image.Image:
+    """A square tower in 3D, with its layers' numbers."""
+    square, size_mm = Arrangement.nominal(tower, blocks), size_of(blocks)
+    length, height = blocks.length_mm, blocks.height_mm
+    top = -(tower.height * height + 0.35 * length)
+    window = np.array([[-1.25 * length, top], [1.0 * length, 0.4 * length]])
+    px_per_mm = min(_LAYER_PX / height, _TALLEST_PX / -top)
+    painter = Painter(square.blocks, size_mm, window, px_per_mm)
+    picture = painter.paint(poses_of(square))
+    draw = ImageDraw.Draw(picture)
+    for layer in range(1, tower.height + 1):
+        x, y = painter.pixel_of(np.array([length / 2, -length / 2, (layer - 0.5) * height]))
+        draw.text((x - 10, y), str(layer), palette.DARK_INK, font(11), anchor="rm")
+    return picture
+
+
+def _beside_tower(tower: Tower, blocks: BlockSettings, inches: float) -> tuple[Figure, Axes]:
+    """A figure with the tower on its left, pixel for pixel, and axes to the right of that."""
+    picture = _picture(tower, blocks)
+    width, height = picture.width + inches * _DPI, max(picture.height, 3 * _DPI)
+    figure = Figure(figsize=(width / _DPI, height / _DPI), dpi=_DPI)
+    figure.figimage(np.asarray(picture), 0, 0)
+    left, tall = picture.width + 60, min(height - 105, 300)
+    box = (left / width, 50 / height, (width - left - 15) / width, tall / height)
+    return figure, figure.add_axes(box)
+
+
+def _figure_png(figure: Figure, dpi: int = _DPI) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=dpi, metadata={"Software": None})
+    return file.getvalue()
+
+
+def _png(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "png")
+    return file.getvalue()
