@@ -40,10 +40,9 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Played, None, None]:
-    from distributed import KilledWorker, as_completed
-
+    distributed = require_extra("distributed", "dask")
     parcel, batches, run = pack(job), Batches(games, _BATCH_S), secrets.token_hex(8)
-    versions, out, finished = job.plan.versions, {}, as_completed(loop=client.loop)
+    versions, out, finished = job.plan.versions, {}, distributed.as_completed(loop=client.loop)
 
     def submit(batch: list[int]) -> None:
         future = client.submit(_Task(run, parcel, versions, batch), pure=False)
@@ -63,7 +62,7 @@ def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Pl
                 batch = out.pop(future)
                 try:
                     yield from map(batches.note, future.result())
-                except KilledWorker:  # never the game's doing, which has a process of its own
+                except distributed.KilledWorker:  # not the game's doing: it has its own process
                     submit(batch)
     except StackoError:
         raise

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
 from stacko.errors import InputError, StackoError
 from stacko.experiments.job import Job, Played
@@ -25,7 +25,7 @@ _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from stacko.experiments.worker import main; main()"
 )
-ONE_THREAD = dict.fromkeys(
+_ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _ATTEMPTS = 4
@@ -117,7 +117,7 @@ class WorkerProcess:
                     [sys.executable, "-P", "-c", _BOOT, path],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | ONE_THREAD,
+                    env=os.environ | _ONE_THREAD,
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )

@@ -55,14 +55,8 @@ def read_request(
     """`overrides` has dotted keys of the game and of `[experiment]`. They win over the file."""
     changes = {british(key): plain(value) for key, value in flattened(overrides)}
     if isinstance(scenario, BaseModel):
-        game = str(getattr(scenario, "game", None))
-        changes = dict(flattened(scenario.model_dump(mode="json", exclude_defaults=True))) | {
-            "name": getattr(scenario, "name", "custom"),
-            **changes,
-        }
-        # A swept key takes the place of the object's own value.
-        changes = {k: v for k, v in changes.items() if k in overrides or k not in (sweep or {})}
-        scenario = kind_named(game).default_scenario
+        changes = _own_values(scenario, [*read_sweep(sweep or {}), *changes]) | changes
+        scenario = kind_named(str(getattr(scenario, "game", None))).default_scenario
     raw = read_scenario(scenario)
     kind = kind_named(raw.game)
     roster = Roster(kind.built_in, agents)
@@ -90,6 +84,14 @@ def read_request(
         arguments=[raw.where, *_flags(changes | ours, added)],
         source=read_text(raw.path) if raw.path.is_file() and not is_bundled else None,
     )
+
+
+def _own_values(scenario: BaseModel, given: Sequence[str]) -> dict[str, Any]:
+    """A scenario object as changes to the default one, less the keys that are given anew."""
+    dumped = scenario.model_dump(mode="json", exclude_unset=True, exclude={"game", "version"})
+    labels = scenario.model_dump(include={"name", "description"})
+    replaced = {*given, "players"} if "experiment.lineups" in given else given
+    return {key: value for key, value in flattened(labels | dumped) if key not in replaced}
 
 
 def _name_players(changes: dict[str, Any], roster: Roster) -> None:

@@ -1,7 +1,10 @@
 """Running a plan into a file."""
 
+import shutil
 import sys
+import tempfile
 import time
+import weakref
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -36,7 +39,7 @@ _SAMPLE_LIMIT_S = 30.0
 def run(
     scenario: BaseModel | PathLike = "classic",
     *,
-    out: PathLike,
+    out: PathLike | None = None,
     games: int | None = None,
     seed: int | None = None,
     players: Sequence[Any] | None = None,
@@ -52,8 +55,9 @@ def run(
 ) -> Results:
     """Play `games` games at each point of a plan into the file `out`, or resume doing so.
 
-    A player is a name, a class or an agent object, which is copied for each game. `agents` gives
-    names to classes or objects of your own. `settings` and `sweep` have dotted scenario keys.
+    Without `out`, the file is a temporary one that lasts as long as the results do. A player is
+    a name, a class or an agent object, which is copied for each game. `agents` gives names to
+    classes or objects of your own. `settings` and `sweep` have dotted scenario keys.
     """
     given = {
         "players": players,
@@ -64,7 +68,14 @@ def run(
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     request = read_request(scenario, overrides, sweep, agents)
-    return carry_out(request, out, seed, workers, scheduler, progress)
+    with ExitStack() as scratch:
+        if out is None:
+            folder = tempfile.mkdtemp(prefix="stacko-")
+            scratch.callback(shutil.rmtree, folder, ignore_errors=True)
+            out = Path(folder, "games.sqlite")
+        results = carry_out(request, out, seed, workers, scheduler, progress)
+        weakref.finalize(results, scratch.pop_all().close)
+    return results
 
 
 class _Work(NamedTuple):

@@ -23,10 +23,10 @@ _MOST_ERRORS = 10
 
 def write_report(results: Results | PathLike, to: PathLike) -> None:
     """Write the plots, tables and settings of a run, finished or not."""
-    results = load(results.path if isinstance(results, Results) else results)
-    if check_output_path(to, inputs=[results.path]).suffix.lower() not in (".html", ".htm"):
+    now = load(results.path if isinstance(results, Results) else results)
+    if check_output_path(to, inputs=[now.path]).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{to}: the name must end in .html")
-    write_atomically(to, html.page(f"Stacko experiment: {results.name}", _Report(results).parts()))
+    write_atomically(to, html.page(f"Stacko experiment: {now.name}", _Report(now).parts()))
 
 
 class _Report:

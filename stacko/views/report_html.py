@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from stacko.inputs.spelling import printable
 
-_LONG_TABLE = 16
+_LONG_TABLE = 40
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
@@ -20,7 +20,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 img { max-width: 100% }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums;
-        display: block; overflow-x: auto }
+        font-size: .85rem; display: block; overflow-x: auto }
 th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem 0;
          border-bottom: 1px solid #e4e4e4 }
 pre { background: #f4f4f2; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }

@@ -178,7 +178,7 @@ def _dots(
         ax.errorbar(places[rows.index], rows[y], yerr=bars, markersize=4.5, capsize=2, **style)
     if not scale and len(names):
         labels = [_text(as_shown(plain(name))) for name in names]
-        tilt = {"rotation": 20, "ha": "right"} if sum(map(len, labels)) > 50 else {}
+        tilt: Any = {"rotation": 20, "ha": "right"} if sum(map(len, labels)) > 50 else {}
         ax.set_xticks(range(len(names)), labels, **tilt)
         ax.set_xlim(-0.6, len(names) - 0.4)
     _legend(ax, keys, len(series))
@@ -187,7 +187,7 @@ def _dots(
 
 def _legend(ax: Axes, keys: Sequence[str], count: int) -> None:
     if keys and count:
-        outside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if count > 3 else {}
+        outside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
         title = ",\n".join(map(_text, keys))
         ax.legend(title=title, frameon=False, fontsize="small", title_fontsize="small", **outside)
 

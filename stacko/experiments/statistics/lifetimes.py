@@ -33,7 +33,7 @@ def survival(games: Games, *, by: By = None) -> pd.DataFrame:
 def hazard(
     games: Games, *, against: Literal["move", "height"] = "move", by: By = None
 ) -> pd.DataFrame:
-    """Of the towers that reached a block's move, or a height in layers, the share that fell there."""
+    """Of the towers that reached a move, or a height in layers, the share that fell there."""
     if against not in ("move", "height"):
         raise InputError(f"against is move or height, not {quoted(against)}")
 

@@ -57,7 +57,7 @@ def _rates(games: Games, of: Of, by: By, seat_columns: list[str], count: str) ->
 
 
 def _outcomes(winners: pd.DataFrame, seats: list[int], players: int) -> pd.DataFrame:
-    """For each game, whether these seats won it, and their part of its winning if all were equal."""
+    """For each game, whether these seats won it, and their chance if all seats were equal."""
     named = winners.notna().sum(axis=1)
     pairs = players // 2  # partners sit opposite each other
     even = {0: 0.0, 1: len(seats) / players, 2: len({seat % pairs for seat in seats}) / pairs}

@@ -1,0 +1,195 @@
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import stacko
+from stacko.agents import Random, Safe
+from stacko.errors import InputError
+from stacko.experiments.plan import make_plan
+from stacko.experiments.request import read_request
+from stacko.experiments.sweep import parse_sweeps
+from stacko.game.catalogue import bundled_scenarios
+
+MATCHING = {"rules.matching": [True, False]}
+
+
+def test_a_trial_has_the_same_tower_at_every_point(run):
+    results = run(games=3, sweep=MATCHING | {"players": [2, 3]})
+    games = results.games
+    assert list(games["game"]) == list(range(12))
+    assert list(games["trial"]) == [0] * 4 + [1] * 4 + [2] * 4
+    assert list(games["rules.matching"][:4]) == [True, True, False, False]
+    assert list(games["seating"][:2]) == ["safe,safe", "safe,safe,safe"]
+    towers = [str(results.record(game).tower) for game in range(12)]
+    assert [len(set(towers[at : at + 4])) for at in (0, 4, 8)] == [1, 1, 1]
+    assert len(set(towers)) == 3
+
+
+def test_runs_with_neighbouring_seeds_share_no_game(run):
+    assert not set(run(seed=1).games["seed"]) & set(run(seed=2).games["seed"])
+
+
+@pytest.mark.parametrize(
+    ("lineup", "seatings"),
+    [
+        ("safe,random,random", ["safe,random,random", "random,safe,random", "random,random,safe"]),
+        ("safe,random,safe,random", ["safe,random,safe,random", "random,safe,random,safe"]),
+        ("Safe,safe", ["safe,safe"]),
+    ],
+)
+def test_a_lineup_is_turned_every_distinct_way(run, lineup, seatings):
+    assert list(run(games=1, lineups=[lineup]).games["seating"]) == seatings
+
+
+def test_setting_a_swept_key_holds_it(run):
+    results = run("rule-options", games=1, settings={"rules.matching": False})
+    assert results.by == ["rules.draw_two"]
+    assert results.record(0).scenario.rules.matching is False
+
+
+def test_players_replace_the_files_lineups_and_still_rotate(run):
+    results = run(
+        "tournament", games=1, players="safe,random", settings={"physics.engine": "ideal"}
+    )
+    assert list(results.games["seating"]) == ["safe,random", "random,safe"]
+
+
+def test_a_scenario_object_keeps_every_setting(run):
+    changes = {"tower.set": ["R1", "G2", "B3"] * 2, "tower.layers": 15}
+    scenario = stacko.load_scenario("ideal", changes)
+    assert run(scenario).record(0).scenario == scenario
+    swept = run(scenario, games=1, sweep={"tower.layers": np.arange(4, 6)}, lineups=["safe,safe"])
+    assert list(swept.games["start_height"]) == [4, 5]
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "blocks.friction=0.2,0.4",
+        "blocks.mass_g=5,10",
+        "blocks.height_sd_mm=0,0.1",
+        "hand.tremor_mm=0,0.1",
+        "hand.max_force_n=4,5",
+        "hand.max_speed_mm_s=100,200",
+        "physics.fidelity=standard,reference",
+        "physics.shortcuts=true,false",
+    ],
+)
+def test_a_sweep_that_the_engine_ignores_is_refused(cli, key):
+    ran = cli("run", "ideal", "--sweep", key, "--out", "x.sqlite")
+    assert ran.code == 2
+    assert f"ignores {key.split('=')[0]}" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("ideal --players human,safe", "human cannot play"),
+        ("cards --players HUMAN,careful", "human cannot play"),
+        ("ideal --players safe,carful", "did you mean careful"),
+        ("ideal --players safe,trouble:Missing", "has no class Missing"),
+        ("ideal --games 0", "games must be from 1"),
+        ("ideal --workers 0", "workers must be from 1"),
+        ("ideal --workers 2 --scheduler tcp://127.0.0.1:1", "not both"),
+        ("ideal --seed -1", "a seed is a whole number"),
+        ("ideal --time-limit nan", "time_limit_s"),
+        ("ideal --sweep tower.layer=4,5", "did you mean tower.layers"),
+        ("ideal --sweep tower.layers=4,4.0", "played twice"),
+        ("ideal --sweep tower.layers=", "no values"),
+        ("ideal --sweep tower.layers=4,,5", "a value is missing"),
+        ("ideal --sweep tower.layers=4,500", "from 2 to 100"),
+        ("ideal --sweep tower.layers=4,5 --set tower.layers=6", "both set and swept"),
+        ("ideal --sweep name=a,b", "cannot be swept"),
+        ("ideal --sweep players=2,99999999999", "10"),
+        ("ideal --set experiment.lineups=[1,2]", "list of line-ups"),
+        ("ideal --set experiment.rotat=true", "did you mean experiment.rotate"),
+        ("tournament --sweep players=2,3", "not as both"),
+        ("classic --sweep blocks.friction=1.2,0.3", "max_force_n must be at least"),
+        ("cards --sweep players=4,5 --set rules.partners=true", "even number"),
+    ],
+)
+def test_bad_input_is_refused_before_any_file_is_made(cli, folder, arguments, words):
+    ran = cli("run", "--games", 1, *arguments.split(), "--out", "x.sqlite")
+    assert (ran.code, ran.out) == (2, "")
+    assert words in ran.err
+    assert not list(folder.glob("x.sqlite*"))
+
+
+def test_a_huge_grid_is_refused_without_being_built(run):
+    values = list(range(1, 1000))
+    with pytest.raises(InputError, match="998,001 points"):
+        run(sweep={"limits.free_moves": values, "limits.max_blocks": values})
+
+
+@pytest.mark.parametrize("name", sorted(bundled_scenarios().keys() - {"solo"}))
+def test_every_bundled_scenario_makes_a_plan_in_the_validated_range(name):
+    plan = make_plan(read_request(name, {}))
+    plan.check_players()
+    assert plan.cautions == []
+
+
+def test_a_dry_run_counts_and_writes_nothing(cli, folder):
+    before = set(folder.iterdir())
+    ran = cli("run", "rule-options", "--games", 7, "--dry-run", "--out", "x.sqlite")
+    assert ran.code == 0
+    assert "42 games" in ran.out
+    assert "Estimated time: about" in ran.out
+    assert set(folder.iterdir()) == before
+
+
+def test_agents_from_python_are_copied_for_each_game(run):
+    class Tires(Safe):
+        pulls = 0
+
+        def pull(self, observation):
+            self.pulls += 1
+            assert self.pulls <= observation.blocks_moved + 1
+            return super().pull(observation)
+
+    results = run(players=["mine", Random], agents={"mine": Tires()})
+    assert set(results.games["seating"]) == {"mine,random"}
+    assert set(results.games["ending"]) == {"collapse"}
+
+
+def test_two_unlike_objects_cannot_share_a_name(run):
+    class Bold(Safe):
+        def __init__(self, nerve):
+            self.nerve = nerve
+
+    with pytest.raises(InputError, match="two different agents"):
+        run(players=[Bold(1), Bold(2)])
+
+
+def test_the_stored_command_plays_the_same_games(run, cli):
+    results = run(
+        out="first.sqlite",
+        seed=None,
+        lineups=[["safe", Random]],
+        settings={"name": "it's 5", "rules.draw_two": "any"},
+        sweep={"tower.set": [["R1", "G2", "W"] * 4, ["R1", "B1", "YS"] * 5]},
+    )
+    assert cli(*shlex.split(results.command)[1:-1], "again.sqlite", "--workers", 1).code == 0
+    assert stacko.load("again.sqlite").games.equals(results.games)
+
+
+def test_sweep_keys_need_no_quotes_in_a_file(run):
+    text = 'physics.engine = "ideal"\n[sweep]\nrules.draw_two = ["Color", "any"]'
+    Path("mine.toml").write_text(text)
+    assert list(run("mine.toml", games=1).games["rules.draw_two"]) == ["colour", "any"]
+
+
+@given(st.lists(st.integers() | st.floats(-9, 9) | st.sampled_from(["chain", "any"]), min_size=1))
+def test_sweep_values_are_read_as_typed(values):
+    assert parse_sweeps(["key=" + ", ".join(map(str, values))]) == {"key": values}
+
+
+@given(st.text())
+def test_any_sweep_text_is_read_or_refused(text):
+    try:
+        assert isinstance(parse_sweeps([f"key={text}"])["key"], list)
+    except InputError as error:
+        assert "key" in str(error)

@@ -1,0 +1,200 @@
+import json
+import random
+import signal
+import socket
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+import stacko
+from stacko.agents import Safe
+from stacko.errors import InputError, SolverError
+from stacko.experiments import cluster as cluster_back_end
+from stacko.physics.ideal import IdealEngine
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
+
+GAMES = 60
+PLAN = ("ideal", "--games", GAMES, "--seed", 1, "--sweep", "rules.matching=true,false")
+
+
+@pytest.fixture(scope="module")
+def unbroken():
+    sweep = {"rules.matching": [True, False]}
+    return stacko.run("ideal", games=GAMES, seed=1, sweep=sweep, workers=1, progress=False)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as local:
+        yield local
+
+
+@pytest.fixture
+def back_end(request):
+    if request.param == "dask":
+        return {"scheduler": request.getfixturevalue("cluster").scheduler_address, "workers": None}
+    return {"workers": request.param}
+
+
+def assert_same(path, expected):
+    results = stacko.load(path)
+    assert list(results.games["game"]) == list(range(results.planned))
+    assert results.games[: 2 * GAMES].equals(expected.games)
+    assert results.moves[results.moves["game"] < 2 * GAMES].equals(expected.moves)
+
+
+def marked(results):
+    """The games in which the agents of `trouble` misbehave, if they sit first."""
+    towers = (results.record(game).tower for game in results.games["game"])
+    found = [tower.layers[0][1].face in "12" for tower in towers]
+    assert 0 < sum(found) < len(found)
+    return found
+
+
+@pytest.mark.parametrize("back_end", [1, 2, "dask"], indirect=True)
+def test_a_run_killed_at_random_resumes_to_the_same_games(start, cli, unbroken, back_end):
+    flags = [text for key, value in back_end.items() if value for text in (f"--{key}", value)]
+    line, chance, stored = (*PLAN, "--out", "x.sqlite", *flags), random.Random(5), 0
+    for _ in range(2):
+        command = start(*line, "--games", 10**6)  # so that it cannot end before it is killed
+        command.wait_for_games("x.sqlite", stored + 1)
+        time.sleep(chance.uniform(0, 0.03))
+        workers = command.kill()
+        assert bool(workers) == (back_end["workers"] == 2)
+        stored = len(stacko.load("x.sqlite").games)
+    assert cli("run", *line).code == 0
+    assert_same("x.sqlite", unbroken)
+    assert [path.name for path in Path().glob("x.*")] == ["x.sqlite"]
+
+
+@posix_only
+def test_a_live_run_can_be_read_refuses_a_second_writer_and_stops_on_ctrl_c(start, cli):
+    line = ("ideal", "--games", 10**6, "--out", "x.sqlite", "--workers", 2)
+    command = start(*line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    command.wait_for_games("x.sqlite", 5)
+    command.process.send_signal(signal.SIGSTOP)  # it keeps its locks, and leaves us the cores
+    Path("link.sqlite").symlink_to("x.sqlite")
+    second = cli("run", "ideal", "--out", "link.sqlite")
+    command.process.send_signal(signal.SIGCONT)
+    assert second.code == 2
+    assert "another run is writing" in second.err
+    assert cli("export", "x.sqlite", "--to", "x.csv").code == 0
+    command.process.send_signal(signal.SIGINT)
+    assert command.process.wait(60) == 130
+    assert "the same command resumes" in command.log.read_text()
+    assert "Traceback" not in command.log.read_text()
+
+
+@posix_only
+def test_a_full_disk_loses_nothing(start, cli, unbroken):
+    import resource
+
+    def shrink_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    line = (*PLAN, "--out", "x.sqlite", "--workers", 1)
+    command = start(*line, preexec_fn=shrink_disk)
+    assert command.process.wait(60) == 1
+    assert "make room on the disk" in command.log.read_text()
+    assert 0 < len(stacko.load("x.sqlite").games) < GAMES
+    assert cli("run", *line).code == 0
+    assert_same("x.sqlite", unbroken)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can end such a worker")
+def test_a_worker_stuck_in_c_dies_with_its_run(start):
+    players = ("--players", "trouble:StuckInC,safe")
+    command = start("ideal", *players, "--games", 1, "--out", "x.sqlite", "--workers", 2)
+    command.wait_for(Path("stuck").exists)
+    assert len(command.kill()) == 1
+
+
+@pytest.mark.parametrize("back_end", [1, 2, "dask"], indirect=True)
+def test_a_game_that_hangs_is_stored_as_a_timeout(run, back_end):
+    expected = run(players="safe,safe", games=3)
+    games = run(players="trouble:Sleeps,safe", games=3, time_limit_s=0.5, **back_end).games
+    hung = games["ending"] == "timeout"
+    assert list(hung) == marked(expected)
+    assert games["blocks_moved"][hung].isna().all()
+    assert games["blocks_moved"][~hung].equals(expected.games["blocks_moved"][~hung])
+
+
+@pytest.mark.parametrize("where", ["as on Windows", "in a thread"])
+def test_the_time_limit_needs_no_posix_signal(run, monkeypatch, where):
+    monkeypatch.delattr(signal, "pthread_kill", raising=False)
+    options = {"players": "trouble:Spins,safe", "games": 3, "time_limit_s": 0.3}
+    handler = signal.getsignal(signal.SIGINT)
+    with ThreadPoolExecutor(1) as thread:
+        results = thread.submit(run, **options).result() if "thread" in where else run(**options)
+    assert list(results.games["ending"] == "timeout") == marked(run(players="safe,safe", games=3))
+    assert signal.getsignal(signal.SIGINT) is handler
+
+
+def test_a_worker_that_dies_is_replaced_and_its_game_played_again(run):
+    before = psutil.Process().children()
+    results = run(players="trouble:ExitsOnce,safe", workers=2)
+    assert Path("exited").exists()
+    assert results.moves.equals(run(players="safe,safe").moves)
+    assert psutil.Process().children() == before
+
+
+def test_a_game_that_always_kills_its_worker_is_stored_as_a_crash(run):
+    games = run(players="trouble:Exits,safe", games=3, workers=2).games
+    assert list(games["ending"] == "crash") == marked(run(players="safe,safe", games=3))
+
+
+def test_workers_take_local_classes_survive_prints_and_use_one_thread(run, monkeypatch):
+    class Local(Safe):
+        pass
+
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
+    results = run(players=[Local, "trouble:Prints", "trouble:OneThread", "safe"], workers=2)
+    assert results.moves.equals(run().moves)
+
+
+def test_an_agent_that_raises_is_stored_with_its_moves(cli):
+    players = ("--players", "trouble:Raises,trouble:Prints", "--sweep", "limits.max_blocks=3,99")
+    ran = cli("run", "ideal", *players, "--games", 2, "--out", "x.sqlite", "--workers", 1, "--json")
+    assert ran.code == 0
+    assert json.loads(ran.out)["endings"] == {"limit": 2, "agent_error": 2}
+    assert "2 of the games ended in agent_error" in ran.err
+    results = stacko.load("x.sqlite")
+    assert "ValueError" in results.games["error"][1]
+    assert results.record(1).ending == "unfinished"
+    assert results.record(1).blocks_moved >= 6
+
+
+def test_a_solver_failure_is_no_collapse(cli, monkeypatch):
+    def blow_up(*arguments):
+        raise SolverError("the step blew up")
+
+    monkeypatch.setattr(IdealEngine, "place", blow_up)
+    ran = cli("run", "ideal", "--games", 2, "--out", "x.sqlite", "--workers", 1)
+    assert ran.code == 1
+    assert "every game failed" in ran.err
+    games = stacko.load("x.sqlite").games
+    assert list(games["ending"]) == ["solver_error"] * 2
+    assert games["toppler"].isna().all()
+
+
+def test_a_scheduler_that_is_not_there_is_bad_input(run, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster_back_end, "_CONNECT_S", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match="no Dask scheduler answers"):
+            run(scheduler=address, workers=None, out="x.sqlite")
+    assert not Path("x.sqlite").exists()

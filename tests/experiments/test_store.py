@@ -1,0 +1,203 @@
+import csv
+import json
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import stacko
+from stacko import cards
+from stacko.agents import Safe
+from stacko.errors import InputError
+from stacko.experiments import tables
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"players": "careful,cheat,random"},
+        {"rules.edition": "die"},
+        {"physics.engine": "pybullet", "players": "cheat,careful", "tower.layers": 4},
+    ],
+    ids=["ideal", "die", "pybullet"],
+)
+def test_a_stored_record_is_the_game_that_its_seed_plays(run, settings):
+    results = run(games=1, settings=settings)
+    record = results.record(0)
+    assert record == stacko.play(record.scenario, seed=results.games["seed"][0])
+    assert list(results.moves["move"]) == record.moves
+
+
+def test_a_stored_card_match_is_the_match_that_its_seed_plays(run):
+    settings = {"mode": "match", "target_score": 150, "rules.partners": True}
+    results = run("cards", games=1, settings=settings)
+    record, row = results.record(0), results.games.iloc[0]
+    assert record == cards.play(record.scenario, seed=record.seed)
+    assert abs(row["winner"] - row["partner"]) == 2
+    assert row["length"] == len(results.moves)
+
+
+def test_more_games_extend_a_run_with_its_stored_seed(run):
+    options = {"sweep": {"tower.layers": [5, 6]}, "seed": None, "out": "x.sqlite"}
+    first = run(games=2, **options).games
+    extended = run(games=5, **options)
+    assert extended.games[:4].equals(first)
+    assert extended.games.equals(run(games=5, sweep=options["sweep"], seed=extended.seed).games)
+    assert len(run(games=1, **options).games) == len(run(games=None, **options).games) == 10
+
+
+def test_gaps_are_filled_and_an_unfinished_run_exports(run):
+    whole = run(games=6, out="x.sqlite").games
+    execute("x.sqlite", "DELETE FROM games WHERE game % 2; DELETE FROM moves WHERE game % 2")
+    stacko.load("x.sqlite").export("part.csv")
+    assert list(pd.read_csv("part.csv")["game"]) == [0, 2, 4]
+    with pytest.raises(InputError, match="not been played yet"):
+        stacko.load("x.sqlite").record(1)
+    assert run(games=6, out="x.sqlite").games.equals(whole)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"seed": 2}, "seed: 1 in the file, 2 now"),
+        ({"settings": {"rules.draw_two": "any"}}, "rules.draw_two: chain in the file, any now"),
+        ({"sweep": {"tower.layers": [15, 9]}}, "tower.layers: 15 in the file, 15; 9 now"),
+        ({"players": "safe,safe"}, "players: safe,safe,safe,safe in the file, safe,safe now"),
+        ({"scenario": "cards"}, "game: stacko in the file, cards now"),
+    ],
+)
+def test_other_settings_are_refused_by_name(run, options, words):
+    before = run(out="x.sqlite").path.read_bytes()
+    with pytest.raises(InputError, match=words):
+        run(out="x.sqlite", **options)
+    assert Path("x.sqlite").read_bytes() == before
+
+
+def test_another_version_of_stacko_does_not_add_games(run):
+    run(out="x.sqlite")
+    execute("x.sqlite", """UPDATE run SET value = '{"stacko": "0.0.1"}' WHERE key = 'versions'""")
+    with pytest.raises(InputError, match=r"stacko's version: 0\.0\.1 in the file"):
+        run(out="x.sqlite", games=9)
+
+
+@pytest.mark.parametrize("kind", ["text", "one byte", "database", "newer", "cut short"])
+def test_a_file_that_we_cannot_read_is_never_changed(cli, run, folder, kind):
+    path, words = Path("x.sqlite"), "not a Stacko experiment file"
+    if kind == "database":
+        execute(path, "PRAGMA journal_mode = WAL; CREATE TABLE games (name)")
+    elif kind == "newer":
+        execute(run(out=path).path, "PRAGMA user_version = 2")
+        words = "upgrade stacko"
+    elif kind == "cut short":
+        path.write_bytes(run(out="whole.sqlite").path.read_bytes()[:5000])
+        words = "cannot be read"
+    else:
+        path.write_text("x" if kind == "one byte" else "my notes\n" * 99)
+    before = path.read_bytes()
+    for line in (
+        "run ideal --out x.sqlite",
+        "export x.sqlite --to x.csv",
+        "report x.sqlite --to x.html",
+    ):
+        ran = cli(*line.split())
+        assert ran.code == 2
+        assert words in ran.err
+    assert path.read_bytes() == before
+    assert list(folder.glob("x.*")) == [folder / path]
+
+
+def test_an_empty_file_can_be_run_into_but_not_read(run, folder):
+    Path("x.sqlite").touch()
+    with pytest.raises(InputError, match="empty"):
+        stacko.load("x.sqlite")
+    assert len(run(out="x.sqlite").games) == 4
+    assert list(folder.glob("x.*")) == [folder / "x.sqlite"]
+
+
+def test_a_name_with_the_marks_of_an_address_is_only_a_name(run):
+    assert len(run(out="50% é #1.sqlite").games) == 4
+    assert Path("50% é #1.sqlite").stat().st_size
+
+
+def test_a_temporary_file_goes_with_its_results(run):
+    results = run()
+    path = results.path
+    assert path.exists()
+    del results
+    assert not path.parent.exists()
+
+
+def test_opening_a_file_imports_no_agent(run, cli):
+    run(out="x.sqlite", players="trouble:Prints,safe")
+    del sys.modules["trouble"]
+    assert stacko.load("x.sqlite").record(0).players == ("trouble:Prints", "safe")
+    assert cli("export", "x.sqlite", "--to", "x.csv").code == 0
+    assert "trouble" not in sys.modules
+
+
+@pytest.mark.parametrize("name", ["experiment-v1.sqlite", "experiment-cards-v1.sqlite"])
+def test_version_1_files_open_read_only(cli, name):
+    path = Path(shutil.copy(SAMPLES / name, "."))
+    path.chmod(0o444)
+    results = stacko.load(path)
+    assert list(results.games["game"]) == [0, 1, 2, 3]
+    record = results.record(3)
+    assert record.moves == list(results.moves.query("game == 3")["move"])
+    record.save("game.json")
+    judge = ["cards", "check"] if "cards" in name else ["check"]
+    assert json.loads(cli(*judge, "game.json", "--json").out)["winner"] == record.winner
+    assert path.read_bytes() == (SAMPLES / name).read_bytes()
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_chunks_join_up_in_both_formats(run, monkeypatch, moves):
+    results = run(games=9, sweep={"limits.max_blocks": [2, 99]}, settings={"tower.layers": 4})
+    whole = results.moves if moves else results.games
+    monkeypatch.setattr(tables, "_CHUNK", 1 + 30 * moves)
+    results.export("x.parquet", moves=moves)
+    results.export("x.csv", moves=moves)
+    pd.testing.assert_frame_equal(pd.read_parquet("x.parquet"), whole)
+    pd.testing.assert_frame_equal(pd.read_csv("x.csv", dtype=dict(whole.dtypes)), whole)
+
+
+def test_csv_has_whole_seats_empty_nulls_and_no_formulas(run):
+    name = "=HYPERLINK(A1)"
+    results = run(
+        games=1, players=[name, name], agents={name: Safe}, sweep={"limits.max_blocks": [1, 99]}
+    )
+    results.export("x.csv")
+    cut, whole = csv.DictReader(Path("x.csv").read_text().splitlines())
+    assert (cut["ending"], cut["winner"], cut["winner_agent"]) == ("limit", "", "")
+    assert {whole["winner"], whole["toppler"]} == {"1", "2"}
+    assert whole["winner_agent"] == f"'{name}"
+    assert not any(cell.startswith("=") for cell in whole.values())
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("export x.csv --to x.csv", "an input of the command"),
+        ("report x.csv --to x.csv", "an input of the command"),
+        ("export x.csv --to x.xlsx", ".csv or .parquet"),
+        ("report x.csv --to x.pdf", ".html"),
+        ("export x.csv --to no/x.csv", "does not exist"),
+        ("export nothing.sqlite --to y.csv", "no such file"),
+    ],
+)
+def test_bad_outputs_are_refused(run, cli, line, words):
+    run(out="x.csv")
+    ran = cli(*line.split())
+    assert ran.code == 2
+    assert words in ran.err
+    assert len(stacko.load("x.csv").games) == 4
