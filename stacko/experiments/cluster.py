@@ -4,6 +4,7 @@ A Dask thread hands its games to a worker process of ours, as the local pool doe
 hangs or crashes is dealt with in the same way, and takes no Dask worker down with it.
 """
 
+import logging
 import secrets
 import sys
 import threading
@@ -29,14 +30,38 @@ _resting: dict[tuple[str, int], tuple[WorkerProcess, threading.Timer]] = {}
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     distributed = require_extra("distributed", "dask")
-    if not isinstance(address, str) or not address.strip():
-        raise InputError(f"a scheduler's address is like tcp://HOST:8786, not {quoted(address)}")
+    _check_address(address)
+    with _no_tracebacks():
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+        with client:
+            yield client
+
+
+def _check_address(address: str) -> None:
+    """Given no address, a Client starts a cluster of its own; given a bad one, it hangs at exit."""
+    from distributed.comm.addressing import get_address_host_port
+
     try:
-        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
-    with client:
-        yield client
+        get_address_host_port(address)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"a scheduler's address is like tcp://HOST:8786, not {quoted(address)} ({error})"
+        ) from None
+
+
+@contextmanager
+def _no_tracebacks() -> Iterator[None]:
+    """A client logs pages about a lost scheduler, which we report in a line."""
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Played, None, None]:

@@ -94,7 +94,9 @@ def test_a_sweep_that_the_engine_ignores_is_refused(cli, key):
         ("ideal --players safe,trouble:Missing", "has no class Missing"),
         ("ideal --games 0", "games must be from 1"),
         ("ideal --workers 0", "workers must be from 1"),
-        ("ideal --workers 2 --scheduler tcp://127.0.0.1:1", "not both"),
+        ("ideal --workers 2 --scheduler nowhere://", "not both"),
+        ("ideal --scheduler nowhere://", "address is like"),
+        ("ideal --scheduler=", "address is like"),
         ("ideal --seed -1", "a seed is a whole number"),
         ("ideal --time-limit nan", "time_limit_s"),
         ("ideal --sweep tower.layer=4,5", "did you mean tower.layers"),
@@ -193,3 +195,9 @@ def test_any_sweep_text_is_read_or_refused(text):
         assert isinstance(parse_sweeps([f"key={text}"])["key"], list)
     except InputError as error:
         assert "key" in str(error)
+
+
+def test_a_version_1_plan_runs(run):
+    results = run(Path(__file__).parent.parent / "samples" / "experiment-v1.toml", games=None)
+    assert len(results.games) == 2 * 2 * (2 + 3)  # trials, heights and seatings
+    assert results.by == ["tower.layers", "blocks.gap_mm", "lineup"]
