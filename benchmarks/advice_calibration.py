@@ -23,7 +23,6 @@ from stacko.rules import Position, State
 
 PULLS_A_TOWER = 10
 SPEEDS_MM_S = (600, 300, 150, 600, 100)  # taken in turn
-FIRST_CHECK_SEED = 100_000
 PRIOR_SD = 2.0  # of every weight but the first, since falls are few
 PLAYED = Path("duel.sqlite")
 FALL_BANDS = (0, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
@@ -166,10 +165,10 @@ def report_played(path):
 
 
 def main():
-    options = arguments(__doc__, fit=100, check=70)
+    options = arguments(__doc__, fit=70, check=60)
     fitted = pulls_of(collect("advice_calibration", measure, cases(0, options.fit), options))
     report_fit(fitted)
-    others = cases(FIRST_CHECK_SEED, options.check)
+    others = cases(options.fit, options.check)
     if rows := collect("advice_calibration", measure, others, options):
         report_check(pulls_of(rows), fitted)
     if PLAYED.exists():
