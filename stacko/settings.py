@@ -34,6 +34,16 @@ class BlockSettings(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _heights_vary_by_little(self) -> Self:
+        """Beyond this, a block that settles on to a short neighbour would count as fallen."""
+        if self.height_sd_mm > self.height_mm / 15:
+            raise ValueError(
+                f"with height_mm = {self.height_mm:g}, height_sd_mm must be from 0 to "
+                f"{self.height_mm / 15:.3g}, not {self.height_sd_mm:g}"
+            )
+        return self
+
     @property
     def pitch_mm(self) -> float:
         """The distance between the centres of neighbouring slots."""

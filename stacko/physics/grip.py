@@ -56,7 +56,8 @@ class Grip:
         self.impulse = 0.0  # passed on to the tower
         self.carried = 0.0  # the share of the block's weight that the hand bears
         self.yaw = 0.0  # to which the fingers turn the block
-        self.wrench = 0.0  # the share of its strength with which the wrist rolls the block
+        self.wrench = False  # whether the wrist rolls the block
+        self._effort = 0.0  # the torque that the wrist has built up against resistance
         self._world, self._limits, self._tremor = world, limits, tremor
         self._origin, self._turn = world.pose(block)
         self.axes = axes(self._turn)
@@ -122,11 +123,18 @@ class Grip:
             spring, damper = (_FIRM, _FIRM_DAMPING) if firm else (_SOFT, _SOFT_DAMPING)
             torque = -self._inertias[index] * (spring * error + damper * rate)
             if self.wrench and index == 0:
-                roll_rate = self.wrench * self._limits.speed / self._inertias[0] ** 0.5 / 4
-                torque = self._most_torque * self.wrench * (rate < roll_rate)
+                torque = self._wrenching_torque(rate)
             torque = _clamped(torque, self._most_torque)
             tx, ty, tz = tx + torque * x, ty + torque * y, tz + torque * z
         return tx, ty, tz
+
+    def _wrenching_torque(self, rate: float) -> float:
+        """Roll at a rate that keeps the block's edges within the hand's speed."""
+        inertia = self._inertias[0]
+        correction = inertia * _DRIVE_PER_S * (self._limits.speed / sqrt(inertia) / 4 - rate)
+        self._effort += correction * _FEEL_PER_S / 2 * self._world.dt
+        self._effort = _clamped(self._effort, self._most_torque)
+        return self._effort + correction
 
 
 class Spot(NamedTuple):

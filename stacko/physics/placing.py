@@ -8,6 +8,7 @@ from stacko.physics.action import BEAT_S, Action
 from stacko.physics.engine import Effect, Technique
 from stacko.physics.rotations import axes, turned
 from stacko.physics.solver import GRAVITY, MM
+from stacko.physics.straightening import square_layer
 from stacko.physics.world import Quaternion
 from stacko.rules import Position
 from stacko.stability.arrangement import Floats
@@ -20,18 +21,24 @@ _SEATED = 0.5 * GRAVITY  # the hand lets go once the tower bears this much
 
 def place(action: Action, block: int, position: Position, technique: Technique) -> Effect:
     """Carry a block to just above its slot, wholly clear of the tower, and lower it from there."""
-    world = action.world
+    stack, world = action.stack, action.world
+    if len(stack.blocks_in(position.layer, position.layer)) == 2 and position.slot == 1:
+        square_layer(action, position.layer, stack.settings.gap_mm / 2)  # to make room
+        if action.fell:
+            return action.finish()
     _hover(action, block, position, technique.offset_mm)
     action.camera.show_carry(block, world.poses()[block])
     action.shortcuts.before_place(block, position.layer)
+    speed = min((technique.speed_mm_s or _LOWERING_MM_S) * MM, action.limits.speed)
+    if speed > _LOWERING_MM_S * MM:  # no shortcut allows for a blow from above
+        action.shortcuts.free_all(block)
     grip = action.grip(block, 2, -1)
     grip.carried = 1.0
-    speed = min((technique.speed_mm_s or _LOWERING_MM_S) * MM, action.limits.speed)
     for _ in range(round(2 * world.sizes[block, 2] / speed / BEAT_S) + 1):
         action.drive(grip, speed, max(GRAVITY, speed / BEAT_S))
         if action.fell or grip.resistance > _SEATED:
             break
-    action.stack.give(block, position, new_home=True)
+    stack.give(block, position, new_home=True)
     return action.finish()
 
 

@@ -123,7 +123,7 @@ def _draw_out(
         grip.carried = min(2 * travel / distance, 1.0)
         # A forced pull always ends: a block that is jammed, or takes the tower along, is twisted.
         stuck = beat * BEAT_S > stuck_s or travel > 2 * length
-        grip.wrench = 1.0 if stuck else 0.0
+        grip.wrench = stuck
         wanted = None if beat % period else speed / 2 if swinging else speed
         action.drive(grip, wanted, action.limits.force)
         followed_mm = above.look()
@@ -144,7 +144,7 @@ def _draw_out(
 def _push_back(action: Action, grip: Grip, speed: float, most_force: float) -> None:
     """Return a block to where it was, as far as it will go, and stop it there."""
     most_force = min(most_force, action.limits.force)
-    grip.wrench = 0.0
+    grip.wrench = False
     start, swung = max(abs(grip.travel), MM), grip.yaw
     for _ in range(round(2 * start / speed / BEAT_S) + 4):
         if action.fell or abs(grip.travel) < _HOME_MM * MM:

@@ -86,8 +86,9 @@ class Shortcuts(NoShortcuts):
         self._centres_when_free = self._carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float) -> None:
-        # A block clamped with more friction than the probe has force does not slip, so the tower
-        # takes only the probe's small impulse, which `watch` bounds.
+        # A block clamped with more friction than the probe has force does not slip between its
+        # neighbours, so the tower takes only the probe's small impulse, which `watch` bounds. At
+        # most, a sole support under a light load would have crept along with it, and come back.
         friction = self._stack.world.friction * (2 * self._load_on(block) + GRAVITY)
         self._begin(block, layer, clamped=friction > _CLAMPED * force)
 

@@ -72,7 +72,11 @@ class Stack:
         self._in_hand[block] = False
         self.layers[block] = position.layer
         if new_home:
-            self._home_heights[block] = self.world.poses()[block, 2]
+            # A block that is perched on its neighbours has not fallen when it drops between them.
+            heights, size = self.world.poses()[:, 2], self.world.sizes[block, 2]
+            seat = heights[self.layers == position.layer - 1].mean() + size
+            perched = heights[block] > seat + size / 2
+            self._home_heights[block] = seat if perched else heights[block]
 
     def centres(self) -> Floats:
         return self.world.poses()[:, :3]

@@ -22,22 +22,25 @@ def straighten(action: Action, two_handed: bool) -> Effect:
     The hand spans both layers, so the friction between them does not push the tower over. A second
     hand steadies the layer under those.
     """
-    stack, world = action.stack, action.world
-    for layer in range(1, stack.height + 1):
-        goals = _squared(stack, layer)
-        distance = max((_distance(stack, *pair) for pair in goals.items()), default=0.0)
-        if action.fell or distance < _VISIBLE_MM * MM:
-            continue
-        action.shortcuts.free_all()
-        action.camera.touched = [list(goals)]
-        if layer > 1:
-            goals |= {
-                block: spot_of(world, block) for block in stack.blocks_in(layer - 1, layer - 1)
-            }
-        if two_handed:
-            action.brace(layer - 2)
-        _ease(action, Clasp(world, goals, action.limits, action.tremor), distance)
+    for layer in range(1, action.stack.height + 1):
+        square_layer(action, layer, _VISIBLE_MM, two_handed)
     return action.finish()
+
+
+def square_layer(action: Action, layer: int, beyond_mm: float, two_handed: bool = False) -> None:
+    """Ease a layer into line, if a block's end is over `beyond_mm` out of place."""
+    stack, world = action.stack, action.world
+    goals = _squared(stack, layer)
+    distance = max((_distance(stack, *pair) for pair in goals.items()), default=0.0)
+    if action.fell or distance < beyond_mm * MM:
+        return
+    action.shortcuts.free_all()
+    action.camera.touched = [list(goals)]
+    if layer > 1:
+        goals |= {block: spot_of(world, block) for block in stack.blocks_in(layer - 1, layer - 1)}
+    if two_handed:
+        action.brace(layer - 2)
+    _ease(action, Clasp(world, goals, action.limits, action.tremor), distance)
 
 
 def _ease(action: Action, clasp: Clasp, distance: float) -> None:

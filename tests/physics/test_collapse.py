@@ -35,6 +35,23 @@ def test_a_placed_block_shifts_the_margin_by_its_share_of_the_mass(build, shortc
     assert engine.margin_mm() == pytest.approx(12.5 - 25.5 / 4, abs=0.6)
 
 
+def test_a_placing_that_takes_the_mass_over_the_edge_topples_the_tower(build, shortcuts):
+    # The edge of 4b is 12.5 mm out. The mass on it is 8 mm out, and then 8 + 25.5 / 3 = 16.5 mm.
+    engine, fell = build(tower_of("abc", "abc", "abc", "b"), shortcuts=shortcuts), []
+    placings = ((Position(5, 1), 8), (Position(6, 1), 0), (Position(6, 2), 0))
+    for pulled, (position, offset_mm) in zip(((1, 0), (1, 2), (2, 0)), placings, strict=True):
+        assert not engine.pull(Position(*pulled), Technique("slide"), False).fell
+        fell.append(engine.place(position, Technique(offset_mm=offset_mm)).fell)
+    assert fell == [False, False, True]
+
+
+def test_a_hard_placing_is_simulated_in_full(build):
+    engine = build(tower_of(*["abc"] * 5))
+    engine.pull(Position(1, 1), PLAIN, False)
+    engine.place(Position(6, 1), Technique(speed_mm_s=300))
+    assert not engine._stack.world.frozen
+
+
 def test_a_starting_tower_that_cannot_stand_is_bad_input(build):
     with pytest.raises(InputError, match=r"falls before anyone touches it \(layer 2"):
         build(tower_of("abc", "a", "abc", "abc"))

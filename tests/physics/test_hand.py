@@ -152,6 +152,24 @@ def test_a_block_goes_between_two_others(build):
     assert places(engine)[Position(3, 1)] == pytest.approx((0, 0, 37.5), abs=0.6)
 
 
+def test_neighbours_that_a_pull_has_skewed_are_eased_apart_for_it(build):
+    tower = tower_of(*["abc"] * 4, "ac")
+    engine = build(tower, seed=9, blocks={"height_sd_mm": 0.1, "gap_mm": 0.1})
+    engine.pull(Position(3, 0), Technique("tap"), False)
+    assert not engine.place(Position(5, 1), PLAIN).fell
+    assert places(engine)[Position(5, 1)][2] == pytest.approx(4.5 * 15, abs=1.5)
+
+
+@pytest.mark.parametrize("mass_g", [0.1, 10])
+def test_twisting_out_a_stuck_block_keeps_to_the_hands_speed(build, monkeypatch, mass_g):
+    engine = build(tower_of("b", "abc", "abc"), blocks={"mass_g": mass_g})
+    rolls, step = [], World.step
+    monkeypatch.setattr(World, "step", lambda w: (step(w), rolls.append(w.velocity(0)[1][0])))
+    assert engine.pull(Position(1, 1), Technique(speed_mm_s=100), False).fell
+    edge_mm = np.hypot(25, 15) / 2
+    assert 0 < max(np.abs(rolls)) * edge_mm < 600
+
+
 def test_tremor_scatters_placings_by_about_its_size(build):
     def miss_mm(tremor_mm, seed):
         engine = build(tower_of("abc", "abc"), seed=seed, hand={"tremor_mm": tremor_mm})

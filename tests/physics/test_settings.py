@@ -27,6 +27,11 @@ def test_a_tower_that_would_buckle_gets_stiffer_contacts():
     assert soft / choose_solver(STANDARD, soft, MOST_SOFTNESS).refinement ** 2 <= MOST_SOFTNESS
 
 
+def test_heights_that_vary_by_much_of_a_block_are_refused():
+    with pytest.raises(ValueError, match=r"height_sd_mm must be from 0 to 0\.4, not 0\.5"):
+        BlockSettings(height_mm=6, height_sd_mm=0.5)
+
+
 def test_only_settings_beyond_the_studies_are_flagged():
     slippery = BlockSettings(friction=0.05)
     assert outside_validated_range(BlockSettings(), HandSettings(), STANDARD) == []
