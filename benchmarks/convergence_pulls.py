@@ -55,6 +55,8 @@ def measure(case: dict) -> dict:
         ):
             technique = Technique("push") if len(rows) == 1 else technique_for(position, None)
             standard, reference = (in_copy(partial(pull, e, position, technique)) for e in engines)
+            if "error" in standard | reference:
+                raise RuntimeError(f"{case}, pull {position}: {standard}, {reference}")
             rows.append([str(position), technique.style, *standard.values(), *reference.values()])
     for engine in engines:
         engine.close()

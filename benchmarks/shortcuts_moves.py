@@ -12,6 +12,7 @@ from stacko.physics.shortcuts import NoShortcuts
 
 SPEEDS_MM_S = (600, 300, 150)
 SAMPLED = 0.04  # of the easy moves; every tight pull is tried
+SOLVER_FAILED = -1
 RECKLESS = 0.12  # of the pulls and placings, a reckless one is tried as well
 
 
@@ -54,8 +55,8 @@ def measure(case: dict) -> dict:
             move, technique = (decision, None) if isinstance(decision, Move) else decision
             for kind, *trial in trials(game, move, technique, rng):
                 ways = ((True, False), (False, False), (False, True))
-                fell = [in_copy(partial(attempt, game, *trial, *way))["fell"] for way in ways]
-                rows.append([kind, *map(int, fell)])
+                ends = [in_copy(partial(attempt, game, *trial, *way)) for way in ways]
+                rows.append([kind, *(int(end.get("fell", SOLVER_FAILED)) for end in ends)])
             game.step(move, technique)
     return {"moves": rows}
 
@@ -67,10 +68,11 @@ def main() -> None:
     table = pd.DataFrame(
         [move for row in results for move in row["moves"]], columns=["kind", "on", "off", "again"]
     )
+    print(f"Solver failures: {(table == SOLVER_FAILED).to_numpy().sum()}")
     risky = table[table.kind.isin(["tight pull", "reckless pull"])]
     for kind, rows in [*table.groupby("kind"), ("tight and reckless pulls", risky), ("all", table)]:
         print(
-            f"{kind}: {rows.on.sum()} fell with shortcuts, {rows.off.sum()} without;"
+            f"{kind}: {(rows.on > 0).sum()} fell with shortcuts, {(rows.off > 0).sum()} without;"
             f" they disagree in {share((rows.on != rows.off).sum(), len(rows))};"
             f" another tremor seed disagrees in {share((rows.off != rows.again).sum(), len(rows))}"
         )

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -18,6 +17,7 @@ def arguments(description: str | None, **counts: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--summary", action="store_true", help="print saved results; run nothing")
+    parser.add_argument("--fresh", action="store_true", help="discard saved results first")
     for name, default in counts.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     return parser.parse_args()
@@ -28,10 +28,15 @@ def collect(
 ) -> list[dict]:
     """Each case joined with its result. Cases that are not in the study's file yet are measured."""
     path = RESULTS / f"{name}.jsonl"
-    saved = [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
-    results = {_key(row["case"]): row["result"] for row in saved}
+    if options.fresh:
+        path.unlink(missing_ok=True)
+    results = _saved(path)
     cases = list(cases)
-    missing = [] if options.summary else [case for case in cases if _key(case) not in results]
+    missing = [case for case in cases if _key(case) not in results]
+    if reused := len(cases) - len(missing):
+        print(f"{reused} of {len(cases)} cases are from {path.name}; --fresh measures them again")
+    if options.summary:
+        missing = []
     if missing:
         RESULTS.mkdir(exist_ok=True)
         with ProcessPoolExecutor(options.workers) as pool, path.open("a") as file:
@@ -42,19 +47,31 @@ def collect(
     return [case | results[_key(case)] for case in cases if _key(case) in results]
 
 
+def _saved(path: Path) -> dict[str, dict]:
+    if not path.exists():
+        return {}
+    whole, newline, torn = path.read_text().rpartition("\n")
+    if torn:  # a study that was killed as it wrote
+        path.write_text(whole + newline)
+    return {_key(row["case"]): row["result"] for row in map(json.loads, whole.splitlines())}
+
+
 def _key(case: dict) -> str:
     return json.dumps(case, sort_keys=True)
 
 
 def in_copy(work: Callable[[], dict]) -> dict:
-    """Do some work in a forked copy of this process, so that a tower here stays as it is."""
+    """Do some work in a forked copy of this process, so that a tower here stays as it is.
+
+    If the work raises, the result is {"error": ...}.
+    """
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
         try:
             os.write(writer, json.dumps(work()).encode())
-        except Exception:
-            traceback.print_exc()
+        except Exception as error:
+            os.write(writer, json.dumps({"error": repr(error)}).encode())
         finally:
             os._exit(0)
     os.close(writer)
