@@ -8,6 +8,7 @@ from study import arguments, collect, in_copy, paired_difference
 
 from stacko import Technique, load_scenario
 from stacko.agents.skills import technique_for
+from stacko.errors import InputError
 from stacko.lab.towers import late_tower, pulls
 from stacko.physics.engine import create_engine
 
@@ -30,7 +31,10 @@ BLOCKS_PER_TOWER = 3
 def build(tower, case: dict, fidelity: str):
     scenario = load_scenario("classic", case["settings"] | {"physics.fidelity": fidelity})
     seeds = np.random.SeedSequence(case["seed"]).spawn(2)
-    return create_engine(tower, scenario.blocks, scenario.hand, scenario.physics, *seeds)
+    try:
+        return create_engine(tower, scenario.blocks, scenario.hand, scenario.physics, *seeds)
+    except InputError:  # uneven blocks can make a tower lean until it falls
+        return None
 
 
 def feels_tight(engine, position) -> dict:
@@ -47,6 +51,8 @@ def measure(case: dict) -> dict:
     rng = np.random.default_rng(case["seed"])
     tower = late_tower(rng, rng.integers(10, 36))
     engines = [build(tower, case, fidelity) for fidelity in ("standard", "reference")]
+    if None in engines:
+        return {"pulls": [], "stood": [engine is not None for engine in engines]}
     safe, rows = pulls(tower, safe=True), []
     for position in (safe[index] for index in rng.permutation(len(safe))):
         if (
@@ -67,6 +73,9 @@ def main() -> None:
     options = arguments(__doc__, towers=20)
     cases = [{"settings": p, "seed": seed} for seed in range(options.towers) for p in POINTS]
     results = collect("convergence_pulls", measure, cases, options)
+    for row in results:
+        if "stood" in row:
+            print(f"Untouched, at standard and at reference: {row}")
     columns = ["point", "block", "style", "fell", "followed", "fell_ref", "followed_ref"]
     table = pd.DataFrame(
         [[str(row["settings"]), *one] for row in results for one in row["pulls"]], columns=columns

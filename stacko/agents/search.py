@@ -39,7 +39,7 @@ class Search:
         self._boards = boards = Boards(state.tower)
         self._safe_pulls, self._moved = boards.safe_pulls, boards.moved
         self._last_top = boards.start[2] + HORIZON
-        self._open = state.players**-CONFIDENCE
+        self._open: float = state.players**-CONFIDENCE
         self._breadth = 10 if state.rules.edition == "die" else 1  # five faces, for two seats
         typical = sorted(risks.values(), key=lambda risk: risk.topple)
         self._risks = [typical[len(typical) // 2] if typical else NO_RISK] * boards.cells

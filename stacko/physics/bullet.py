@@ -1,7 +1,5 @@
 """The PyBullet engine: a rigid-body tower, and hands that move its blocks by force."""
 
-from itertools import cycle
-
 import numpy as np
 
 from stacko.errors import InputError
@@ -13,11 +11,10 @@ from stacko.physics.placing import place
 from stacko.physics.pulling import probe, pull
 from stacko.physics.settling import LOOK_S, farthest_mm
 from stacko.physics.shortcuts import NoShortcuts, Shortcuts
-from stacko.physics.solver import GRAVITY, MM, MOST_SOFTNESS, Solver, choose_solver, softness
+from stacko.physics.solver import GRAVITY, MM, solver_for_game
 from stacko.physics.stack import Stack, load_tray
 from stacko.physics.straightening import straighten
 from stacko.rules import Position, Tower
-from stacko.rules.blocks import UNLABELLED
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 from stacko.stability.arrangement import Arrangement
 
@@ -37,7 +34,7 @@ class BulletEngine:
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed))
         _require_strength(hand, blocks, len(start.positions))
-        self._stack = stack = Stack(start, _solver_for_game(tower, blocks, physics))
+        self._stack = stack = Stack(start, solver_for_game(tower, blocks, hand, physics))
         self._camera = Camera(stack)
         self._tremor_rng = np.random.default_rng(tremor_seed)
         force = hand.max_force_n / blocks.weight_n * GRAVITY
@@ -118,18 +115,3 @@ def _require_strength(hand: HandSettings, blocks: BlockSettings, count: int) -> 
             f"{count} blocks of {blocks.mass_g:g} g with friction {blocks.friction:g}, "
             f"not {hand.max_force_n:g}"
         )
-
-
-def _solver_for_game(tower: Tower, blocks: BlockSettings, physics: PhysicsSettings) -> Solver:
-    """One step size serves a whole game, so it is chosen for the tower that the game will build.
-
-    The softest late towers are about twice as soft as this typical one.
-    """
-    block, layers, left = UNLABELLED, [], sum(1 for _ in tower.items())
-    for layer in cycle([(None, block, None), (block, block, None), (block, None, block)]):
-        if left <= 0:
-            break
-        layers.append(layer)
-        left -= 3 - layer.count(None)
-    expected = max(2 * softness(Tower(tuple(layers)), blocks), softness(tower, blocks))
-    return choose_solver(physics, expected, MOST_SOFTNESS)

@@ -130,7 +130,7 @@ class Grip:
 
     def _wrenching_torque(self, rate: float) -> float:
         """Roll at a rate that keeps the block's edges within the hand's speed."""
-        inertia = self._inertias[0]
+        inertia: float = self._inertias[0]
         correction = inertia * _DRIVE_PER_S * (self._limits.speed / sqrt(inertia) / 4 - rate)
         self._effort += correction * _FEEL_PER_S / 2 * self._world.dt
         self._effort = _clamped(self._effort, self._most_torque)

@@ -5,12 +5,14 @@ suit objects of about size 1.
 """
 
 from dataclasses import dataclass
+from itertools import cycle
 from math import ceil, sqrt
 
 import numpy as np
 
 from stacko.rules import Tower
-from stacko.settings import GRAVITY_M_S2, BlockSettings, PhysicsSettings
+from stacko.rules.blocks import UNLABELLED
+from stacko.settings import GRAVITY_M_S2, BlockSettings, HandSettings, PhysicsSettings
 
 MM = 0.1  # one millimetre, in simulation units
 GRAVITY = GRAVITY_M_S2 * 1000 * MM  # also the weight of one block
@@ -53,6 +55,36 @@ def choose_solver(physics: PhysicsSettings, softness: float, most_softness: floa
     needed = ceil(sqrt(softness / most_softness))
     least = REFERENCE_REFINEMENT if physics.fidelity == "reference" else 1
     return Solver(min(max(needed, least), _FINEST))
+
+
+def solver_for_game(
+    tower: Tower, blocks: BlockSettings, hand: HandSettings, physics: PhysicsSettings
+) -> Solver:
+    """One step size serves a whole game, so it is chosen for the tower that the game will build.
+
+    A pull bends a soft tower in step with the impulse that it passes on, and a bent tower falls too
+    easily. So a slower hand or more friction gets a stiffer one, up to that of `reference`.
+    """
+    # The softest late towers are about twice as soft as the typical one.
+    expected = max(2 * softness(_typical_late(tower), blocks), softness(tower, blocks))
+    drag = _drag(blocks, hand) / _drag(BlockSettings(), HandSettings())
+    at_rest = choose_solver(physics, expected, MOST_SOFTNESS).refinement
+    dragged = choose_solver(physics, expected * drag, MOST_SOFTNESS).refinement
+    return Solver(max(at_rest, min(dragged, REFERENCE_REFINEMENT)))
+
+
+def _drag(blocks: BlockSettings, hand: HandSettings) -> float:
+    return blocks.friction / hand.max_speed_mm_s
+
+
+def _typical_late(tower: Tower) -> Tower:
+    block, layers, left = UNLABELLED, [], sum(1 for _ in tower.items())
+    for layer in cycle([(None, block, None), (block, block, None), (block, None, block)]):
+        if left <= 0:
+            break
+        layers.append(layer)
+        left -= 3 - layer.count(None)
+    return Tower(tuple(layers))
 
 
 def softness(tower: Tower, blocks: BlockSettings) -> float:

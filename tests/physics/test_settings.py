@@ -1,7 +1,7 @@
 import pytest
 
 from stacko.lab.towers import tower_of
-from stacko.physics.solver import MOST_SOFTNESS, choose_solver, softness
+from stacko.physics.solver import MOST_SOFTNESS, choose_solver, softness, solver_for_game
 from stacko.physics.validated import outside_validated_range
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
@@ -25,6 +25,15 @@ def test_a_tower_that_would_buckle_gets_stiffer_contacts():
     soft = softness(tower_of(*"b" * 60), BlockSettings())
     assert soft > 1
     assert soft / choose_solver(STANDARD, soft, MOST_SOFTNESS).refinement ** 2 <= MOST_SOFTNESS
+
+
+@pytest.mark.parametrize(
+    ("friction", "speed_mm_s", "rate_hz"),
+    [(0.3, 600, 1000), (0.1, 2000, 1000), (0.6, 600, 2000), (0.3, 150, 2000), (0.3, 10, 4000)],
+)
+def test_a_hand_that_drags_harder_gets_a_stiffer_tower(friction, speed_mm_s, rate_hz):
+    blocks, hand = BlockSettings(friction=friction), HandSettings(max_speed_mm_s=speed_mm_s)
+    assert solver_for_game(tower_of(*["abc"] * 15), blocks, hand, STANDARD).rate_hz == rate_hz
 
 
 def test_heights_that_vary_by_much_of_a_block_are_refused():
