@@ -33,8 +33,10 @@ def blocks_of(text):
     return [block for _, block in stacko.parse_tower(text).items()]
 
 
-def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(simulated):
-    gif, first, last = frames_of(Replay(simulated, last=2))
+def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(scripted):
+    # The pull leaves five layers on one side block, so they topple and do not just drop.
+    tower = "R1 G2 B3\nY4 R2 G1\n" * 2 + "B2 Y2 Y1\nG3 Y3 -"
+    gif, first, last = frames_of(Replay(scripted(tower, "pull 1b", engine="pybullet")))
     scenes = [frame[:, PANEL_SIZE[0] :] for frame in (first, last)]
     assert gif.info["loop"] == 0 and gif.n_frames > 20
     for colour in palette.COLOURS.values():

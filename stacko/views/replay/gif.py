@@ -64,7 +64,7 @@ def _painter_for(reel: Reel) -> Painter:
     (left, _), (right, bottom) = extent_mm(_poses_between_shots(reel)[-1], size_mm)
     layers = max([reel.record.tower.height, *(shot.state.tower.height for shot in reel.shots)])
     top = -(layers + 3) * blocks.height_mm - 0.15 * length
-    left, right = np.clip([-left + 10, right + 10], 2.1 * length, 4.2 * length) * (-1, 1)
+    left, right = np.clip([-left + length, right + length], 2.1 * length, 4.2 * length) * (-1, 1)
     bottom = float(np.clip(bottom + 8, 0.7 * length, 1.4 * length))
     px_per_mm = min(_LAYER_PX / blocks.height_mm, _TALLEST_PX / max(bottom - top, right - left))
     top = min(top, bottom - PANEL_SIZE[1] / px_per_mm)

@@ -39,7 +39,9 @@ export class Turn {
     if (focused) this.focused = focused;
     byId("turn").inert = !view;
     if (!view) return;
+    const { scrollLeft, scrollTop } = byId("choices") ?? {};
     byId("turn").replaceChildren(...this.#parts(view).filter(Boolean));
+    byId("choices")?.scrollTo(scrollLeft, scrollTop);
     if (document.activeElement === document.body) byId(this.focused)?.focus({ preventScroll: true });
   }
 
@@ -80,7 +82,7 @@ export class Turn {
     const spent = { disabled: !turn.free_moves_left };
     return [
       element("p", {}, ...this.panel.words(`${capitalised(turn.demand)}.`)),
-      element("div", { className: "choices" }, ...choices),
+      element("div", { id: "choices", className: "choices" }, ...choices),
       this.#chosen(chosen, spent),
       this.#tick("twoHands", "Use both hands (a foul!)"),
       this.#more(spent),

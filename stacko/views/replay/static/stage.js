@@ -98,8 +98,10 @@ export class Stage {
     const top = zs[1] + 5.5 * height;
     const middle = ([low, high]) => (rubble ? (low + high) / 2 : 0);
     const across = Math.max(1.9 * length, rubble ? spread / 2 + 0.8 * length : 0);
-    const up = Math.max(0.56 * top + 0.3 * length, 0.8 * across);
-    this.#goal = { centre: new THREE.Vector3(middle(xs), middle(ys), top / 2), across, up };
+    const bottom = rubble ? -0.35 * across : 0; // rubble in front is seen below the tower's foot
+    const up = Math.max(0.56 * (top - bottom) + 0.3 * length, 0.8 * across);
+    const centre = new THREE.Vector3(middle(xs), middle(ys), Math.max(top + bottom, 0) / 2);
+    this.#goal = { centre, across, up };
     this.#light(Math.max(6 * length, 1.35 * top));
     this.#redraw();
   }
