@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from stacko.cards.deck import WILD_FOUR, Card, parse_cards, require_one_deck
 from stacko.cards.match import Match
@@ -13,25 +13,18 @@ from stacko.cards.piles import Piles
 from stacko.cards.record import MAX_RECORD_BYTES, CardRecord, RecordedShuffler, record_from_dict
 from stacko.cards.round import Round
 from stacko.errors import IllegalMoveError, InputError
-from stacko.inputs.cases import Judged, Verdict, illegal_verdict
-from stacko.inputs.files import MAX_BYTES, PathLike, parse_json, parse_toml, read_text
-from stacko.inputs.validation import check_version, validate
-from stacko.settings import Section
+from stacko.inputs.cases import CaseFile, Judged, Verdict, illegal_verdict, read_written_game
+from stacko.inputs.files import PathLike
+from stacko.inputs.validation import validate
 
-CASE_VERSION = 1
 VERDICT_KEYS = ("to_move", "colour", "hands", "winner", "score")
 
 
-class Case(Section):
-    version: int = CASE_VERSION
-    name: str = ""
-    description: str = ""
+class Case(CaseFile):
     hands: list[str]
     discard: str
     draw: str = ""
-    moves: tuple[str, ...] = ()
     rules: CardRules = CardRules()
-    expect: dict[str, Any] | None = None
 
 
 def check(path: PathLike) -> Verdict:
@@ -40,17 +33,13 @@ def check(path: PathLike) -> Verdict:
 
 
 def judge_file(path: Path) -> Judged:
-    where, text = str(path), read_text(path, max_bytes=MAX_RECORD_BYTES)
-    if text.lstrip().startswith("{"):
-        record = record_from_dict(parse_json(text, where), where)
-        with _at(where):
-            return Judged(judge_record(record))
-    if len(text) > MAX_BYTES:
-        raise InputError(f"{where}: a case file has a limit of {MAX_BYTES / 1e6:g} MB")
-    data = parse_toml(text, where)
-    check_version(data.get("version", CASE_VERSION), CASE_VERSION, "case file", where)
+    where, (data, is_record) = str(path), read_written_game(path, MAX_RECORD_BYTES)
     if "tower" in data:
         raise InputError(f"{where}: this is a tower game; judge it with stacko check")
+    if is_record:
+        record = record_from_dict(data, where)
+        with _at(where):
+            return Judged(judge_record(record))
     case = validate(Case, data, where)
     with _at(where):
         played = set_out(case)

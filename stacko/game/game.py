@@ -16,7 +16,7 @@ from stacko.inputs.spelling import quoted
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
 from stacko.rules import Move, Position, State, Tower
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
-from stacko.rules.objections import allowed
+from stacko.rules.objections import GAME_OVER, allowed
 from stacko.stability.arrangement import Arrangement
 
 # Each source of chance has a stream of its own. These numbers are part of what a seed means.
@@ -114,7 +114,7 @@ class Game:
         """The move, if `step` would take it. Raises IllegalMoveError or InputError if not."""
         move = as_move(move)
         if self._ending != "unfinished":
-            raise IllegalMoveError(f"{move}: the game is over, so no move is legal")
+            raise IllegalMoveError(f"{move}: {GAME_OVER}")
         if move.kind == "fall":
             raise IllegalMoveError("fall: in a played game, the tower itself says when it falls")
         self._state.check(move)

@@ -1,32 +1,25 @@
 """Judging a written game by the rules alone."""
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game.record_file import MAX_RECORD_BYTES, StoredMoves, check_record_header
-from stacko.inputs.cases import Judged, Verdict, illegal_verdict
-from stacko.inputs.files import MAX_BYTES, PathLike, parse_json, parse_toml, read_text
-from stacko.inputs.validation import check_version, validate
+from stacko.inputs.cases import CaseFile, Judged, Verdict, illegal_verdict, read_written_game
+from stacko.inputs.files import PathLike
+from stacko.inputs.validation import validate
 from stacko.rules import Move, RuleOptions, State, parse_tower
+from stacko.rules.objections import GAME_OVER
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
-from stacko.settings import Section
 
-CASE_VERSION = 1
 VERDICT_KEYS = ("to_move", "owed", "pullable", "winner", "toppler")
 
 
-class _CaseFile(Section):
-    version: int = CASE_VERSION
-    name: str = ""
-    description: str = ""
+class _TowerCase(CaseFile):
     players: int = Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)
     tower: str
-    moves: tuple[str, ...] = ()
     rules: RuleOptions = RuleOptions()
-    expect: dict[str, Any] | None = None
 
 
 class Case(NamedTuple):
@@ -35,28 +28,26 @@ class Case(NamedTuple):
     start: State
     moves: tuple[Move, ...]
     expect: dict[str, Any] | None = None
+    is_record: bool = False
 
 
 def read_case(path: PathLike) -> Case:
     """Read a TOML case file or a game record."""
-    where, named_json = str(path), Path(path).suffix.lower() == ".json"
-    text = read_text(path, max_bytes=MAX_RECORD_BYTES if named_json else MAX_BYTES)
-    if text.lstrip().startswith("{"):
-        stored = validate(StoredMoves, check_record_header(parse_json(text, where), where), where)
+    where, (data, is_record) = str(path), read_written_game(path, MAX_RECORD_BYTES)
+    if "hands" in data or "rounds" in data:
+        raise InputError(f"{where}: this is a card game; judge it with stacko cards check")
+    if is_record:
+        stored = validate(StoredMoves, check_record_header(data, where), where)
         players, rules = len(stored.settings.players), stored.settings.rules
-        case = _CaseFile(players=players, tower=stored.tower, moves=stored.moves, rules=rules)
+        case = _TowerCase(players=players, tower=stored.tower, moves=stored.moves, rules=rules)
     else:
-        data = parse_toml(text, where)
-        check_version(data.get("version", CASE_VERSION), CASE_VERSION, "case file", where)
-        if "hands" in data:
-            raise InputError(f"{where}: this is a card game; judge it with stacko cards check")
-        case = validate(_CaseFile, data, where)
+        case = validate(_TowerCase, data, where)
     try:
         start = State.start(parse_tower(case.tower), case.players, case.rules)
     except InputError as error:
         raise InputError(f"{where}: tower: {error}") from None
     moves = (_read_move(move, f"{where}: move {n}") for n, move in enumerate(case.moves, start=1))
-    return Case(start, tuple(moves), case.expect)
+    return Case(start, tuple(moves), case.expect, is_record)
 
 
 def _read_move(text: str, where: str) -> Move:
@@ -69,6 +60,9 @@ def _read_move(text: str, where: str) -> Move:
 def judge(case: Case) -> Verdict:
     state = case.start
     for number, move in enumerate(case.moves, start=1):
+        # Only physics can show that a placing fell before the next player lost for want of a match.
+        if state.outcome and not case.is_record:
+            return illegal_verdict(number, f"{move}: {GAME_OVER}")
         try:
             state = state.apply(move)
         except IllegalMoveError as error:

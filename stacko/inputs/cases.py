@@ -7,12 +7,44 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stacko.errors import InputError
+from stacko.inputs.files import PathLike, parse_json, parse_toml, read_text
 from stacko.inputs.spelling import british, quoted, suggest
+from stacko.inputs.validation import check_version
+from stacko.settings import Section
 
 Verdict = dict[str, Any]
 
+CASE_VERSION = 1
+
 _SHARED_KEYS = ("legal", "move", "reason")
 _UNORDERED_KEYS = ("pullable",)
+
+
+class CaseFile(Section):
+    """The keys that a case file of either game has."""
+
+    version: int = CASE_VERSION
+    name: str = ""
+    description: str = ""
+    moves: tuple[str, ...] = ()
+    expect: dict[str, Any] | None = None
+
+
+class WrittenGame(NamedTuple):
+    """The keys of a case file or a record, before any game has checked them."""
+
+    data: dict[str, Any]
+    is_record: bool
+
+
+def read_written_game(path: PathLike, max_record_bytes: int) -> WrittenGame:
+    """Read a TOML case file or a JSON record. The content says which, and not the name."""
+    where, text = str(path), read_text(path, max_json_bytes=max_record_bytes)
+    if text.lstrip().startswith("{"):
+        return WrittenGame(parse_json(text, where), is_record=True)
+    data = parse_toml(text, where)
+    check_version(data.get("version", CASE_VERSION), CASE_VERSION, "case file", where)
+    return WrittenGame(data, is_record=False)
 
 
 class Judged(NamedTuple):

@@ -21,12 +21,16 @@ _MARKS = (
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
     ((codecs.BOM_UTF8,), "utf-8-sig"),
 )
+_BEFORE_TEXT = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
 
 
-def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES) -> str:
-    """A file's text with `\\n` line ends, from UTF-8, UTF-16 or Windows-1252."""
-    data = _read_bytes(Path(path), max_bytes)
+def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES, max_json_bytes: int = 0) -> str:
+    """A file's text with `\\n` line ends, from UTF-8, UTF-16 or Windows-1252.
+
+    A file that starts as a JSON object does may be as long as `max_json_bytes`, if that is more.
+    """
+    data = _read_bytes(Path(path), max_bytes, max_json_bytes)
     try:
         text = _decode(data)
     except UnicodeError:
@@ -35,13 +39,16 @@ def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
 
 
-def _read_bytes(path: Path, max_bytes: int) -> bytes:
+def _read_bytes(path: Path, max_bytes: int, max_json_bytes: int) -> bytes:
     try:
         if path.is_dir():
             raise InputError(f"{path}: this is a folder, not a file")
         # A pipe has no size to ask for, so read one byte more than is allowed.
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
+            if max_json_bytes > max_bytes and data.lstrip(_BEFORE_TEXT).startswith(b"{"):
+                max_bytes = max_json_bytes
+                data += file.read(max_bytes + 1 - len(data))
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:

@@ -9,6 +9,7 @@ from stacko.rules.tower import SLOT_LETTERS, Position, Tower
 if TYPE_CHECKING:
     from stacko.rules.referee import State
 
+GAME_OVER = "the game is over, so no move is legal"
 _PHASE_OF = {"probe": "pull", "straighten": "pull"}  # any other move has a phase of its own name
 
 
@@ -16,7 +17,7 @@ def objection(state: "State", move: Move) -> str | None:
     """The reason why a well-formed move is illegal, or None if it is legal."""
     kind = move.kind
     if state.phase == "over":
-        return None if _late_fall(state, move) else "the game is over, so no move is legal"
+        return None if _late_fall(state, move) else GAME_OVER
     if kind == "switch":
         return None
     if kind == "fall":

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
@@ -24,11 +25,11 @@ from stacko.errors import InputError
 from stacko.rules.blocks import WILD, Block
 from stacko.views.terminal_tower import block_text, plain_console
 
-HELP = (
-    "Type the number of a choice, or a move such as 'play R5', 'r5', 'w blue' or 'draw'. Add 'uno' "
-    "when you play your last card but one. Also: 'catch SEAT', 'prompt SEAT', 'misplay CARD' and "
-    "'quit'. S is Skip, R Reverse, D Draw Two, W Wild and W4 Wild Draw Four."
-)
+HELP = """\
+Type the number of a choice, or a move such as play R5, r5, w blue or draw.
+Add uno when you play your last card but one.
+You may also type catch SEAT, prompt SEAT, misplay CARD or quit.
+S is Skip, R Reverse, D Draw Two, W Wild and W4 Wild Draw Four."""
 _SAID = {
     "draw": "draws",
     "pass": "passes",
@@ -138,15 +139,20 @@ class HumanCardAgent(CardAgent):
         self._shared_screen = shared_screen
         self._last_shown: tuple[Card, ...] | None = None
         self._knows_help = False
+        self._refusal: str | None = None
 
     def act(self, observation: CardObservation) -> CardMove:
-        if self._shared_screen:
+        refusal, self._refusal = self._refusal, None
+        has_keyboard = refusal is not None or observation.phase == "drawn"
+        if self._shared_screen and not has_keyboard:
             self._ask(f"Seat {observation.seat}: take the keyboard, and press Enter. ")
         # The choices leave out the call: remembering it is the player's job.
         choices = [replace(move, uno=False) for move in observation.legal_moves]
         with_privacy = self._shared_screen and self._console.set_alt_screen(True)
         try:
             self._show(observation, choices)
+            if refusal:
+                self._console.print(f"Not allowed: {refusal}.", style="bold")
             return self._choose(choices)
         finally:
             if with_privacy:
@@ -160,7 +166,8 @@ class HumanCardAgent(CardAgent):
         return None if self._ask(question).startswith("n") else catch
 
     def try_again(self, reason: str) -> None:
-        self._console.print(f"Not allowed: {reason}.", style="bold")
+        """The reason may name a hidden card, so it waits until the hand is shown again."""
+        self._refusal = reason
 
     def _show(self, seen: CardObservation, choices: list[CardMove]) -> None:
         say = self._console.print
@@ -174,7 +181,7 @@ class HumanCardAgent(CardAgent):
         state = f"({seen.colour or 'no colour yet'}), {way}, hands {_numbers(seen.hand_sizes)}"
         say("\nOn top:", _cards([seen.top]), state)
         say(f"Seat {seen.seat}, you hold", _cards(sorted(seen.hand)))
-        say("  ".join(f"[{number}] {move}" for number, move in enumerate(choices, 1)))
+        say(Columns([Text(f"[{n}] {move} ") for n, move in enumerate(choices, 1)]), soft_wrap=False)
 
     def _choose(self, choices: list[CardMove]) -> CardMove:
         numbered = {str(number): str(move) for number, move in enumerate(choices, 1)}

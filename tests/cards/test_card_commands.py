@@ -195,3 +195,19 @@ def test_the_examples_in_the_docs_run(run):
     assert examples
     for example in examples:
         exec(example, {"__name__": "example"})
+
+
+def test_people_who_share_a_terminal_see_no_card_of_another(run, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    game = cards.CardGame(cards.CardScenario(players=2), 1)
+    held = game.observation().hand[0]
+    typed = f"\ndraw\nplay {held}\npass\n\nquit\n"
+    code, out, err = run("play", "--seed", 1, "--players", "human,human", typed=typed)
+    alternate_screen = re.compile(r"\x1b\[\?1049h.*?\x1b\[\?1049l", re.S)
+    public = re.sub(r"\x1b\[[0-9;]*m", "", out + alternate_screen.sub("", err))
+    assert code == 0
+    assert "only the drawn card" in err
+    assert re.findall(r"\b(?:[RYGB][0-9SRD]|W4?)\b", public) == [game.observation().top]
+    assert re.findall(r"Seat (\d): take the keyboard", public) == ["1", "2"]

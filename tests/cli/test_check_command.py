@@ -67,3 +67,52 @@ def test_a_records_moves_are_judged_afresh(cli, tmp_path):
     assert json.loads(cli("check", "--json", sample).out)["winner"] == record["winner"]
     (tmp_path / "edited.json").write_text(json.dumps(record | {"moves": ["place a"]}))
     assert cli("check", tmp_path / "edited.json").code == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "sample", "advice"),
+    [
+        (["check"], "samples/cards-record-v1.json", "with stacko cards check"),
+        (["check"], "cards/cases/skip.toml", "with stacko cards check"),
+        (["cards", "check"], "samples/record-v1.json", "with stacko check"),
+    ],
+)
+def test_a_file_of_the_other_game_is_sent_to_its_command(cli, command, sample, advice):
+    ran = cli(*command, TESTS / sample)
+    assert (ran.code, ran.out) == (2, "")
+    assert advice in ran.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("command", "case", "record"),
+    [
+        (["check"], "rules/cases/skip.toml", "samples/record-v1.json"),
+        (["cards", "check"], "cards/cases/skip.toml", "samples/cards-record-v1.json"),
+    ],
+)
+def test_only_a_record_may_be_over_1_mb_whatever_the_name(
+    cli, tmp_path, command, case, record, encoding
+):
+    padding = " " * (1_000_000 // (2 if encoding == "utf-16" else 1))
+    (tmp_path / "case.json").write_text((TESTS / case).read_text() + padding, encoding)
+    (tmp_path / "record.txt").write_text((TESTS / record).read_text() + padding, encoding)
+    refused = cli(*command, tmp_path / "case.json")
+    assert (refused.code, "limit of 1 MB" in refused.err) == (2, True)
+    assert cli(*command, tmp_path / "record.txt").code == 0
+
+
+def test_a_loss_for_want_of_a_match_ends_a_case_at_once(cli, tmp_path):
+    text = (CASES / "option-no-match-loses.toml").read_text()
+    (tmp_path / "late.toml").write_text(text.replace('"place b"', '"place b", "fall"'))
+    ran = cli("check", "--json", tmp_path / "late.toml")
+    assert (ran.code, json.loads(ran.out)["move"]) == (1, 3)
+
+
+def test_in_a_record_a_placing_that_topples_comes_before_the_want_of_a_match(cli, tmp_path):
+    record = json.loads((TESTS / "samples/record-v1.json").read_text())
+    record["settings"]["rules"] = {"no_match": "lose"}
+    record |= {"tower": "R2 R3 R4\nG2 R1 B3", "moves": ["pull 1b", "place b", "fall"]}
+    (tmp_path / "game.json").write_text(json.dumps(record))
+    verdict = json.loads(cli("check", "--json", tmp_path / "game.json").out)
+    assert verdict == {"legal": True, "winner": None, "toppler": 1}

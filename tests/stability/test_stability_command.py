@@ -154,3 +154,18 @@ def test_each_trial_is_reported_in_words(run, typed):
     assert "Shaken at 4 Hz, it still stood at an amplitude of 0.10 mm" in out
     assert "Pushed at layer 2 towards +y, it fell at" in out
     assert "--seed" in err
+
+
+@pytest.mark.parametrize(
+    ("setting", "flags", "warned"),
+    [
+        ("blocks.friction=1.5", ["--simulate", 0.1], True),
+        ("blocks.friction=1.5", [], False),
+        ("blocks.friction=0.3", ["--simulate", 0.1], False),
+        ("hand.tremor_mm=3", ["--simulate", 0.1], False),
+    ],
+)
+def test_a_simulation_outside_the_validated_range_is_flagged(run, typed, setting, flags, warned):
+    code, out, err = run(typed("- x -"), "--set", setting, *flags, "--json")
+    assert (code, json.loads(out)["stands"]) == (0, True)
+    assert ("is outside the range" in err) == warned

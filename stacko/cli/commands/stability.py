@@ -105,6 +105,8 @@ def stability(
     if trials.wanted:
         if direction_deg is None:
             trials = trials._replace(direction_deg=analysis.tip_direction_deg)
+        if blocks and physics:
+            _warn_if_not_validated(blocks, physics)
         seed = announced_seed(seed)
         results = _run(trials, arrangement.tower(), blocks=blocks, physics=physics, seed=seed)
     if as_json:
@@ -142,6 +144,14 @@ def _settings(
     for unused in sorted(scenario.model_fields_set - {"blocks", "physics"}):
         print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
     return scenario.blocks, scenario.physics
+
+
+def _warn_if_not_validated(blocks: "BlockSettings", physics: "PhysicsSettings") -> None:
+    from stacko.physics.validated import outside_validated_range
+    from stacko.settings import HandSettings
+
+    for sentence in outside_validated_range(blocks, HandSettings(), physics):  # no hand takes part
+        print(f"Warning: {sentence}", file=sys.stderr)
 
 
 def _replayed(path: Path, move: int | None) -> "tuple[int, Arrangement]":
