@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from stacko.agents.skills import technique_for
 from stacko.agents.table import Table
-from stacko.errors import AgentError, IllegalMoveError, InputError, SolverError
+from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Scenario
 from stacko.physics import Technique
 from stacko.physics.engine import Style
 from stacko.rules import Move
 from stacko.rules.seats import other_seats
+from stacko.stability.arrangement import Floats
 from stacko.views.replay.director import Crew
 from stacko.views.replay.shots import Shot
 from stacko.views.terminal import people_among
@@ -30,6 +31,7 @@ class Sitting:
         self.names = [*names, *[""] * len(seats)][: len(seats)]
         self.failure: str | None = None
         self.shots = deque[Shot](maxlen=_SHOTS_KEPT)
+        self.fall: tuple[Floats, list[Shot]] | None = None  # the poses before it, and its shots
         self._foul_passed_at = -1
         try:
             agents = [None if seat in self.people else name for seat, name in seats]
@@ -106,11 +108,14 @@ class Sitting:
             if not self.callers:
                 self._table.offer_call()
                 self._film()
-        except (AgentError, SolverError) as error:
+        except StackoError as error:  # a person's move has been checked, so nobody can go on
             self.failure = str(error)
 
     def _film(self) -> None:
-        self.shots.extend(self.crew.catch_up())
+        before, shots = self.crew.director.poses, self.crew.catch_up()
+        self.shots.extend(shots)
+        if shots and shots[-1].entry.move.kind == "fall":
+            self.fall = before, shots
 
     def _require_no_failure(self) -> None:
         if self.failure:

@@ -7,11 +7,11 @@ from stacko.inputs.spelling import printable
 from stacko.rules import Position
 from stacko.rules.matching import in_reach
 from stacko.rules.tower import SLOT_LETTERS
-from stacko.stability.arrangement import Arrangement
+from stacko.stability.arrangement import Arrangement, Floats
 from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of
-from stacko.views.replay.reel import why_it_ended
-from stacko.views.replay.shots import packed, table_as_dict
+from stacko.views.replay.reel import why_it_ended, without_winner
+from stacko.views.replay.shots import Shot, packed, table_as_dict
 from stacko.web.sitting import Sitting
 
 _RECENT_MOVES = 12
@@ -33,6 +33,7 @@ def view_of(sitting: Sitting, moves_seen: int | None) -> dict[str, Any]:
         ],
         "set": set_as_dict(sitting.start, game.scenario.blocks),
         "shots": [shot.to_dict() for shot in shots[-missed:]] if 0 < missed <= len(shots) else [],
+        "fall": _fall(*sitting.fall) if sitting.fall and missed else None,
         "poses": packed(sitting.crew.director.poses),
         "hands": [hand.to_list() for hand in shots[-1].keys[-1].hands] if shots else [],
         "table": table_as_dict(game.state, game.blocks_moved),
@@ -45,6 +46,10 @@ def view_of(sitting: Sitting, moves_seen: int | None) -> dict[str, Any]:
         "turn": _turn(sitting, game.observation()) if sitting.person_to_move else None,
         "result": _result(sitting) if sitting.over else None,
     }
+
+
+def _fall(before: Floats, shots: list[Shot]) -> dict[str, Any]:
+    return {"poses": packed(before), "shots": [shot.to_dict() for shot in shots]}
 
 
 def _turn(sitting: Sitting, seen: Observation) -> dict[str, Any]:
@@ -94,6 +99,7 @@ def _result(sitting: Sitting) -> dict[str, Any]:
     return {
         "winner": record.winner,
         "toppler": record.toppler,
+        "otherwise": without_winner(record),
         "why": why,
         "seed": str(record.seed),
     }

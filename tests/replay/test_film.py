@@ -71,6 +71,7 @@ def test_an_ideal_collapse_is_illustrated_and_says_so(scripted):
     record = scripted(TOWER, "pull 1b", "place b", "pull 1a", **{"rules.matching": False})
     data = data_of(Replay(record))
     assert record.ending == "collapse" and "illustration" in data["note"]
+    assert "cannot be shown" not in data["result"]["why"]
     assert (centres_after(data, -1)[:, 2] - centres_after(data)[:, 2]).max() > 7.5
 
 
@@ -110,6 +111,7 @@ def test_a_recorded_fall_that_does_not_happen_is_not_invented(scripted):
     data = data_of(replay)
     assert replay.warning and data["shots"][-1]["kind"] == "fall"
     assert centres_after(data) == pytest.approx(centres_after(data, -1))
+    assert data["result"]["why"].endswith("The fall itself cannot be shown.")
 
 
 def test_a_fall_that_was_not_recorded_is_not_shown(scripted):
@@ -117,6 +119,31 @@ def test_a_fall_that_was_not_recorded_is_not_shown(scripted):
     replay = Replay(replace(record, log=record.log[:-1], ending="unfinished"))
     assert "now followed by fall" in replay.warning
     assert data_of(replay)["shots"][-1]["kind"] == "pull"
+
+
+def test_a_pull_is_told_as_a_pull_whatever_the_record_says_was_asked(scripted):
+    record = scripted(TOWER, "pull 1a")
+    edited = record.log[0]._replace(asked=stacko.Move.parse("pull 2c"))
+    data = data_of(Replay(replace(record, log=(edited,))))
+    assert "comes out as pull 2c, not pull 1a" in data["warning"]
+    assert data["shots"][0]["words"] == "pushes B2 out of 1a"
+
+
+def test_a_game_that_was_cut_short_has_no_result(scripted):
+    assert data_of(Replay(scripted(TOWER, "pull 1a")))["result"]["otherwise"] == "No result"
+
+
+def test_the_die_edition_shows_no_block_to_match():
+    options = {"physics.engine": "ideal", "limits.max_blocks": 2}
+    for scenario, shown in (("die", False), ("classic", True)):
+        data = data_of(Replay(stacko.play(scenario, seed=1, settings=options)))
+        assert any(shot["table"]["last_block"] for shot in data["shots"]) == shown
+
+
+@pytest.mark.parametrize("last", [-1, 1.5, "2"])
+def test_last_is_a_whole_number_from_zero(ideal, last):
+    with pytest.raises(InputError, match="number of blocks from 0"):
+        Replay(ideal, last=last)
 
 
 def test_a_solver_failure_gives_a_warning(ideal, monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import stacko
+from stacko.agents import Safe
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
 
@@ -30,8 +31,16 @@ def test_the_first_version_of_the_record_format_is_shown(cli, tmp_path):
     assert cli("replay", SAMPLE, "--to", tmp_path / "old.html").code == 0
 
 
-def test_physics_that_is_not_reproduced_is_reported(cli, saved):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"pose_hash": "other"}))
+def test_moves_that_were_edited_are_refused(cli, saved):
+    record = json.loads(saved.read_text())
+    saved.write_text(json.dumps(record | {"moves": record["moves"][2:]}))
+    ran = cli("replay", saved, "--to", "game.html")
+    assert ran.code == 2 and "has been edited" in ran.err and not Path("game.html").exists()
+
+
+@pytest.mark.parametrize("edit", [{"pose_hash": "other"}, {"seed": 3}, {"winner": None}])
+def test_physics_that_is_not_reproduced_is_reported(cli, saved, edit):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | edit))
     ran = cli("replay", saved, "--to", "game.html")
     assert ran.code == 0 and "could not be reproduced" in ran.err and Path("game.html").exists()
 
@@ -82,3 +91,22 @@ def test_card_games_have_no_replay(cli, tmp_path):
     stacko.run("cards", out=file, games=1, seed=1, workers=1, progress=False)
     ran = cli("replay", file, "--game", 0, "--to", tmp_path / "game.gif")
     assert ran.code == 2 and "no tower to show" in ran.err
+    assert cli("cards", "play", "--seed", 1, "--record", tmp_path / "cards.json").code == 0
+    ran = cli("replay", tmp_path / "cards.json", "--to", tmp_path / "game.gif")
+    assert ran.code == 2 and "no tower to show" in ran.err
+
+
+class Quitter(Safe):
+    def pull(self, observation):
+        if observation.blocks_moved:
+            raise ValueError("no idea")
+        return super().pull(observation)
+
+
+def test_a_failed_game_of_an_experiment_is_shown_with_its_error(cli, tmp_path):
+    file, page = tmp_path / "run.sqlite", tmp_path / "game.html"
+    plan = {"games": 1, "seed": 1, "workers": 1, "progress": False}
+    stacko.run("ideal", out=file, players=["safe", Quitter], **plan)
+    ran = cli("replay", file, "--game", 0, "--to", page)
+    assert ran.code == 0 and "game 0 failed" in ran.err and "no idea" in ran.err
+    assert "could not be reproduced" not in ran.err and page.exists()

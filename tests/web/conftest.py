@@ -92,8 +92,8 @@ def open_tab(browser):
     with contextlib.ExitStack() as stack:
 
         def open_(url, **options):
-            options = {"reduced_motion": "reduce", **options}
-            context = browser.new_context(viewport={"width": 720, "height": 440}, **options)
+            usual = {"reduced_motion": "reduce", "viewport": {"width": 720, "height": 440}}
+            context = browser.new_context(**usual | options)
             stack.callback(context.close)
             tab = Tab(context.new_page())
             tab.page.goto(url)

@@ -1,7 +1,9 @@
 import json
 
 import numpy as np
+import pytest
 
+from stacko.errors import InputError
 from stacko.game.record_file import record_from_dict
 from stacko.views.replay import Replay
 
@@ -60,6 +62,10 @@ def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
     saved = json.loads(page.evaluate("fetch('record.json').then((answer) => answer.text())"))
     assert record_from_dict(saved).moves == record.moves
 
+    page.reload()
+    idle(page)
+    assert page.is_visible("#fall") and page.inner_text("#winner") == winner
+
     page.click("#again")
     idle(page)
     assert page.inner_text("#moved") == "0 moved" and not page.is_visible("#result")
@@ -93,3 +99,29 @@ def test_two_people_foul_call_uno_and_are_told_why_a_move_is_refused(serve, open
     assert page.inner_text("#refusal").startswith("pull ")
     assert "may pull 1a, 3a or 3b" in page.inner_text("#refusal")
     assert page.inner_text("#turn h2") == f"{NAME}, pull 3 blocks"
+    press(page, "#choose-1a")
+    assert not page.is_visible("#refusal")
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 560), (640, 320)])
+def test_on_a_phone_the_tower_and_the_result_both_have_room(serve, open_tab, width, height):
+    server = serve(["human", "human"], **{"rules.matching": False})
+    page = open_tab(server.url, viewport={"width": width, "height": height}).page
+    press(page, "#choose-1b", "#gently", "#pull", "#place-b")
+    assert not page.is_checked("#gently")  # that was the other person's choice
+    page.locator("#open-setup").scroll_into_view_if_needed()
+    press(page, "#choose-1a", "#pull")
+    tower, result = (page.locator(part).bounding_box() for part in ("canvas", "#winner"))
+    assert min(tower["width"], tower["height"]) >= 300
+    assert 0 <= result["y"] <= height - result["height"]
+    assert result["y"] >= tower["height"] or result["x"] + result["width"] <= tower["x"]
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_game_that_ends_on_an_agents_move_and_cannot_be_saved_says_so(serve, open_tab):
+    def fail(record):
+        raise InputError("game.json: the disk is full")
+
+    page = open_tab(serve(["safe", "safe"], on_record=fail, **{"limits.max_blocks": 1}).url).page
+    page.wait_for_selector("#result:visible")
+    assert page.inner_text("#refusal") == "game.json: the disk is full"

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import stacko
+from stacko.agents.table import PlayerLeftError
 from stacko.errors import StackoError
 from stacko.web.parlour import Parlour
 from stacko.web.server import MAX_REQUEST_BYTES
@@ -163,6 +164,30 @@ def test_an_agent_that_fails_stops_the_game_but_not_the_server(serve, monkeypatc
     screen.ask("advance")
     assert "no idea" in screen.view["result"]["why"] and not screen.view["agent_to_move"]
     assert screen.ask("new") is None and screen.view["result"] is None
+
+
+def test_a_screen_that_opens_after_the_fall_can_still_watch_it(serve):
+    server = serve(["human", "human"], **{"rules.matching": False})
+    screen = Screen(server)
+    screen.play("pull 1b", "place b")
+    before = screen.view
+    screen.play("pull 1a")
+    fall = Screen(server).view["fall"]
+    assert before["fall"] is None and fall["poses"] == before["poses"]
+    assert [shot["move"] for shot in fall["shots"]] == ["pull 1a", "fall"]
+    screen.ask("look")
+    assert screen.view["fall"] is None  # it is large, and this screen has it
+
+
+def test_an_agent_that_leaves_stops_the_game(serve, monkeypatch):
+    def leave(self, observation):
+        raise PlayerLeftError("gone home")
+
+    monkeypatch.setattr("stacko.agents.simple.Random.pull", leave)
+    screen = Screen(serve(["random", "human"]))
+    assert screen.ask("advance") is None and not screen.view["agent_to_move"]
+    assert "gone home" in screen.view["result"]["why"]
+    assert screen.view["result"]["otherwise"] == "No result"
 
 
 def test_the_die_edition_rolls_by_itself(serve):

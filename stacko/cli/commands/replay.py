@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stacko.errors import InputError
+from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.game import Record
@@ -40,10 +41,10 @@ def replay(file: Source, to: Target, game: GameNumber = None, last: Last = None)
 
 
 def _record_in(file: Path, game: int | None) -> "Record":
-    from stacko.game import Record, load_record
+    from stacko.game import Record
 
     if not _is_database(file):
-        record = load_record(file)
+        record = _saved_record(file)
         if game is not None:
             raise InputError(f"{file}: this is the record of one game, so leave out --game")
         return record
@@ -55,7 +56,21 @@ def _record_in(file: Path, game: int | None) -> "Record":
     record = results.record(game)
     if not isinstance(record, Record):
         raise InputError(f"{file}: these are card games, which have no tower to show")
+    if record.ending == "unfinished":
+        error = printable(str(results.games.set_index("game").error[game]))
+        print(f"Warning: game {game} failed, so its replay stops early: {error}", file=sys.stderr)
     return record
+
+
+def _saved_record(file: Path) -> "Record":
+    from stacko.cards.record import RECORD_FORMAT as CARDS_FORMAT
+    from stacko.game.record_file import MAX_RECORD_BYTES, record_from_dict
+    from stacko.inputs.files import parse_json, read_text
+
+    data = parse_json(read_text(file, max_bytes=MAX_RECORD_BYTES), str(file))
+    if isinstance(data, dict) and data.get("format") == CARDS_FORMAT:
+        raise InputError(f"{file}: this is a card game, which has no tower to show")
+    return record_from_dict(data, str(file))
 
 
 def _is_database(file: Path) -> bool:

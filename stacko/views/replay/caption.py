@@ -7,8 +7,8 @@ from stacko.rules import Block, State
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.views import palette
 from stacko.views.replay.painter import PAPER, font
-from stacko.views.replay.reel import Reel, why_it_ended
-from stacko.views.replay.shots import Shot
+from stacko.views.replay.reel import Reel, without_winner
+from stacko.views.replay.shots import Shot, block_to_match
 
 PANEL_SIZE = (230, 480)  # the width, and the least height
 
@@ -29,10 +29,9 @@ def caption(reel: Reel, shot: Shot | None, height: int, *, over: bool = False) -
         pen.seat(seat, printable(name), seat == active, 27 if len(record.players) < 7 else 19)
     pen.y += 14
     if over:
-        pen.write(
-            f"Seat {record.winner} wins!" if record.winner else "Nobody wins", 22, _GOLD, True
-        )
-        pen.write(why_it_ended(record), 13, PAPER, most_lines=4)
+        headline = f"Seat {record.winner} wins!" if record.winner else without_winner(record)
+        pen.write(headline, 22, _GOLD, True)
+        pen.write(reel.why, 13, PAPER, most_lines=6)
     elif shot:
         pen.status(shot.state, shot.blocks_moved)
         pen.write(_as_printed(shot.words), 14, PAPER)
@@ -79,7 +78,7 @@ class _Pen:
     def status(self, state: State, blocks_moved: int) -> None:
         middle = self.y + 13
         self._draw.text((_LEFT, middle), f"{blocks_moved} moved", _SOFT, font(13), anchor="lm")
-        if block := state.last_block:
+        if block := block_to_match(state):
             text = palette.label(block)
             if state.named_colour:
                 block, text = Block(state.named_colour, "W"), f"W {state.named_colour.letter}"

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator
+from numbers import Integral
 from pathlib import Path
 
 from stacko.errors import IllegalMoveError, InputError, StackoError
@@ -34,8 +35,8 @@ class Replay:
     def __init__(self, record: Record, *, last: int | None = None) -> None:
         if not isinstance(record, Record):
             raise InputError(f"a replay needs the Record of a Stacko game, not {quoted(record)}")
-        if last is not None and last < 0:
-            raise InputError(f"last is a number of blocks from 0, not {last}")
+        if last is not None and not (isinstance(last, Integral) and last >= 0):
+            raise InputError(f"last is a number of blocks from 0, not {quoted(last)}")
         self.record = record
         log = list(_judged(record))
         try:
@@ -91,7 +92,8 @@ def _judged(record: Record) -> Iterator[MoveRecord]:
             raise IllegalMoveError(f"move {number} of the record is illegal: {error}") from None
         position = move.position if move.slot is None else before.tower.landing(move.slot)
         block = (before.in_hand or before.tower[position]) if position else None
-        yield entry._replace(position=position, block=block)
+        asked = entry.asked if move.kind == "probe" else move  # only a pull can be given up
+        yield entry._replace(asked=asked, position=position, block=block)
 
 
 def _played_again(record: Record) -> Reel:

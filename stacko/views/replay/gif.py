@@ -10,13 +10,14 @@ from PIL import GifImagePlugin, Image, ImageColor
 
 from stacko.stability.arrangement import Floats
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
-from stacko.views.replay.painter import Painter, extent_mm, flat_colours
+from stacko.views.replay.painter import Painter, extent_mm, flat_colours, hand_extent_mm
 from stacko.views.replay.poses import size_of
 from stacko.views.replay.reel import Reel
 from stacko.views.replay.shots import Shot
 
 _LAYER_PX = 16.0
-_TALLEST_PX = 1400
+_LARGEST_PX = 1400
+_BORDER = 0.25  # of a block's length
 _SPEED = 2.0  # a GIF cannot be skipped through, so it is brisker than the page
 _FRAME_MS, _FALLING_FRAME_MS, _PROBE_MS = 100, 70, 160
 _FIRST_MS, _LAST_MS = 900, 4000
@@ -58,18 +59,36 @@ def _poses_between_shots(reel: Reel) -> list[Floats]:
 
 
 def _painter_for(reel: Reel) -> Painter:
-    """One fixed view takes in the tallest tower, the hand above it, and most of the rubble."""
+    """One fixed view takes in the tallest tower, the hand around it, and the rubble."""
     blocks = reel.record.scenario.blocks
     size_mm, length = size_of(blocks), blocks.length_mm
-    (left, _), (right, bottom) = extent_mm(_poses_between_shots(reel)[-1], size_mm)
     layers = max([reel.record.tower.height, *(shot.state.tower.height for shot in reel.shots)])
     top = -(layers + 3) * blocks.height_mm - 0.15 * length
-    left, right = np.clip([-left + length, right + length], 2.1 * length, 4.2 * length) * (-1, 1)
-    bottom = float(np.clip(bottom + 8, 0.7 * length, 1.4 * length))
-    px_per_mm = min(_LAYER_PX / blocks.height_mm, _TALLEST_PX / max(bottom - top, right - left))
-    top = min(top, bottom - PANEL_SIZE[1] / px_per_mm)
+    window = np.array([[-2.2 * length, top], [2.2 * length, 0.8 * length]])
+    for hand in reel.shots[-1].keys[-1].hands if reel.shots else ():
+        window = _widened(window, hand_extent_mm(hand, size_mm)[None], _BORDER * length)
+    window = _with_rubble(window, _poses_between_shots(reel)[-1], size_mm, length - top)
+    px_per_mm = min(_LAYER_PX / blocks.height_mm, _LARGEST_PX / np.ptp(window, axis=0).max())
+    window[0, 1] = min(window[0, 1], window[1, 1] - PANEL_SIZE[1] / px_per_mm)
     labels = [block for _, block in reel.record.tower.items()]
-    return Painter(labels, size_mm, np.array([[left, top], [right, bottom]]), px_per_mm)
+    return Painter(labels, size_mm, window, px_per_mm)
+
+
+def _with_rubble(window: Floats, poses: Floats, size_mm: Floats, reach_mm: float) -> Floats:
+    """A block that skids beyond `reach_mm` may leave the picture, but no edge cuts through one."""
+    boxes = np.array([extent_mm(pose[None], size_mm) for pose in poses])
+    shown = np.hypot(poses[:, 0], poses[:, 1]) <= reach_mm
+    while True:
+        window = _widened(window, boxes[shown], _BORDER * size_mm[0])
+        cut = ((boxes[:, 0] < window[1]) & (boxes[:, 1] > window[0])).all(axis=1) & ~shown
+        if not cut.any():
+            return window
+        shown |= cut
+
+
+def _widened(window: Floats, boxes: Floats, border_mm: float) -> Floats:
+    corners = np.vstack([window, boxes[:, 0] - border_mm, boxes[:, 1] + border_mm])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
 def _schedule(reel: Reel) -> Iterator[tuple[Shot, Floats, list[float], int]]:

@@ -73,6 +73,25 @@ def extent_mm(poses: Floats, size_mm: Floats) -> Floats:
     return np.array([seen.min(axis=0), seen.max(axis=0)])
 
 
+def hand_extent_mm(hand: Hand, size_mm: Floats) -> Floats:
+    """As `extent_mm`, for a hand."""
+    ends, radii = _bones(hand.shape, _heading_deg(hand), size_mm)
+    seen = ends.reshape(-1, 3)[:, :2] + VIEW[:2] @ hand.point_mm
+    return np.array([seen.min(axis=0) - radii.max(), seen.max(axis=0) + radii.max()])
+
+
+def _heading_deg(hand: Hand) -> int:
+    return round(float(np.degrees(np.arctan2(hand.outwards[1], hand.outwards[0]))) / 10) * 10
+
+
+def _bones(shape: Shape, heading_deg: int, size_mm: Floats) -> tuple[Floats, Floats]:
+    """The two ends of each of a hand's capsules as they are seen, and its radius."""
+    bones = np.array(hands.SHAPES[shape]) * size_mm[2] / hands.DRAWN_FOR_HEIGHT_MM
+    half_turn = radians(heading_deg) / 2
+    turn = np.array([0, 0, sin(half_turn), cos(half_turn)])
+    return rotated(turn, bones[:, :6].reshape(-1, 2, 3)) @ VIEW.T, bones[:, 6]
+
+
 class Painter:
     """Paints what lies within `window_mm`, which is shaped like the result of `extent_mm`."""
 
@@ -98,8 +117,7 @@ class Painter:
         for block, centre, turn in zip(self._blocks, poses[:, :3], turns, strict=True):
             self._stamp(canvas, self._block_sprite(block, tuple(turn)), centre)
         for hand in shown_hands:
-            heading = round(np.degrees(np.arctan2(hand.outwards[1], hand.outwards[0])) / 10) * 10
-            self._stamp(canvas, self._hand_sprite(hand.shape, heading), hand.point_mm)
+            self._stamp(canvas, self._hand_sprite(hand.shape, _heading_deg(hand)), hand.point_mm)
         size = (self.size[0] * _FINE, self.size[1] * _FINE)
         fine = Image.frombuffer("RGBX", size, canvas.pixels, "raw", "RGBX", 0, 1)
         return fine.reduce(_FINE).convert("RGB")
@@ -176,21 +194,18 @@ class Painter:
         return _as_pixels(face)
 
     def _trace_hand(self, shape: Shape, heading_deg: int) -> _Sprite:
-        bones = np.array(hands.SHAPES[shape]) * self._size_mm[2] / hands.DRAWN_FOR_HEIGHT_MM
-        half_turn = radians(heading_deg) / 2
-        turn = np.array([0, 0, sin(half_turn), cos(half_turn)])
-        ends = rotated(turn, bones[:, :6].reshape(-1, 2, 3)) @ VIEW.T
-        right, down = self._grid_mm(np.abs(ends[..., :2]).max(axis=(0, 1)) + bones[:, 6].max())
+        ends, radii = _bones(shape, heading_deg, self._size_mm)
+        right, down = self._grid_mm(np.abs(ends[..., :2]).max(axis=(0, 1)) + radii.max())
         depths = np.full((down.size, right.size), -np.inf, np.float32)
         pixels, owners = np.zeros(depths.shape, np.uint32), np.zeros(depths.shape, np.int8)
-        for index, ((start, end), radius) in enumerate(zip(ends, bones[:, 6], strict=True)):
+        for index, ((start, end), radius) in enumerate(zip(ends, radii, strict=True)):
             (x, y, z), (dx, dy, dz) = start.tolist(), (end - start).tolist()
             along = ((right - x) * dx + (down - y) * dy) / max(dx * dx + dy * dy, 1e-6)
             along = along.clip(0, 1)
             off_x, off_y = right - x - along * dx, down - y - along * dy
             bulge = float(radius) ** 2 - off_x**2 - off_y**2
             depth = np.where(bulge > 0, z + along * dz + np.sqrt(np.abs(bulge)), -np.inf)
-            nearer, sleeve = depth > depths, index == len(bones) - 1
+            nearer, sleeve = depth > depths, index == len(radii) - 1
             colour = hands.SLEEVE if sleeve else hands.GLOVE
             lit, dim = (_as_pixel(_shaded(colour, shade)) for shade in _HAND_SHADES)
             pixels[nearer] = np.where(off_y > 0.45 * radius, dim, lit)[nearer]

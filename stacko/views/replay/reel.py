@@ -41,8 +41,22 @@ class Reel(NamedTuple):
         return IDEAL_NOTE if self.record.scenario.physics.engine == "ideal" else ""
 
     @property
+    def why(self) -> str:
+        """Why the game ended. A tower that is said to fall, and is seen to stand, needs a word."""
+        shots = (*self.left_out, *self.shots)
+        moving = any(len(key.rows) for shot in shots[-1:] for key in shot.keys)
+        drawn = self.warning or self.note
+        unseen = drawn and shots and shots[-1].entry.move.kind == "fall" and not moving
+        return why_it_ended(self.record) + (" The fall itself cannot be shown." if unseen else "")
+
+    @property
     def subtitle(self) -> str:
         return f"{printable(self.record.scenario.name)}, seed {self.record.seed}"
+
+
+def without_winner(record: Record) -> str:
+    """The headline of a game that has no winner."""
+    return "No result" if record.ending == "unfinished" else "Nobody wins"
 
 
 def why_it_ended(record: Record) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from stacko.errors import InputError
 from stacko.inputs.spelling import printable
 from stacko.views.replay.page import STATIC, build_page, looks, set_as_dict
-from stacko.views.replay.reel import Reel, why_it_ended
+from stacko.views.replay.reel import Reel, without_winner
 from stacko.views.replay.shots import packed, table_as_dict
 
 MAX_PAGE_BYTES = 10_000_000
@@ -43,6 +43,7 @@ def _data(reel: Reel) -> dict[str, Any]:
         "result": {
             "winner": record.winner,
             "toppler": record.toppler,
-            "why": why_it_ended(record),
+            "otherwise": without_winner(record),
+            "why": reel.why,
         },
     }

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stacko.game import MoveRecord
-from stacko.rules import State
+from stacko.rules import Block, State
 from stacko.stability.arrangement import Floats
 from stacko.views.replay.hands import Hand
 from stacko.views.replay.poses import blended
@@ -95,11 +95,17 @@ def packed(poses: Floats) -> list[int]:
     return [int(value) for value in np.rint(poses * _POSE_UNITS).ravel().tolist()]
 
 
+def block_to_match(state: State) -> Block | None:
+    """The last block placed, unless it is a die that says what to pull."""
+    return None if state.rules.edition == "die" else state.last_block
+
+
 def table_as_dict(state: State, blocks_moved: int) -> dict[str, Any]:
+    last = block_to_match(state)
     return {
         "to_move": None if state.outcome else state.to_move,
         "direction": state.direction,
-        "last_block": state.last_block and str(state.last_block),
+        "last_block": last and str(last),
         "named_colour": state.named_colour,
         "blocks_moved": blocks_moved,
     }

@@ -19,7 +19,8 @@ const feelName = (felt) => (felt.loose ? "loose" : "tight");
 export class Turn {
   chosenRow = null;
   #view = null;
-  #manner = { twoHands: false, gently: false, style: "", open: false };
+  #manners = new Map(); // by game and seat, so that nobody inherits another's hidden choices
+  #manner = null;
 
   /** `send(action, details)` asks the server; `onChoose()` hears that the chosen block changed. */
   constructor(panel, send, onChoose) {
@@ -33,6 +34,9 @@ export class Turn {
       const key = `${view.game} ${turn?.seat} ${turn?.phase} ${view.table.blocks_moved}`;
       if (key !== this.key) this.chosenRow = null;
       this.key = key;
+      const person = `${view.game} ${turn?.seat}`;
+      this.#manner = this.#manners.get(person) ?? { twoHands: false, gently: false, style: "", open: false };
+      this.#manners.set(person, this.#manner);
     }
     this.#view = view;
     const focused = document.activeElement?.closest("#turn [id]")?.id;
@@ -177,7 +181,7 @@ export class Turn {
     return [
       element("h2", {}, `${offender} used both hands!`),
       ...view.callers.flatMap((seat) => [
-        element("p", {}, `${this.panel.who(seat)}: shout UNO, and they pull two more blocks of`),
+        element("p", {}, `${this.panel.who(seat)}: to shout UNO, choose the colour of two penalty blocks.`),
         this.#colours((colour) => `uno ${seat} ${colour}`),
       ]),
       button("Let it pass", () => this.send("pass"), { id: "pass" }),

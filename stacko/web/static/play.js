@@ -13,7 +13,10 @@ const NO_SERVER = "The game's server does not answer. Is stacko play --web still
 const data = await pageData();
 const stage = new Stage(byId("stage"), data.looks);
 const panel = new Panel(data.looks);
-const turn = new Turn(panel, send, markBlocks);
+const turn = new Turn(panel, send, () => {
+  refuse("");
+  markBlocks();
+});
 const setup = new Setup(data, (seats) => send("new", { seats }));
 
 let view = null;
@@ -60,7 +63,7 @@ async function exchange(action, request) {
   }
   if (action !== "look" || byId("refusal").textContent === NO_SERVER) refuse("");
   if (response.ok) return accept(answer);
-  if (response.status !== STALE && action !== "advance") refuse(answer.error);
+  if (response.status !== STALE) refuse(answer.error);
   if (action !== "look") await exchange("look", { game: view?.game, moves: view?.moves });
 }
 
@@ -69,7 +72,8 @@ function refuse(reason) {
 }
 
 async function accept(next) {
-  if (JSON.stringify({ ...next, shots: 0 }) === JSON.stringify({ ...view, shots: 0 })) return;
+  const now = (one) => JSON.stringify({ ...one, shots: 0, fall: 0 });
+  if (now(next) === now(view)) return;
   document.body.ariaBusy = "true";
   if (next.game !== view?.game) {
     stage.load(next.set);
@@ -78,14 +82,17 @@ async function accept(next) {
   panel.names = next.seats.map(({ player, name }, index) => {
     return name || (player === "human" ? `Player ${index + 1}` : player);
   });
-  if (next.shots.at(-1)?.kind === "fall") theFall = { shots: next.shots, start: poses };
+  if (next.fall) theFall = { shots: next.fall.shots, start: unpack(next.fall.poses) };
   turn.show(null);
   const feeling = next.shots.length === 1 && next.shots[0].kind === "probe" && next.turn;
   if (next.shots.length && !feeling) turn.clear();
   await animate(next.shots, poses, () => Number(byId("speed").value));
+  const sameTask = next.game === view?.game && feeling;
   view = next;
   poses = unpack(view.poses);
   showView();
+  // On a small screen the panel may have been scrolled away from what is now asked.
+  if (!sameTask) document.querySelector("#result:not([hidden]) h2, #turn h2")?.scrollIntoView({ block: "nearest" });
 }
 
 async function animate(shots, start, speed) {
@@ -143,9 +150,7 @@ function choosable(picked) {
 
 stage.onClick = (picked) => {
   if (picked?.slot && document.body.ariaBusy === "false") send("move", { move: `place ${picked.slot}` });
-  if (!choosable(picked)) return;
-  refuse("");
-  turn.choose(picked.row);
+  if (choosable(picked)) turn.choose(picked.row);
 };
 stage.onHover = (picked, event) => {
   const block = choosable(picked);
@@ -153,7 +158,8 @@ stage.onHover = (picked, event) => {
   stage.canvas.style.cursor = words.length ? "pointer" : "grab";
   byId("tip").hidden = !words.length;
   byId("tip").replaceChildren(...words);
-  Object.assign(byId("tip").style, { left: `${event.offsetX + 16}px`, top: `${event.offsetY + 16}px` });
+  const left = Math.min(event.offsetX + 16, stage.canvas.clientWidth - byId("tip").offsetWidth);
+  Object.assign(byId("tip").style, { left: `${left}px`, top: `${event.offsetY + 16}px` });
 };
 byId("again").onclick = () => send("new");
 byId("fall").onclick = () => enqueue(() => theFall && animate(theFall.shots, theFall.start, () => 1));

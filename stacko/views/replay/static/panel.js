@@ -58,7 +58,7 @@ export class Panel {
     byId("result").hidden = !result;
     if (!result) return;
     this.showMove(null);
-    byId("winner").textContent = result.winner ? `${this.who(result.winner)} wins!` : "Nobody wins";
+    byId("winner").textContent = result.winner ? `${this.who(result.winner)} wins!` : result.otherwise;
     byId("why").textContent = result.why;
   }
 
