@@ -2,6 +2,7 @@
 
     python examples/train_policy.py
     stacko play --players examples.train_policy:Learned,careful
+    stacko run duel --players examples.train_policy:Learned,careful --games 10 --out learned.sqlite
 
 The policy scores each legal pull by a few features, and REINFORCE learns their weights from wins
 and losses. It starts out knowing nothing, not even that some pulls topple the tower.
@@ -52,7 +53,7 @@ def choose(weights, observation, rng=None):
 
 def train(games, seed=0):
     """The weights after so many games against `safe`, and the reward of each game."""
-    env, rng = gym_env(["safe"]), np.random.default_rng(seed)
+    env, rng = gym_env(["safe"], on_illegal="raise"), np.random.default_rng(seed)
     weights, baseline, rewards = np.zeros(len(FEATURES)), 0.0, []
     for game in range(games):
         observation, _ = env.reset(seed=None if game else seed)

@@ -43,14 +43,13 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         self._game: Game | None = None
         self._seeds = np.random.default_rng()
         self._callers: list[int] = []  # who is still to be asked about a foul
+        self._forfeiter: int | None = None
         self._done = False
 
     @property
     def game(self) -> Game:
         """The game under way, for its record. Move in it only through `step`."""
-        if self._game is None:
-            raise StackoError("there is no game yet; call reset() first")
-        return self._game
+        return self._require_a_game()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -64,7 +63,7 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
             self._seeds = np.random.default_rng(seed_or_random(seed))
         game = Game(self.scenario, int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
         self.close()
-        self._game, self._callers, self._done = game, [], False
+        self._game, self._callers, self._forfeiter, self._done = game, [], None, False
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -73,6 +72,14 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
         self._select()
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_a_game()
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        self._require_a_game()
+        return super().last(observe)
 
     def observe(self, agent: str) -> Encoded:
         _require_among("agent", agent, self.possible_agents)
@@ -95,22 +102,39 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         except IllegalMoveError as error:
             if not self._forfeits:
                 raise
-            self._finish({seen.seat: -1.0}, {"ending": "forfeit", "reason": str(error)})
+            self._forfeit(seen.seat, str(error))
             return
         if move is not None:
             game.step(move, technique(move, seen))
         self._follow(passed=move is None)
 
     def render(self) -> Any:
+        if self.render_mode is None:
+            return None
         if self.render_mode == "rgb_array":
-            return rendering.as_picture(self.game)
+            return rendering.as_picture(self.game, self._caption())
+        text = rendering.as_text(self.game, self._caption())
         if self.render_mode == "human":
-            print(rendering.as_text(self.game))
-        return rendering.as_text(self.game) if self.render_mode == "ansi" else None
+            print(text)
+            return None
+        return text
 
     def close(self) -> None:
         if self._game is not None:
             self._game.close()
+
+    def _require_a_game(self) -> Game:
+        if self._game is None:
+            raise StackoError("there is no game yet; call reset() first")
+        return self._game
+
+    def _caption(self) -> str | None:
+        """What the game itself does not know: a forfeit, or who is being asked about a foul."""
+        if self._forfeiter:
+            return f"game over: seat {self._forfeiter} forfeits"
+        if self._callers:
+            return f"seat {self._callers[0]} may call UNO on seat {self.game.to_move}, or pass"
+        return None
 
     def _follow(self, *, passed: bool) -> None:
         """Go on from a move that has been made in the game, or from a foul that a seat let pass."""
@@ -130,15 +154,22 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = f"seat_{self._callers[0] if self._callers else game.to_move}"
         if game.over:
             record = game.record()
-            keys = ("ending", "winner", "toppler", "blocks_moved", "seed")
-            info = {key: getattr(record, key) for key in keys}
-            self._finish({record.winner: 1.0, record.toppler: -1.0}, info)
+            self._finish(record.ending, record.winner, record.toppler)
 
-    def _finish(self, rewards: dict[int | None, float], info: dict[str, Any]) -> None:
+    def _forfeit(self, seat: int, reason: str) -> None:
+        self._forfeiter = seat
+        self._finish("forfeit", None, seat, reason=reason)
+        if self.render_mode == "human":
+            self.render()
+
+    def _finish(self, ending: str, winner: int | None, toppler: int | None, **more: str) -> None:
         self._done = True
-        cut_short = info["ending"] == "limit"
+        # Nobody is 0, since a vector environment packs each key into an array of one type.
+        info = {"ending": ending, "winner": winner or 0, "toppler": toppler or 0, **more}
+        info |= {"blocks_moved": self.game.blocks_moved, "seed": self.game.seed}
+        cut_short = ending == "limit"
         for agent, seat in self._seats.items():
-            self.rewards[agent] = rewards.get(seat, 0.0)
+            self.rewards[agent] = float((seat == winner) - (seat == toppler))
             self.terminations[agent], self.truncations[agent] = not cut_short, cut_short
             self.infos[agent] = dict(info)
         self._accumulate_rewards()

@@ -46,18 +46,24 @@ def gym_env(
     scenario: Scenario | PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     render_mode: str | None = None,
-    on_illegal: Literal["raise", "forfeit"] = "raise",
+    on_illegal: Literal["raise", "forfeit"] = "forfeit",
 ) -> "SingleAgentEnv":
     """A Gymnasium environment for one seat, drawn for each game unless `seat` is given.
 
     `opponents` has a name or an agent for each other seat; by default, those of the scenario after
     its first. Without a scenario, that is three `safe` players on the `ideal` engine.
+    An illegal action forfeits by default, as Gymnasium's tools may try any action in the space.
     """
     require_extra("gymnasium", "env")
     require_extra("pettingzoo", "env")
     from stacko.env.single import SingleAgentEnv
 
     opponents = split_names(opponents) if isinstance(opponents, str) else opponents
+    if opponents is not None and not isinstance(opponents, Sequence):
+        raise InputError(
+            'opponents is a list with a name or an agent for each other seat, such as ["safe"], '
+            f"not {quoted(opponents)}"
+        )
     players = None if opponents is None else len(opponents) + 1
     inner = env(
         players,

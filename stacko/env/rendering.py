@@ -7,21 +7,23 @@ from numpy.typing import NDArray
 from rich.console import Console
 
 from stacko.game import Game
+from stacko.rules import State
 from stacko.rules.objections import allowed
 from stacko.views.terminal_tower import tower_text
 
 _INCHES, _DPI = (4.8, 6.4), 100
 
 
-def as_text(game: Game) -> str:
+def as_text(game: Game, caption: str | None) -> str:
     """The tower in ANSI colours, with a star by each legal pull, and what is due."""
     console = Console(file=io.StringIO(), force_terminal=True, color_system="256", width=200)
     with console.capture() as captured:
         console.print(tower_text(game.tower, marked=game.state.pullable))
-    return f"{captured.get()}{_ending(game) if game.over else allowed(game.state)}\n"
+    caption = caption or (_ending(game) if game.over else allowed(game.state))
+    return f"{captured.get()}{caption}\n"
 
 
-def as_picture(game: Game) -> NDArray[np.uint8]:
+def as_picture(game: Game, caption: str | None) -> NDArray[np.uint8]:
     """The blocks as they really lie, from two sides."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -33,9 +35,14 @@ def as_picture(game: Game) -> NDArray[np.uint8]:
     front, side = figure.subplots(1, 2, gridspec_kw={"wspace": 0.5})
     plot_tower(game.arrangement(), front, across="x")
     plot_tower(game.arrangement(), side, across="y")
-    figure.suptitle(_ending(game) if game.over else f"seat {game.to_move} to {game.state.phase}")
+    figure.suptitle(caption or (_ending(game) if game.over else _due(game.state)))
     pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+
+def _due(state: State) -> str:
+    task = {"place": f"place {state.in_hand}", "colour": "name a colour"}
+    return f"seat {state.to_move} to {task.get(state.phase, state.phase)}"
 
 
 def _ending(game: Game) -> str:

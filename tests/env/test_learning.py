@@ -4,11 +4,13 @@ import importlib
 import json
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import SyncVectorEnv
 
 import stacko
 from stacko.agents import Safe
@@ -37,7 +39,17 @@ def example(monkeypatch, tmp_path):
 
 
 def test_gymnasiums_own_check():
-    check_env(gym_env(on_illegal="forfeit"), skip_render_check=True)
+    check_env(gym_env(), skip_render_check=True)
+
+
+def test_games_with_and_without_a_winner_can_end_together_in_a_vector():
+    # The learner's lowest block is fatal. Only in seat 2 has anybody placed a block before it.
+    settings = {"tower.start": "R1 R1 R1\nR1 R1 R1\n- R1 -"}
+    vector = SyncVectorEnv([partial(gym_env, ["safe"], seat=n, settings=settings) for n in (2, 1)])
+    vector.reset(seed=0)
+    _, rewards, terminated, _, info = vector.step([ACTIONS.index("pull 1b")] * 2)
+    assert (rewards.tolist(), terminated.tolist()) == ([-1, -1], [True, True])
+    assert (info["winner"].tolist(), info["toppler"].tolist()) == ([1, 0], [2, 1])
 
 
 @pytest.mark.parametrize(("engine", "layers"), [("ideal", 15), ("pybullet", 3)])
@@ -56,7 +68,7 @@ def test_a_seated_policy_plays_the_game_that_it_would_in_the_environment(engine,
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_single_seat_plays_the_game_that_it_would_at_a_table(seed):
-    single = gym_env([Fouler(), "safe"], seat=2)
+    single = gym_env([Fouler(), "safe"], seat=2, on_illegal="raise")
     observation, info = single.reset(seed=seed)
     over = False
     while not over:
@@ -84,7 +96,13 @@ def test_a_seat_that_is_never_reached_is_an_error():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"seat": 5}, "1 to 4"), ({"opponents": []}, "2 to 10"), ({"opponents": "saef"}, "safe")],
+    [
+        ({"seat": 5}, "1 to 4"),
+        ({"opponents": []}, "2 to 10"),
+        ({"opponents": "saef"}, "safe"),
+        ({"opponents": 3}, "a list"),
+        ({"opponents": Safe()}, "a list"),
+    ],
 )
 def test_bad_options_are_refused_at_once(options, message):
     with pytest.raises(InputError, match=message):

@@ -205,6 +205,25 @@ def test_an_illegal_action_can_forfeit_instead():
     act(table, "pull 3a")
     assert table.rewards == {"seat_1": -1, "seat_2": 0, "seat_3": 0}
     assert all(table.terminations.values())
+    info = table.infos["seat_2"]
+    assert (info["ending"], info["winner"], info["toppler"]) == ("forfeit", 0, 1)
+    assert "pull 3a" in info["reason"]
+
+
+@pytest.mark.parametrize("method", ["agent_iter", "last"])
+def test_a_forgotten_reset_is_named(method):
+    with pytest.raises(StackoError, match="reset"):
+        getattr(env(), method)()
+
+
+def test_the_text_says_who_is_asked_about_a_foul_and_who_forfeits():
+    table = started(render_mode="ansi", on_illegal="forfeit")
+    act(table, "pull 1a two-handed", "pass")
+    assert "seat 3 may call UNO on seat 1" in table.render()
+    act(table, "place a")
+    assert "game over: seat 3 forfeits" in table.render()
+    table.reset(seed=0)
+    assert "seat 1 may pull" in table.render()
 
 
 @pytest.mark.parametrize(
