@@ -4,6 +4,7 @@ from stacko.errors import InputError
 from stacko.inputs.spelling import quoted, suggest
 from stacko.rules import Block, Colour, Move, RuleOptions, State, Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, WILD
+from stacko.rules.moves import ROLLS
 from stacko.rules.seats import CLOCKWISE, check_player_count
 
 
@@ -21,15 +22,18 @@ def joined_game(
 
     `last` is the last block placed, and `colour` the one named for it if it is a Wild. It is taken
     to have ended a turn, so a Draw Two makes seat 1 owe two blocks, unless `owed` says otherwise.
-    The die edition takes a `roll` instead.
+    The die edition takes a `roll` instead, with `owed=1` for the second block of a Draw Two.
     """
     rules, players = rules or RuleOptions(), check_player_count(players)
     if owed not in (None, 1, 2):
         raise InputError(f"a turn owes 1 or 2 blocks, not {owed}")
     if rules.edition == "die":
-        if last or colour or owed:
+        if last or colour:
             raise InputError("in the die edition the roll decides the pull; give only --roll FACE")
-        return rolled(State.start(tower, players, rules)._replace(last_placers=(players,)), roll)
+        due = rolled(State.start(tower, players, rules)._replace(last_placers=(players,)), roll)
+        if owed and owed > due.owed:
+            raise InputError("only a roll of draw-two owes 2 blocks; leave out --owed")
+        return due._replace(pulls_left=owed or due.owed)
     block = None if last is None else _block(last)
     named = _named_colour(block, colour, rules)
     state = _after_a_turn(tower, players, rules, block, named) if block else None
@@ -48,7 +52,12 @@ def rolled(state: State, face: str | None) -> State:
         return state
     if face is None:
         raise InputError("roll the die first, and give its face, such as --roll R1")
-    state = state.apply(f"roll {face}")
+    try:
+        roll = Move.parse(f"roll {face}")
+    except InputError:
+        faces = ", ".join(str(move.face) for move in ROLLS)
+        raise InputError(f"the die has no face {quoted(face)}; its faces are {faces}") from None
+    state = state.apply(roll)
     if state.phase == "roll":
         raise InputError("on Reverse no block is pulled; give the next player's roll")
     return state

@@ -21,14 +21,14 @@ def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
         kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
     above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
     feel = f", tight {risk.tight:.0%} of the time" if risk.tight else ""
-    return f"{kind} under {above} others{feel}"
+    return f"{kind} under {above} blocks{feel}"
 
 
 def sequel(before: State, after: State) -> str:
     """What a pull leaves behind, once its block is placed and any colour named."""
     if after.phase == "roll":
         return "the die decides the next pull"
-    named = f"name {after.named_colour}: " if after.named_colour else ""
+    named = f"with {after.named_colour} named, " if after.named_colour else ""
     safe = len(after.safe_pulls)
     choice = f"{safe or 'no'} safe block{'s' if safe > 1 else ''}"
     if after.outcome:
@@ -39,7 +39,9 @@ def sequel(before: State, after: State) -> str:
         return f"reverses play, and leaves the player before you {choice}"
     if after.to_move != next_seat(before.to_move, before.direction, before.players):
         return f"skips a player, and leaves the one after {choice}"
-    return f"{named}leaves the next player {choice}{', and two to pull' if after.owed == 2 else ''}"
+    if after.owed == 2 and not after.outcome:
+        return f"the next player owes two, and has {choice} for the first"
+    return f"{named}leaves the next player {choice}"
 
 
 def outlook(value: float, best: float) -> str:

@@ -11,13 +11,22 @@ from stacko.advice import Advice, Simulated
 from stacko.rules import Position, State
 from stacko.views.terminal_tower import block_text
 
-_KEY = "Risk: the chance that a careful player topples the tower with this block."
+_KEY = (
+    "Risk: the chance that a careful player topples the tower with this block.\n"
+    "Safe: its layer keeps the centre block or both sides. Tight: it resists a tap."
+)
 _SIMULATED_KEY = "Simulated: falls in PyBullet, and the 95% interval of the risk."
 
 
-def advice_table(advice: Advice, simulated: Mapping[Position, Simulated] | None = None) -> Group:
+def advice_table(
+    advice: Advice,
+    simulated: Mapping[Position, Simulated] | None = None,
+    *,
+    name_seat: bool = False,
+) -> Group:
     """What is due, the pulls with the best first, and the advised moves."""
-    parts: list[RenderableType] = [Text(_due(advice.state))]
+    seat = f"You are seat {advice.state.to_move}. " if name_seat else ""
+    parts: list[RenderableType] = [Text(seat + _due(advice.state))]
     if advice.pulls:
         key = f"{_KEY}\n{_SIMULATED_KEY}" if simulated else _KEY
         parts += [Text(), _pulls(advice, simulated or {}), Text(f"\n{key}\n", style="dim")]

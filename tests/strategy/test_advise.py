@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -56,7 +58,7 @@ def test_the_table_has_a_row_for_each_pull_and_the_best_moves(ask):
 def test_a_wild_is_advised_with_the_colour_of_its_reason():
     advice = advise(joined_game(parse_tower("Y3 Y3 Y3\nR2 G3 Y2\nW Y2 -\n- B4 -\nG2 R3 R1")))
     assert list(map(str, advice.moves)) == ["pull 3a", "place b", "colour blue"]
-    assert "name blue: leaves the next player no safe block" in advice.pulls[0].reason
+    assert "with blue named, leaves the next player no safe block" in advice.pulls[0].reason
 
 
 def test_the_colour_named_for_a_wild_binds(ask):
@@ -86,6 +88,66 @@ def test_owed_says_that_a_draw_two_was_the_first_of_two_blocks(ask):
 def test_the_die_edition_takes_a_roll(ask):
     pulls = pulls_of(ask(TOWER, "--set", "rules.edition=die", "--roll", "y4", "--json"))
     assert set(pulls) == {"3b", "2b", "1a"}
+
+
+def test_the_second_block_of_the_dies_draw_two(ask):
+    flags = ("--set", "rules.edition=die", "--roll", "draw-two", "--json")
+    first, second = ask(TOWER, *flags), ask(TOWER, *flags, "--owed", "1")
+    assert [json.loads(ran.out)["owed"] for ran in (first, second)] == [2, 1]
+    assert len(pulls_of(first)) == len(pulls_of(second)) == 9
+    assert "your next pull" in pulls_of(first)["1a"]["reason"]
+    assert "the die decides" in pulls_of(second)["1a"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("block", "players", "sequel"),
+    [
+        ("R1", 3, "leaves the next player 2 safe blocks"),
+        ("RS", 3, "skips a player, and leaves the one after 2 safe blocks"),
+        ("RR", 3, "reverses play, and leaves the player before you 2 safe blocks"),
+        ("RD", 3, "the next player owes two, and has 2 safe blocks for the first"),
+        ("RS", 2, "the next player owes two, and has 2 safe blocks for the first"),
+    ],
+)
+def test_a_reason_says_who_is_left_with_what(block, players, sequel):
+    # Of the red blocks, 1a and 1c are safe, and 2b is all that is left of its layer.
+    tower = parse_tower(f"Y3 Y3 Y3\n{block} R2 -\nR4 G2 R4")
+    pulls = {str(pull.position): pull for pull in advise(joined_game(tower, players=players)).pulls}
+    assert pulls["2a"].reason.startswith("Last side block under 3 blocks")
+    assert f"; {sequel}" in pulls["2a"].reason
+
+
+def test_a_game_under_way_without_its_last_block_gets_a_hint(ask):
+    assert "--last" in ask(TOWER).err
+    assert "--last" not in ask(TOWER, "--last", "B2").err
+    assert "--last" not in ask(TOWER, "--set", "rules.matching=false").err
+    assert "--last" not in ask("R1 G2 B3\nR1 G2 B3").err
+    assert "--last" not in ask(CASE).err
+
+
+def test_a_written_game_names_the_seat_that_is_advised(ask):
+    assert ask(CASE + 'moves = ["pull 4b", "place a"]\n').out.startswith("You are seat 2.")
+    assert "seat" not in ask(TOWER).out
+
+
+def test_a_simulation_that_cannot_be_made_is_mentioned(ask):
+    assert "nothing to simulate" in ask(CASE + 'moves = ["pull 1a"]\n', "--simulate", 1).err
+
+
+def test_the_example_in_the_docs_is_true_whatever_the_weights(ask, monkeypatch):
+    def rows(text):
+        """The lines, unwrapped, without their percentages or their order."""
+        text = re.sub(r"\s*\n {10,}", " ", re.sub(r"<?[\d.]+%|─", "", text))
+        return sorted(" ".join(line.split()) for line in text.strip().splitlines())
+
+    monkeypatch.setenv("COLUMNS", "100")
+    page = (Path(__file__).parents[2] / "docs" / "strategy.md").read_text(encoding="utf-8")
+    tower, command, output, python = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    ran = ask(tower, *command.split()[3:])
+    assert (rows(ran.out), ran.err) == (rows(output), "")
+    names = {}
+    exec(python, names)
+    assert str(names["best"].position) == "3a"
 
 
 def test_a_case_file_gives_the_position_after_its_moves(ask):
@@ -139,6 +201,8 @@ def test_perfect_hands_run_no_risk(ask):
         (TOWER, "--set rules.edition=die", "--roll"),
         (TOWER, "--set rules.edition=die --roll reverse", "no block is pulled"),
         (TOWER, "--set rules.edition=die --last R1", "the roll decides"),
+        (TOWER, "--set rules.edition=die --roll R2", "no face 'R2'; its faces are R1, B2"),
+        (TOWER, "--set rules.edition=die --roll R1 --owed 2", "only a roll of draw-two"),
         (TOWER, "--set players=3", "--players"),
         (TOWER, "--simulate 0", "1 to 1000"),
         (TOWER, "--simulate 2 --set physics.engine=ideal", "nothing to simulate"),

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -72,6 +76,13 @@ def test_a_situation_has_the_margin_of_what_is_left():
     assert found[Position(3, 0)][:3] == (False, True, 3)
 
 
+def test_the_fitted_weights_make_a_tight_block_and_a_slow_hand_riskier(monkeypatch):
+    monkeypatch.undo()
+    _, quick = next(situations(parse_tower("R1 R1 R1\n" * 15), Scenario()))
+    assert 0 < quick.risk().if_loose < quick.risk().if_tight < 1
+    assert quick.risk().topple < quick._replace(speed_mm_s=100).risk().topple
+
+
 def test_a_lean_that_it_can_see_makes_a_pull_fatal():
     state = State.start(parse_tower("R1 R1 R1\nR1 R1 R1"), 2)
     leaning = tuple((Position(2, slot), Offset(y_mm=14)) for slot in range(3))
@@ -117,6 +128,26 @@ def test_a_game_on_the_physics_repeats_with_the_same_agents():
     )
     assert first.to_json() == again.to_json()
     assert {"probe", "pull", "place"} <= {entry.move.kind for entry in first.log}
+
+
+SOME_GAMES = """
+import stacko, sys
+for seed in map(int, sys.argv[1:]):
+    settings = {"rules.edition": ("blocks", "die")[seed % 2], "tower.layers": 6}
+    record = stacko.play("ideal", seed=seed, players=["strategist"] * 3, settings=settings)
+    print(seed, *(entry.move for entry in record.log))
+"""
+
+
+def test_a_game_repeats_whatever_the_hash_seed_and_the_games_before_it():
+    def games(hash_seed, seeds):
+        command = [sys.executable, "-c", SOME_GAMES, *seeds]
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed}
+        return sorted(subprocess.check_output(command, env=environment, text=True).splitlines())
+
+    first = games("1", "0123")
+    assert len(first) == 4
+    assert first == games("2", "3210")
 
 
 @pytest.mark.parametrize("nodes", [0, 2.5, True, "many"])

@@ -71,16 +71,22 @@ def advise(
     given = {"last": last, "colour": colour, "players": players, "owed": owed}
     typed = {name: value for name, value in given.items() if value is not None}
     try:
-        advice = library.advise(_position(file, scenario, typed, roll, move), scenario)
+        state, written = _position(file, scenario, typed, roll, move)
+        advice = library.advise(state, scenario)
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
-    for note in advice.notes:
+    for note in (*([] if written else _typing_doubts(state)), *advice.notes):
         print(f"stacko: {note}", file=sys.stderr)
     simulated: dict[Position, Simulated] = {}
     if simulate is not None and advice.pulls:
         seed = announced_seed(seed)
         simulated = _simulate(advice, simulate, scenario, seed)
-    _print(advice, simulated, seed, as_json)
+    elif simulate is not None:
+        print("stacko: no pull is due, so there is nothing to simulate", file=sys.stderr)
+    if as_json:
+        _print_json(advice, simulated, seed)
+    else:
+        _print_table(advice, simulated, name_seat=written)
 
 
 def _scenario(assignments: list[str] | None) -> "Scenario":
@@ -96,7 +102,8 @@ def _scenario(assignments: list[str] | None) -> "Scenario":
 
 def _position(
     file: Path, scenario: "Scenario", typed: dict[str, Any], roll: str | None, move: int | None
-) -> "State":
+) -> "tuple[State, bool]":
+    """The position, and whether it comes from a written game rather than a typed tower."""
     from stacko.advice.positions import joined_game, rolled
     from stacko.inputs.files import read_text
     from stacko.rules import parse_tower
@@ -109,14 +116,20 @@ def _position(
         if typed:
             flags = ", ".join(f"--{name}" for name in typed)
             raise InputError(f"this is a written game, which says it all; leave out {flags}")
-        return rolled(_played(file, scenario, move), roll)
+        return rolled(_played(file, scenario, move), roll), True
     if move is not None:
         raise InputError("a typed tower has no moves; --move needs a case file or a record")
-    state = joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed)
-    if state.last_block and state.last_block not in state.tower.layers[-1]:
-        doubt = f"{state.last_block} is not in the top layer; is the tower typed top layer first?"
-        print(f"stacko: {doubt}", file=sys.stderr)
-    return state
+    return joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed), False
+
+
+def _typing_doubts(state: "State") -> list[str]:
+    layers, last = state.tower.layers, state.last_block
+    if last and last not in layers[-1]:
+        return [f"{last} is not in the top layer; is the tower typed top layer first?"]
+    must_match = state.rules.matching and state.rules.edition == "blocks"
+    if must_match and not last and not all(map(all, layers)):
+        return ["this game is under way; give --last BLOCK to list only the pulls that match it"]
+    return []
 
 
 def _played(file: Path, scenario: "Scenario", moves: int | None) -> "State":
@@ -157,16 +170,16 @@ def _simulate(
     )
 
 
-def _print(
-    advice: "Advice", simulated: "dict[Position, Simulated]", seed: int | None, as_json: bool
-) -> None:
-    if not as_json:
-        from rich.console import Console
+def _print_table(advice: "Advice", simulated: "dict[Position, Simulated]", name_seat: bool) -> None:
+    from rich.console import Console
 
-        from stacko.views.advice_table import advice_table
+    from stacko.views.advice_table import advice_table
 
-        Console(highlight=False, markup=False).print(advice_table(advice, simulated))
-        return
+    table = advice_table(advice, simulated, name_seat=name_seat)
+    Console(highlight=False, markup=False).print(table)
+
+
+def _print_json(advice: "Advice", simulated: "dict[Position, Simulated]", seed: int | None) -> None:
     data = advice.to_dict()
     if simulated:
         data["seed"] = seed
