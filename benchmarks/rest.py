@@ -37,6 +37,7 @@ def measure(case: dict) -> dict:
         "drift_mm": round(result.drift_mm, 4),
         "lean_mm": round(result.lean_mm, 2),
         "rate_hz": result.rate_hz,
+        "tries": result.tries,
     }
 
 
@@ -59,7 +60,7 @@ def main() -> None:
                 f"; drift median {stood.drift_mm.median():.4f},"
                 f" worst {stood.drift_mm.max():.4f} mm,"
                 f" {(stood.drift_mm > 0.1).sum()} over 0.1 mm; median lean"
-                f" {stood.lean_mm.median():.1f} mm; {(group.rate_hz > 1000).sum()} at a finer step"
+                f" {stood.lean_mm.median():.1f} mm; {(group.tries > 1).sum()} tried again"
             )
         print(line)
 

@@ -11,6 +11,7 @@ from stacko.settings import BlockSettings, PhysicsSettings
 from stacko.stability import Arrangement, stands
 
 _LONGEST_S = 600
+_MORE_ITERATIONS = 80
 
 
 class RestResult(NamedTuple):
@@ -19,6 +20,7 @@ class RestResult(NamedTuple):
     lean_mm: float  # the farthest that any block moved sideways while settling
     fell_after_s: float | None  # from when the tower was let go
     rate_hz: int  # the step rate that gave this result
+    tries: int  # 1 unless a more exact solver was needed
 
 
 def rest(
@@ -32,22 +34,32 @@ def rest(
     """Build a tower, let it settle, and then watch it untouched for `seconds`.
 
     If it will not settle, or falls though statics says that it stands, the solver may be to
-    blame. The test then starts again with a finer step, down to that of `reference` fidelity.
+    blame. The test then starts again with more iterations, and then with finer steps too, down to
+    that of `reference` fidelity.
     """
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
     bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS)
-    solver = bench.solver
-    while True:
-        finest = solver.refinement >= REFERENCE_REFINEMENT
+    solvers = _ever_more_exact(bench.solver)
+    for tries, solver in enumerate(solvers, start=1):
+        last = tries == len(solvers)
         with bench.settled(solver) as (stack, outcome):
-            if outcome != "restless" or finest:
-                result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds)
-                if finest or not (result.fell and stands(Arrangement.nominal(tower, blocks))):
-                    return result
-        solver = Solver(solver.refinement * 2)
+            if outcome == "restless" and not last:
+                continue
+            result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries)
+        if not (result.fell and stands(Arrangement.nominal(tower, blocks))):
+            break
+    return result
 
 
-def _watch(stack: Stack, bench: Bench, seconds: float) -> RestResult:
+def _ever_more_exact(first: Solver) -> list[Solver]:
+    """Friction is solved afresh at each step, so too few iterations can let a loose block walk."""
+    solvers = [first, Solver(first.refinement, _MORE_ITERATIONS)]
+    while solvers[-1].refinement < REFERENCE_REFINEMENT:
+        solvers.append(Solver(2 * solvers[-1].refinement, _MORE_ITERATIONS))
+    return solvers
+
+
+def _watch(stack: Stack, bench: Bench, seconds: float, tries: int) -> RestResult:
     world, built = stack.world, bench.start.centres_mm * MM
     settled = stack.centres()
     drift = farthest_mm(settled, built) if stack.has_fallen() else 0.0
@@ -57,4 +69,5 @@ def _watch(stack: Stack, bench: Bench, seconds: float) -> RestResult:
         drift = max(drift, farthest_mm(stack.centres(), settled))
     fell = stack.has_fallen()
     lean = farthest_mm(settled[:, :2], built[:, :2])
-    return RestResult(fell, drift, lean, world.time_s if fell else None, round(1 / world.dt))
+    fell_after_s = world.time_s if fell else None
+    return RestResult(fell, drift, lean, fell_after_s, world.solver.rate_hz, tries)

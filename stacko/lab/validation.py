@@ -12,9 +12,7 @@ from stacko.lab.measurements import EQUAL_BLOCKS
 from stacko.lab.resting import rest
 from stacko.lab.tilting import tilt
 from stacko.lab.towers import late_tower, tower_of
-from stacko.physics.solver import MOST_SOFTNESS, choose_solver, softness
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings, PhysicsSettings
 from stacko.stability import analyse
 
 _FRICTION = EQUAL_BLOCKS.friction
@@ -65,10 +63,9 @@ def _late(moves: int) -> Tower:
 
 
 def _drift_mm(tower: Tower, seconds: float) -> float:
-    """A tower that needed a second try at a finer step fails, since a game would get none."""
+    """A tower that needed a second try fails, since a game would get none."""
     result = rest(tower, seconds)
-    first_try = choose_solver(PhysicsSettings(), softness(tower, BlockSettings()), MOST_SOFTNESS)
-    return inf if result.fell or result.rate_hz > first_try.rate_hz else result.drift_mm
+    return inf if result.fell or result.tries > 1 else result.drift_mm
 
 
 def _tilt_deg(tower: Tower, direction_deg: float) -> float:
