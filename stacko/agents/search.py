@@ -93,8 +93,8 @@ class Search:
             pulls ^= 1 << cell
             after, label = self._moved(board, cell)
             value = self._sequel(after, turn.sequels[label], (limit - self.visited) // count, ours)
-            if ours and value == 1:
-                return self._survivals[cell]
+            if ours and value * self._survivals[cell] == 1:
+                return 1.0
             count -= 1
             cells.append(cell)
             values.append(value * self._survivals[cell] if ours else value)
