@@ -2,13 +2,16 @@
 PYTHON ?= $(shell for p in python3.11 python3 python; do $$p -c '' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: play test lint
+.PHONY: play test lint notebooks
 
 play: .venv/.play
 	@$(BIN)/stacko play $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+notebooks: .venv/.dev
+	$(BIN)/pytest -n auto --nbmake notebooks $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -24,6 +24,11 @@ POINTS = [
     {"blocks.height_sd_mm": 0.0},
     {"blocks.height_sd_mm": 0.3},
     {"hand.tremor_mm": 1.0},
+    {"blocks.mass_g": 5},  # the same as twice the hand's force
+    {"blocks.mass_g": 25},
+    {"blocks.gap_mm": 2},
+    {"blocks.length_mm": 60, "blocks.width_mm": 20, "blocks.height_mm": 12},
+    {"blocks.length_mm": 90, "blocks.width_mm": 30, "blocks.height_mm": 18},
 ]
 BLOCKS_PER_TOWER = 3
 
@@ -70,7 +75,7 @@ def measure(case: dict) -> dict:
 
 
 def main() -> None:
-    options = arguments(__doc__, towers=20)
+    options = arguments(__doc__, towers=12)
     cases = [{"settings": p, "seed": seed} for seed in range(options.towers) for p in POINTS]
     results = collect("convergence_pulls", measure, cases, options)
     for row in results:

@@ -55,6 +55,7 @@ _HOMES = {
     "run": "experiments",
 }
 _SUBMODULES = (
+    "advice",
     "agents",
     "cards",
     "env",
@@ -64,8 +65,11 @@ _SUBMODULES = (
     "lab",
     "physics",
     "rules",
+    "settings",
+    "solver",
     "stability",
     "views",
+    "web",
 )
 
 

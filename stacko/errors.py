@@ -1,5 +1,14 @@
 """The errors that stacko reports to its users, each with the exit code of its kind."""
 
+__all__ = [
+    "AgentError",
+    "IllegalMoveError",
+    "InputError",
+    "MissingExtraError",
+    "SolverError",
+    "StackoError",
+]
+
 
 class StackoError(Exception):
     """Base of every error whose message is meant for a user."""

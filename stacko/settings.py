@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+__all__ = ["BlockSettings", "HandSettings", "PhysicsSettings"]
+
 GRAVITY_M_S2 = 9.81  # measured: standard gravity, rounded
 
 

@@ -2,12 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from stacko.inputs.overrides import parse_overrides, split_names
 from stacko.inputs.seeds import seed_or_random
+
+if TYPE_CHECKING:
+    from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 Seed = Annotated[
     int | None,
@@ -39,6 +42,15 @@ def overrides_from(assignments: list[str] | None, players: str | None = None) ->
     if players is not None:
         overrides["players"] = split_names(players)
     return overrides
+
+
+def warn_if_not_validated(
+    blocks: "BlockSettings", hand: "HandSettings", physics: "PhysicsSettings"
+) -> None:
+    from stacko.physics.validated import outside_validated_range
+
+    for sentence in outside_validated_range(blocks, hand, physics):
+        print(f"Warning: {sentence}", file=sys.stderr)
 
 
 def announced_seed(seed: int | None) -> int:

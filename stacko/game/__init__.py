@@ -2,11 +2,12 @@
 
 from stacko.game.game import Game
 from stacko.game.observation import Agent, Decision, Felt, Observation, Offset
-from stacko.game.record import MoveRecord, Record
+from stacko.game.record import CAUSES, MoveRecord, Record
 from stacko.game.record_file import load_record
 from stacko.game.scenario import Scenario, load_scenario
 
 __all__ = [
+    "CAUSES",
     "Agent",
     "Decision",
     "Felt",

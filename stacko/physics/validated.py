@@ -3,13 +3,17 @@
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 _RANGES = {
-    "blocks.friction": (0.2, 0.5),
+    "blocks.friction": (0.15, 0.6),
     "blocks.height_sd_mm": (0.0, 0.2),
-    "hand.max_speed_mm_s": (150.0, 600.0),
-    "hand.tremor_mm": (0.0, 0.5),
+    "blocks.length_mm": (60.0, 90.0),
+    "blocks.width_mm": (20.0, 30.0),
+    "blocks.height_mm": (12.0, 18.0),
+    "blocks.gap_mm": (0.5, 2.0),
+    "blocks.mass_g": (5.0, 25.0),
+    "hand.max_force_n": (1.6, 8.0),  # only its ratio to a block's weight matters
+    "hand.max_speed_mm_s": (75.0, 1500.0),
+    "hand.tremor_mm": (0.0, 1.0),
 }
-_SIZES = ("length_mm", "width_mm", "height_mm")
-_SIZE_SHARE = 0.05
 
 
 def outside_validated_range(
@@ -18,16 +22,8 @@ def outside_validated_range(
     """A sentence for each setting at which `standard` has not been compared with `reference`."""
     if physics.engine != "pybullet":
         return []
-    usual = BlockSettings()
-    ranges = _RANGES | {
-        f"blocks.{size}": (
-            getattr(usual, size) * (1 - _SIZE_SHARE),
-            getattr(usual, size) * (1 + _SIZE_SHARE),
-        )
-        for size in _SIZES
-    }
     sentences = []
-    for key, (low, high) in ranges.items():
+    for key, (low, high) in _RANGES.items():
         table, name = key.split(".")
         value = getattr(blocks if table == "blocks" else hand, name)
         if not low <= value <= high:

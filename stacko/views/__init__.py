@@ -15,6 +15,13 @@ if TYPE_CHECKING:
         plot_sweep,
         plot_win_rates,
     )
+    from stacko.views.tower_plots import (
+        plot_margins,
+        plot_support,
+        plot_tower,
+        save_stability,
+        stability_figure,
+    )
 
 __all__ = [
     "Replay",
@@ -22,9 +29,14 @@ __all__ = [
     "plot_failed_layers",
     "plot_game",
     "plot_hazard",
+    "plot_margins",
+    "plot_support",
     "plot_survival",
     "plot_sweep",
+    "plot_tower",
     "plot_win_rates",
+    "save_stability",
+    "stability_figure",
     "write_report",
 ]
 
@@ -35,9 +47,14 @@ _HOMES = {
     "plot_failed_layers": "result_plots",
     "plot_game": "notebook",
     "plot_hazard": "result_plots",
+    "plot_margins": "tower_plots",
+    "plot_support": "tower_plots",
     "plot_survival": "result_plots",
     "plot_sweep": "result_plots",
+    "plot_tower": "tower_plots",
     "plot_win_rates": "result_plots",
+    "save_stability": "tower_plots",
+    "stability_figure": "tower_plots",
     "write_report": "report",
 }
 

@@ -148,3 +148,10 @@ def test_ctrl_c_is_clean(cli, monkeypatch):
 
     monkeypatch.setattr(Table, "move", interrupt)
     assert cli(*SMALL).code == 130
+
+
+def test_settings_outside_the_validated_range_are_flagged(cli):
+    flags = ["--set", "tower.layers=3", "--set", "blocks.friction=0.05", "--seed", 1, "--json"]
+    ran = cli("play", *flags)
+    assert ran.code == 0
+    assert "blocks.friction = 0.05 is outside the range" in ran.err

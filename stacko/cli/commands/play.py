@@ -68,6 +68,7 @@ def play(
     settings = load_scenario(scenario, overrides)
     if record is not None:
         check_output_path(record, inputs=[find_scenario(scenario)])
+    options.warn_if_not_validated(settings.blocks, settings.hand, settings.physics)
     if web:
         seats_named = not isinstance(overrides.get("players", 0), int)
         _serve(settings if seats_named else _with_a_person(settings), seed, record, host, port)

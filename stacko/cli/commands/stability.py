@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from stacko.cli.options import Json, Seed, Set, announced_seed, overrides_from
+from stacko.cli.options import (
+    Json,
+    Seed,
+    Set,
+    announced_seed,
+    overrides_from,
+    warn_if_not_validated,
+)
 from stacko.errors import InputError, StackoError
 from stacko.inputs.files import check_output_path
 
@@ -106,7 +113,9 @@ def stability(
         if direction_deg is None:
             trials = trials._replace(direction_deg=analysis.tip_direction_deg)
         if blocks and physics:
-            _warn_if_not_validated(blocks, physics)
+            from stacko.settings import HandSettings
+
+            warn_if_not_validated(blocks, HandSettings(), physics)  # no hand takes part
         seed = announced_seed(seed)
         results = _run(trials, arrangement.tower(), blocks=blocks, physics=physics, seed=seed)
     if as_json:
@@ -144,14 +153,6 @@ def _settings(
     for unused in sorted(scenario.model_fields_set - {"blocks", "physics"}):
         print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
     return scenario.blocks, scenario.physics
-
-
-def _warn_if_not_validated(blocks: "BlockSettings", physics: "PhysicsSettings") -> None:
-    from stacko.physics.validated import outside_validated_range
-    from stacko.settings import HandSettings
-
-    for sentence in outside_validated_range(blocks, HandSettings(), physics):  # no hand takes part
-        print(f"Warning: {sentence}", file=sys.stderr)
 
 
 def _replayed(path: Path, move: int | None) -> "tuple[int, Arrangement]":
