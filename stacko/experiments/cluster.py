@@ -21,6 +21,7 @@ from stacko.inputs.spelling import quoted
 _BATCH_S = 1.0
 _CONNECT_S = 10
 _IDLE_S = 3.0
+_GLANCE_S = 0.5
 _MUST_MATCH = ("stacko", "pybullet")
 
 # On a Dask worker: the process that each thread used last, and the timer that will close it.
@@ -86,9 +87,12 @@ def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Pl
             for future in finished.next_batch():
                 batch = out.pop(future)
                 try:
-                    yield from map(batches.note, future.result())
+                    played = future.result()
                 except distributed.KilledWorker:  # not the game's doing: it has its own process
+                    played = []
+                if not played:
                     submit(batch)
+                yield from map(batches.note, played)
     except StackoError:
         raise
     except Exception as error:
@@ -104,16 +108,22 @@ class _Task:
         self._run, self._parcel, self._versions, self._games = run, parcel, versions, games
 
     def __call__(self) -> list[Played]:
+        """The games, or none of them if Dask cancelled the task."""
         self._check_versions()
         key = (self._run, threading.get_ident())
         process, timer = _resting.pop(key, None) or (WorkerProcess(self._parcel), None)
         if timer:
             timer.cancel()
         try:
-            played = list(process.play(self._games))
+            with _cancelled_with_task(process):
+                played = list(process.play(self._games))
         except BaseException:
+            if not process.cancelled:
+                process.close()
+                raise
+        if process.cancelled:
             process.close()
-            raise
+            return []
         timer = threading.Timer(_IDLE_S, _retire, [key])
         timer.daemon = True
         _resting[key] = (process, timer)
@@ -128,6 +138,26 @@ class _Task:
                     f"a Dask worker has {name} {here.get(name)}, and this machine has "
                     f"{self._versions.get(name)}; install the same version on all of them"
                 )
+
+
+@contextmanager
+def _cancelled_with_task(process: WorkerProcess) -> Iterator[None]:
+    """When a run ends, Dask marks its tasks as cancelled, but lets those under way go on."""
+    worker = require_extra("distributed", "dask").get_worker()
+    task, done = worker.state.tasks[worker.get_current_task()], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_GLANCE_S):
+            if task.state == "cancelled":
+                process.cancel()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def _retire(key: tuple[str, int]) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -54,7 +55,7 @@ class WorkerProcess:
     def __init__(self, parcel: Parcel) -> None:
         self._parcel = parcel
         self._process: subprocess.Popen[bytes] | None = None
-        self._cancelled = False
+        self.cancelled = False
         self._starting = threading.Lock()
         self._cleanup = ExitStack()
         self._watchdog = self._cleanup.enter_context(Watchdog(parcel.bare.time_limit_s, self._kill))
@@ -77,13 +78,13 @@ class WorkerProcess:
             except _DIED:
                 timed_out, deaths = self._watchdog.expired, deaths + 1
                 self._bury()
-                if not self._cancelled and (timed_out or deaths == _ATTEMPTS):
+                if not self.cancelled and (timed_out or deaths == _ATTEMPTS):
                     deaths, ending = 0, "timeout" if timed_out else "crash"
                     yield self._parcel.bare.lost(waiting.popleft(), ending)
 
     def cancel(self) -> None:
         with self._starting:
-            self._cancelled = True
+            self.cancelled = True
             self._kill()
 
     def close(self) -> None:
@@ -109,7 +110,7 @@ class WorkerProcess:
     def _start(self) -> None:
         path = json.dumps([*map(str, sys.path), self._parcel.folder])
         with self._starting:
-            if self._cancelled:
+            if self.cancelled:
                 raise StackoError("the run was stopped")
             try:
                 # In a group of its own, so that Ctrl-C reaches the run alone.
@@ -142,8 +143,12 @@ class WorkerProcess:
         return pickle.load(self._process.stdout)
 
     def _kill(self) -> None:
-        if process := self._process:
-            process.kill()
+        if not (process := self._process):
+            return
+        if sys.platform != "win32" and process.returncode is None:
+            with suppress(OSError):  # its group has any processes that an agent started
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
 
     def _bury(self) -> None:
         self._kill()

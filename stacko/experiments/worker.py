@@ -34,7 +34,11 @@ def main() -> None:
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Keep the pipes to ourselves: an agent reads nothing, and what it prints goes to stderr."""
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    if sys.platform != "win32":
+        # If an agent's own processes held the pipe open, this one's death would not be noticed.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, answers.fileno()))
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return orders, answers

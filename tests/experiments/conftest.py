@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -47,6 +48,28 @@ class StuckInC(Safe):
     def pull(self, observation):
         pathlib.Path("stuck").touch()
         re.match("(a+)+b", "a" * 99)
+
+class Waits(Safe):
+    def pull(self, observation):
+        # Beside this module, because a Dask worker has a folder of its own.
+        pathlib.Path(__file__).with_name(f"waiting-{os.getpid()}").touch()
+        time.sleep(600)
+
+class Forks(Safe):
+    def pull(self, observation):
+        if not os.fork():
+            Waits().pull(observation)
+            os._exit(0)
+        while not list(pathlib.Path().glob("waiting-*")):
+            time.sleep(0.01)
+        self.fault()
+
+    def fault(self):
+        time.sleep(600)
+
+class ForksAndExits(Forks):
+    def fault(self):
+        os._exit(3)
 
 class Exits(Faulty):
     def fault(self):
@@ -122,11 +145,32 @@ class Command:
         workers = psutil.Process(self.process.pid).children(recursive=True)
         self.process.kill()
         self.process.wait()
-        deadline = time.monotonic() + 20
-        while any(map(_alive, workers)):
-            assert time.monotonic() < deadline, "a worker outlived its run"
-            time.sleep(0.02)
+        _see_ended(workers)
         return workers
+
+
+def _see_ended(workers):
+    deadline = time.monotonic() + 20
+    while survivors := list(filter(_alive, workers)):
+        if time.monotonic() > deadline:
+            for survivor in survivors:
+                survivor.kill()
+            pytest.fail("a worker outlived its run")
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def see_waiters_ended():
+    """Checks that `Waits` did wait, and that each process in which it did so comes to an end."""
+
+    def check():
+        pids = [int(path.name.partition("-")[2]) for path in Path().glob("waiting-*")]
+        assert pids
+        for pid in pids:
+            with suppress(psutil.NoSuchProcess):
+                _see_ended([psutil.Process(pid)])
+
+    return check
 
 
 def _alive(process):

@@ -121,6 +121,26 @@ def test_a_worker_stuck_in_c_dies_with_its_run(start):
     assert len(command.kill()) == 1
 
 
+def test_a_game_on_a_cluster_ends_with_its_run(start, run, cluster, see_waiters_ended):
+    address = cluster.scheduler_address
+    players = ("--players", "trouble:Waits,safe", "--time-limit", 0)
+    command = start("ideal", *players, "--games", 1, "--out", "x.sqlite", "--scheduler", address)
+    command.wait_for(lambda: any(Path().glob("waiting-*")))
+    command.kill()
+    see_waiters_ended()
+    assert run(scheduler=address, workers=None).moves.equals(run().moves)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("agent", "limit_s", "ending"), [("Forks", 1.5, "timeout"), ("ForksAndExits", 30, "crash")]
+)
+def test_an_agents_own_processes_end_with_its_game(run, see_waiters_ended, agent, limit_s, ending):
+    games = run(players=f"trouble:{agent},safe", games=1, workers=2, time_limit_s=limit_s).games
+    assert list(games["ending"]) == [ending]
+    see_waiters_ended()
+
+
 @pytest.mark.parametrize("back_end", [1, 2, "dask"], indirect=True)
 def test_a_game_that_hangs_is_stored_as_a_timeout(run, back_end):
     expected = run(players="safe,safe", games=3)
