@@ -31,7 +31,7 @@ class Tally:
 
     @property
     def length(self) -> Interval:
-        return intervals.mean(self._lengths)
+        return intervals.mean(self._lengths, least=0.0)
 
     @property
     def wins(self) -> dict[str, Interval]:
@@ -77,8 +77,12 @@ def condition_keys(header: Header) -> list[str]:
 
 def point_labels(point: StoredPoint) -> dict[str, Any]:
     """What a point adds to each of its games' rows."""
-    swept = {k: as_shown(v) if isinstance(v, list | str) else v for k, v in point.swept.items()}
+    swept = {k: v if isinstance(v, int | float) else as_shown(v) for k, v in point.swept.items()}
     return swept | {"lineup": as_shown(point.lineup), "seating": as_shown(point.players)}
+
+
+def in_words(column: str) -> str:
+    return "moves" if column == "length" else column.replace("_", " ")
 
 
 def with_interval(interval: Sequence[float], form: str = ".1f") -> str:
@@ -92,7 +96,7 @@ def with_interval(interval: Sequence[float], form: str = ".1f") -> str:
 def short_table(tallies: Sequence[Tally], header: Header, kind: Kind) -> list[list[str]]:
     """Rows of text, the headings first."""
     keys = condition_keys(header)
-    rows = [[*keys, "games", "failed", kind.length.replace("_", " "), "wins"]]
+    rows = [[*keys, "games", "failed", in_words(kind.length), "wins"]]
     for one in tallies:
         labels = point_labels(one.point)
         wins = one.wins

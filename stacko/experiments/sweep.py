@@ -52,6 +52,11 @@ def read_sweep(table: object) -> Sweep:
             raise InputError(f"the sweep of {quoted(key)} has no values")
         if any(isinstance(value, Mapping) for value in sweep[key]):
             raise InputError(f"the sweep of {quoted(key)} lists tables; sweep one key at a time")
+        if key == "players" and any(isinstance(v, str) and "," not in v for v in sweep[key]):
+            raise InputError(
+                "the sweep of players lists counts, such as [2, 4], or whole line-ups, such as "
+                '[["safe", "safe"], ["careful", "careful"]]'
+            )
     return sweep
 
 
@@ -67,7 +72,7 @@ def as_typed(value: Any) -> str:
 
 def as_shown(value: Any) -> str:
     """A value for a label or a table."""
-    if isinstance(value, bool):
+    if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple):
         return ",".join(map(as_shown, value))

@@ -40,7 +40,24 @@ def test_copies_of_a_game_do_not_narrow_an_interval():
 def test_rotations_that_cancel_never_count_as_more_games_than_there_are():
     games = games_of(seed=np.arange(20) // 2, seating=["a,b", "b,a"] * 10, winner=1)
     row = statistics.win_rates(games, of="agent").iloc[0]
-    assert (row["low"], row["high"]) == approx(wilson(10, 20))
+    count = 20 * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 9)) ** 2  # Korn and Graubard's
+    reach = 0.5 / np.sqrt(1 + count / stats.norm.ppf(0.975) ** 2)  # Wilson's, at a half
+    assert (row["low"], row["high"]) == approx((0.5 - reach, 0.5 + reach))
+
+
+@pytest.mark.parametrize("trials", [3, 5, 10])
+def test_a_share_from_a_few_trials_of_many_games_is_covered(trials):
+    rng = np.random.default_rng(3)
+    wins = rng.binomial(9, rng.beta(1, 2, (1000, trials)))  # the mean share is a third
+    found = (intervals.proportion(Counter((count, 9) for count in row)) for row in wins)
+    assert sum(low <= 1 / 3 <= high for _, low, high in found) >= 929  # 95%, less 3 deviations
+
+
+@pytest.mark.parametrize("lengths", [[41, 43], [30, 41, 47], [1, 9]])
+def test_a_mean_of_a_few_games_has_students_interval_down_to_zero(lengths):
+    row = statistics.means(games_of(blocks_moved=lengths)).iloc[0]
+    low, high = stats.ttest_1samp(lengths, 0).confidence_interval()
+    assert (row["low"], row["high"]) == approx((max(low, 0), high))
 
 
 def test_an_agent_with_several_seats_wins_a_game_once():
@@ -75,6 +92,9 @@ def test_survival_and_hazard_by_hand():
     by_move = statistics.hazard(games)
     assert list(by_move["at_risk"]) == [4, 4, 1, 1]
     assert list(by_move["hazard"]) == [0, 0.5, 0, 1]
+    pooled = statistics.hazard(games, width=3)
+    assert pooled[["move", "at_risk", "ended"]].values.tolist() == [[1, 9, 2], [4, 1, 1]]
+    assert tuple(pooled.loc[0, ["low", "high"]]) == approx(wilson(2, 9))
     by_height = statistics.hazard(games, against="height")
     assert by_height[["height", "at_risk", "ended"]].values.tolist() == [
         [3, 3, 0],

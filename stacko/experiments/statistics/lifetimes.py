@@ -1,6 +1,7 @@
 """How long towers stand."""
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -31,14 +32,22 @@ def survival(games: Games, *, by: By = None) -> pd.DataFrame:
 
 
 def hazard(
-    games: Games, *, against: Literal["move", "height"] = "move", by: By = None
+    games: Games, *, against: Literal["move", "height"] = "move", width: int = 1, by: By = None
 ) -> pd.DataFrame:
-    """Of the towers that reached a move, or a height in layers, the share that fell there."""
+    """Of the towers that reached a move, or a height in layers, the share that fell there.
+
+    A `width` of 3 pools steps 1 to 3, 4 to 6 and so on, each row named by its first step. The
+    hazard is still that of one step, and `at_risk` counts a tower once for each that it reached.
+    """
     if against not in ("move", "height"):
         raise InputError(f"against is move or height, not {quoted(against)}")
+    if not isinstance(width, Integral) or width < 1:
+        raise InputError(f"width is a whole number from 1, not {quoted(width)}")
 
     def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         steps, at_risk, ended = _by_move(group) if against == "move" else _by_height(group)
+        steps, pools = np.unique(steps - (steps - 1) % width, return_inverse=True)
+        at_risk, ended = (np.bincount(pools, counts).astype(int) for counts in (at_risk, ended))
         share = ended / at_risk
         count = np.maximum(at_risk / _games_to_a_trial(group), 1)
         return zip(steps, at_risk, ended, share, *wilson(share, count), strict=True)

@@ -1,6 +1,7 @@
 """Means, and differences between conditions."""
 
 from collections.abc import Iterator, Mapping
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -28,10 +29,11 @@ def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.Data
     Games that failed are counted in `failed`, and left out of the mean.
     """
     column = measure_column(table_of(games), measure)
+    least = -inf if table_of(games)[column].lt(0).any() else 0.0
 
     def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         played = _measured(group, column)
-        interval = intervals.mean(trials_of(played[column], played["seed"]))
+        interval = intervals.mean(trials_of(played[column], played["seed"]), least)
         yield len(played), len(group) - len(sound(group)), *interval
 
     return for_each_group(games, by, ["games", "failed", "mean", "low", "high"], rows)
