@@ -1,11 +1,13 @@
 """The experiment file: its layout, and how to tell it from any other."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -122,8 +124,14 @@ def _not_ours(path: Path) -> InputError:
 
 
 def connect(path: Path, options: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{options}"
+    uri = f"{_uri(path.resolve())}?{options}"
     return sqlite3.connect(uri, uri=True, timeout=WAIT_S, isolation_level=None)
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite takes no host in an address, so a Windows share goes in the path."""
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{name}" if name.startswith("/") else f"file:///{name}"
 
 
 @contextmanager

@@ -3,19 +3,18 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice, product
+from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 from stacko.errors import InputError
 from stacko.experiments.kind import Kind
-from stacko.experiments.request import Request
+from stacko.experiments.request import Request, seated
 from stacko.experiments.roster import Roster
 from stacko.experiments.sweep import as_shown
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
-from stacko.rules.seats import check_player_count
 
 MAX_POINTS = 1000
 _SEEDS = 10**11  # a spreadsheet shows eleven digits whole
@@ -93,10 +92,9 @@ def _settle(request: Request, typed: dict[str, Any], lineup: Any) -> tuple[Any, 
     """One condition's scenario, and its swept values as the scenario understood them."""
     settings = apply_overrides(request.settings, typed)
     players = request.roster.names(settings.get("players") if lineup is None else lineup)
-    usual = request.roster.names(request.settings.get("players"))
     is_count = type(typed.get("players")) is int
-    if is_count and isinstance(usual, list) and usual:
-        players = list(islice(cycle(usual), check_player_count(players)))
+    if is_count:
+        players = seated(players, request.roster.names(request.settings.get("players")))
     if players is not None:
         settings["players"] = players
     scenario = validate(request.kind.model, settings, request.where)

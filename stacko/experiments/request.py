@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,11 +11,12 @@ from stacko.errors import InputError
 from stacko.experiments.kind import Kind, kind_named
 from stacko.experiments.roster import Roster
 from stacko.experiments.sweep import Sweep, as_shown, as_typed, plain, read_sweep
-from stacko.game.catalogue import bundled_scenarios, read_scenario
+from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.overrides import apply_overrides, flattened
-from stacko.inputs.spelling import british, quoted
+from stacko.inputs.spelling import british, nearest, quoted
 from stacko.inputs.validation import validate
+from stacko.rules.seats import check_player_count
 from stacko.settings import Section
 
 MAX_GAMES = 10**9
@@ -59,6 +61,7 @@ def read_request(
         scenario = kind_named(str(getattr(scenario, "game", None))).default_scenario
     raw = read_scenario(scenario)
     kind = kind_named(raw.game)
+    _check_tables(raw, kind)
     roster = Roster(kind.built_in, agents)
     _name_players(changes, roster)
     ours = {key: changes.pop(key) for key in list(changes) if key.startswith("experiment.")}
@@ -67,7 +70,10 @@ def read_request(
     added = read_sweep(sweep or {})
     if "players" in added:
         added["players"] = [roster.names(players) for players in added["players"]]
-    swept = _merge_sweeps(raw.data.get("sweep", {}), added, changes, raw.where)
+    in_file = _sweep_in_file(raw.data.get("sweep", {}), raw.where)
+    swept = _merge_sweeps(in_file, added, changes)
+    if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
+        changes["players"] = seated(changes["players"], roster.names(raw.data.get("players")))
     replaced = "players" in changes and "experiment.lineups" not in ours
     lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
     is_bundled = raw.path in bundled_scenarios().values()
@@ -86,6 +92,17 @@ def read_request(
     )
 
 
+def _check_tables(raw: RawScenario, kind: Kind) -> None:
+    """The game's own model would refuse these too, but knows nothing of experiments."""
+    for key in raw.data:
+        if key in kind.model.model_fields or key in EXPERIMENT_TABLES:
+            continue
+        if key in ExperimentSettings.model_fields:
+            raise InputError(f"{raw.where}: {key} belongs in the [experiment] table")
+        if table := nearest(key, EXPERIMENT_TABLES):
+            raise InputError(f"{raw.where}: unknown key {quoted(key)}; did you mean {table}?")
+
+
 def _own_values(scenario: BaseModel, given: Sequence[str]) -> dict[str, Any]:
     """A scenario object as changes to the default one, less the keys that are given anew."""
     dumped = scenario.model_dump(mode="json", exclude_unset=True, exclude={"game", "version"})
@@ -101,14 +118,24 @@ def _name_players(changes: dict[str, Any], roster: Roster) -> None:
         changes["experiment.lineups"] = [roster.names(lineup) for lineup in lineups]
 
 
-def _merge_sweeps(table: object, added: Sweep, changes: Mapping[str, Any], where: str) -> Sweep:
+def seated(players: Any, usual: Any) -> Any:
+    """A count repeats the scenario's own players round the table."""
+    if type(players) is int and isinstance(usual, list) and usual:
+        return list(islice(cycle(usual), check_player_count(players)))
+    return players
+
+
+def _sweep_in_file(table: object, where: str) -> Sweep:
+    try:
+        return read_sweep(table)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _merge_sweeps(in_file: Sweep, added: Sweep, changes: Mapping[str, Any]) -> Sweep:
     """Setting a key that the file sweeps holds it at that value."""
     if both := [key for key in added if key in changes]:
         raise InputError(f"{both[0]} is both set and swept; give one or the other")
-    try:
-        in_file = read_sweep(table)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
     return {key: values for key, values in in_file.items() if key not in changes} | added
 
 

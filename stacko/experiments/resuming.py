@@ -41,7 +41,7 @@ def _facts(header: Header) -> dict[str, str]:
     for point in header.points:
         for key, value in flattened(point.settings | {"players": point.lineup}):
             if key not in _LABELS:
-                values.setdefault(key, {})["none" if value is None else as_shown(value)] = None
+                values.setdefault(key, {})[as_shown(value)] = None
     seatings = dict.fromkeys(as_shown(point.players) for point in header.points)
     return {
         "seed": str(header.seed),

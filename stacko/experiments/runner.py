@@ -18,6 +18,7 @@ from stacko.experiments.cluster import connected, play_on_cluster
 from stacko.experiments.database import Header, StoredPoint, read_header, reading
 from stacko.experiments.here import play_here
 from stacko.experiments.job import Job, Played
+from stacko.experiments.kind import FAILURES
 from stacko.experiments.lock import sole_writer
 from stacko.experiments.plan import Plan, make_plan
 from stacko.experiments.pool import available_cores, play_in_pool
@@ -145,8 +146,7 @@ def _find_work(request: Request, plan: Plan, path: Path | None, seed: int | None
                 done, last = connection.execute("SELECT count(*), max(trial) FROM games").fetchone()
                 header.seed = stored.seed if seed is None else header.seed
                 require_same(stored, header, path)
-                asked = header.trials if request.games_given else stored.trials
-                header.trials = max(asked, (last or 0) + 1)
+                header.trials = max(_trials_wanted(request, stored), (last or 0) + 1)
     plan.check_players()
     if not done:
         plan.check_starts(header.seed)
@@ -154,6 +154,14 @@ def _find_work(request: Request, plan: Plan, path: Path | None, seed: int | None
     if limit_s is None:
         limit_s = max(plan.kind.time_limit_s(point.scenario) for point in plan.points)
     return _Work(Job(plan, header.seed, limit_s), header, done)
+
+
+def _trials_wanted(request: Request, stored: Header) -> int:
+    """A scenario's own count can extend a run, but only the caller's can cut one short."""
+    experiment = request.experiment
+    if request.games_given:
+        return experiment.games
+    return max(stored.trials, experiment.games if "games" in experiment.model_fields_set else 0)
 
 
 def _header(request: Request, plan: Plan, seed: int) -> Header:
@@ -199,6 +207,7 @@ class Estimate(NamedTuple):
     games_left: int
     workers: int
     games_timed: int
+    games_failed: int  # of those timed
     seconds: float  # to play those that are left
     at_least: bool  # a timed game was cut short
 
@@ -222,5 +231,9 @@ def estimate(
     each_s = sum(played.seconds for played in sample) / max(len(sample), 1)
     busy = max(1, min(count, available_cores(), work.left))
     cut_short = any(played.row["ending"] == "timeout" for played in sample)
-    seconds = each_s * work.left / busy
-    return Estimate(points, work.header.planned, work.left, count, len(sample), seconds, cut_short)
+    failed = [played.row["error"] for played in sample if played.row["ending"] in FAILURES]
+    if failed:
+        counted = f"{len(failed)} of the {len(sample)} games timed"
+        print(f"Warning: {counted} failed, the first because {failed[0]}", file=sys.stderr)
+    counts = (points, work.header.planned, work.left, count, len(sample), len(failed))
+    return Estimate(*counts, each_s * work.left / busy, cut_short)

@@ -51,6 +51,27 @@ def test_setting_a_swept_key_holds_it(run):
     assert results.record(0).scenario.rules.matching is False
 
 
+def test_a_swept_count_that_is_held_keeps_the_scenarios_agents(run):
+    text = 'players = ["safe", "random"]\nphysics.engine = "ideal"\nsweep.players = [2, 3]'
+    Path("mine.toml").write_text(text)
+    held = run("mine.toml", games=1, settings={"players": 3})
+    assert list(held.games["seating"]) == ["safe,random,safe"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("games = 5", r"games belongs in the \[experiment\] table"),
+        ("[Sweep]\nplayers = [2, 3]", "did you mean sweep"),
+        ("[experiments]\ngames = 5", "did you mean experiment"),
+    ],
+)
+def test_a_misplaced_part_of_a_plan_is_named(run, text, words):
+    Path("mine.toml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        run("mine.toml")
+
+
 def test_players_replace_the_files_lineups_and_still_rotate(run):
     results = run(
         "tournament", games=1, players="safe,random", settings={"physics.engine": "ideal"}
@@ -105,6 +126,7 @@ def test_a_sweep_that_the_engine_ignores_is_refused(cli, key):
         ("ideal --sweep tower.layers=4,,5", "a value is missing"),
         ("ideal --sweep tower.layers=4,500", "from 2 to 100"),
         ("ideal --sweep tower.layers=4,5 --set tower.layers=6", "both set and swept"),
+        ("ideal --sweep players=safe,random", "counts, such as [2, 4], or whole line-ups"),
         ("ideal --sweep name=a,b", "cannot be swept"),
         ("ideal --sweep players=2,99999999999", "10"),
         ("ideal --set experiment.lineups=[1,2]", "list of line-ups"),
@@ -141,6 +163,12 @@ def test_a_dry_run_counts_and_writes_nothing(cli, folder):
     assert "42 games" in ran.out
     assert "Estimated time: about" in ran.out
     assert set(folder.iterdir()) == before
+
+
+def test_a_dry_run_says_that_its_games_failed(cli):
+    ran = cli("run", "ideal", "--players", "trouble:Raises,safe", "--games", 1, "--dry-run")
+    assert "1 of the 1 games timed failed" in ran.err
+    assert "ValueError" in ran.err
 
 
 def test_agents_from_python_are_copied_for_each_game(run):

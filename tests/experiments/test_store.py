@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pandas as pd
 import pytest
@@ -13,7 +13,7 @@ import stacko
 from stacko import cards
 from stacko.agents import Safe
 from stacko.errors import InputError
-from stacko.experiments import tables
+from stacko.experiments import database, tables
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -55,6 +55,23 @@ def test_more_games_extend_a_run_with_its_stored_seed(run):
     assert extended.games[:4].equals(first)
     assert extended.games.equals(run(games=5, sweep=options["sweep"], seed=extended.seed).games)
     assert len(run(games=1, **options).games) == len(run(games=None, **options).games) == 10
+
+
+def test_more_games_in_the_scenario_file_extend_a_run(run):
+    for in_file, stored in ((2, 2), (5, 5), (3, 5)):
+        Path("mine.toml").write_text(f'physics.engine = "ideal"\nexperiment.games = {in_file}')
+        assert len(run("mine.toml", games=None, players="safe,safe", out="x.db").games) == stored
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (r"C:\my runs\a#1.sqlite", "file:///C:/my%20runs/a%231.sqlite"),
+        (r"\\server\share\a.sqlite", "file:////server/share/a.sqlite"),
+    ],
+)
+def test_a_windows_path_becomes_an_address_with_no_host(path, uri):
+    assert database._uri(PureWindowsPath(path)) == uri
 
 
 def test_gaps_are_filled_and_an_unfinished_run_exports(run):

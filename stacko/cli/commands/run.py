@@ -96,8 +96,9 @@ def run(
 def _describe(guess: "Estimate") -> str:
     from stacko.experiments.progress import duration
 
-    count = f"{guess.games} games: {guess.games // guess.points} at each of {guess.points} points"
-    lines = [count if guess.points > 1 else f"{guess.games} games"]
+    count = "1 game" if guess.games == 1 else f"{guess.games} games"
+    each = f": {guess.games // guess.points} at each of {guess.points} points"
+    lines = [count + each if guess.points > 1 else count]
     if guess.games_left < guess.games:
         lines.append(f"{guess.games_left} of them are still to be played")
     if guess.games_left:
