@@ -10,8 +10,9 @@ from stacko.errors import InputError
 from stacko.experiments import Results, load, statistics
 from stacko.experiments.kind import FAILURES
 from stacko.experiments.statistics.groups import groups, length_column, sound
-from stacko.experiments.summary import with_interval
+from stacko.experiments.summary import in_words, with_interval
 from stacko.experiments.sweep import as_shown, plain
+from stacko.game.record import CAUSES
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
 from stacko.views import report_html as html
@@ -19,6 +20,12 @@ from stacko.views import result_plots as plots
 
 _MOST_PLOTTED = 12
 _MOST_ERRORS = 10
+_MANY_GAMES = 2000  # of a condition: enough to show the hazard of each single move
+_ENGINES = {
+    "pybullet": "The tower is simulated in PyBullet.",
+    "ideal": "The ideal engine has equal blocks and perfect hands, and statics decides the fall. "
+    "It ignores the settings of friction, tolerance and the hand.",
+}
 
 
 def write_report(results: Results | PathLike, to: PathLike) -> None:
@@ -53,6 +60,12 @@ class _Report:
         results, stored = self.results, len(self.games)
         if description := results._header.description:
             yield html.element("p", description)
+        # The description was written before any --set or --players, so say what was played.
+        engines = self._values().get("physics.engine", ())
+        lineups = dict.fromkeys(", ".join(point.lineup) for point in results._header.points)
+        facts = [f"Players: {lineup}." for lineup in lineups if len(lineups) == 1]
+        if facts := facts + [_ENGINES[engine] for engine in engines if engine in _ENGINES]:
+            yield html.element("p", " ".join(facts))
         yield html.element(
             "p",
             f"{stored:,} games from seed {results.seed}. Every interval is 95%, and counts the "
@@ -64,7 +77,7 @@ class _Report:
         if failed := stored - len(sound(self.games)):
             yield html.warning(
                 f"{failed:,} of {stored:,} games failed; Endings says how. They are censored in "
-                "the curves, and left out of means and win rates, which that may bias."
+                "the curves and left out of means and win rates, so all of those may be biased."
             )
         if cut := int(self.games["ending"].isin(["limit"]).sum()):
             yield html.warning(f"{cut:,} games were stopped at a limit, so mean lengths are low.")
@@ -75,7 +88,7 @@ class _Report:
             )
 
     def _length(self) -> Iterator[str]:
-        unit = "blocks moved" if length_column(self.games) == "blocks_moved" else "moves"
+        unit = in_words(length_column(self.games))
         yield html.element("h2", "Length of a game")
         if self.by:
             few = len(self.conditions) <= _MOST_PLOTTED * self.games[self.by[0]].nunique()
@@ -94,23 +107,44 @@ class _Report:
 
     def _survival(self) -> Iterator[str]:
         yield html.element("h2", "Survival")
-        yield html.element("p", "Kaplan-Meier. A game that stopped early is censored there.")
+        bands = " Bands are left out, as they would hide each other."
+        yield html.element(
+            "p",
+            "Kaplan-Meier. A game that stopped early is censored there."
+            + (bands if len(self.conditions) > plots._MOST_BANDS else ""),
+        )
         yield self._figure(plots.plot_survival, "Survival curves")
         if "height" in self.games:
-            yield html.element("h2", "Hazard of collapse")
-            yield html.element("p", "Of the towers that got so far, the share that fell there.")
-            for against in ("move", "height"):
-                yield self._figure(plots.plot_hazard, f"Hazard by {against}", against=against)
+            yield from self._hazard()
+
+    def _hazard(self) -> Iterator[str]:
+        yield html.element("h2", "Hazard of collapse")
+        most = max(len(sound(group)) for _, group in self.conditions)
+        if most < plots._FEWEST_AT_RISK:
+            yield html.element("p", "There are too few games to show it.")
+            return
+        # Whole layers of three, because a fall is likelier at some moves of a layer than others.
+        width = 1 if most >= _MANY_GAMES else 3 * round(self.games["blocks_moved"].max() / 60) or 1
+        pooled = f" Moves are pooled {width} at a time." if width > 1 else ""
+        yield html.element(
+            "p",
+            f"Of the towers that got so far, the share that fell there.{pooled} "
+            f"A curve stops where fewer than {plots._FEWEST_AT_RISK} towers were left.",
+        )
+        yield self._figure(plots.plot_hazard, "Hazard by move", width=width)
+        yield self._figure(plots.plot_hazard, "Hazard by height", against="height")
 
     def _wins(self) -> Iterator[str]:
         kinds: tuple[Any, ...] = ("seat", "agent")
         for of in kinds:
             yield html.element("h2", f"Wins by {of}")
+            if of == "agent" and all(len(set(p.lineup)) == 1 for p in self.results._header.points):
+                yield html.element("p", "In each game, one agent had every seat.")
+                continue
             table = statistics.win_rates(self.results, of=of)
-            if table[of].nunique() > 1:
-                yield self._figure(plots.plot_win_rates, f"Win rates by {of}", of=of)
+            yield self._figure(plots.plot_win_rates, f"Win rates by {of}", of=of)
             yield self._table(table, {"rate": "win rate (Wilson)", "even": "an even share"})
-            if "toppler" in self.games and table[of].nunique() > 1:
+            if "toppler" in self.games:
                 yield html.element("h3", f"Topples by {of}")
                 topples = statistics.topple_rates(self.results, of=of)
                 yield self._table(topples, {"rate": "topple rate", "even": "an even share"})
@@ -119,7 +153,8 @@ class _Report:
         yield html.element("h2", "Causes of collapse")
         yield self._figure(plots.plot_causes, "Causes of collapse")
         causes = statistics.causes(self.results)
-        yield self._table(causes[causes["count"] > 0], {})
+        causes = causes[causes["count"] > 0].replace({"cause": CAUSES})
+        yield self._table(causes, {"count": "with this cause"})
         yield html.element("h3", "The layer that failed, over all games")
         yield html.figure(
             lambda ax: plots.plot_failed_layers(self.games, by=[], ax=ax), "Layers that failed"
@@ -127,7 +162,7 @@ class _Report:
 
     def _endings(self) -> Iterator[str]:
         yield html.element("h2", "Endings")
-        yield self._table(statistics.endings(self.results), {})
+        yield self._table(statistics.endings(self.results), {"count": "with this ending"})
         failed = self.games[self.games["ending"].isin(list(FAILURES))]
         if len(failed):
             errors = failed.groupby(["ending", "error"])["game"].agg(["size", "min"])
@@ -146,13 +181,17 @@ class _Report:
             yield html.element("p", "The scenario file was:")
             yield html.element("pre", header.source.expandtabs())
         yield html.element("h2", "Settings")
-        values: dict[str, dict[str, None]] = {}
-        for point in header.points:
-            for key, value in flattened(point.settings):
-                values.setdefault(key, {})[_cell(value)] = None
-        rows = [(key, "; ".join(shown)) for key, shown in values.items()]
+        rows = [(key, "; ".join(shown)) for key, shown in self._values().items()]
         yield html.table(["key", "values"], rows)
         yield html.table(["program", "version"], header.versions.items())
+
+    def _values(self) -> dict[str, dict[str, None]]:
+        """Each setting, with the values that it takes."""
+        values: dict[str, dict[str, None]] = {}
+        for point in self.results._header.points:
+            for key, value in flattened(point.settings):
+                values.setdefault(key, {})[_cell(value)] = None
+        return values
 
     def _figure(self, plot: Callable[..., object], description: str, **options: Any) -> str:
         draw = partial(plot, self.plotted, by=self.by, **options)
@@ -172,4 +211,4 @@ class _Report:
 
 
 def _cell(value: Any) -> str:
-    return "none" if value is None else as_shown(plain(value))
+    return as_shown(plain(value))

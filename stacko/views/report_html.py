@@ -13,16 +13,21 @@ from matplotlib.figure import Figure
 from stacko.inputs.spelling import printable
 
 _LONG_TABLE = 40
+_SHORT_CELL = 32
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
-       max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+       max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 img { max-width: 100% }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums;
         font-size: .85rem; display: block; overflow-x: auto }
-th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem 0;
+th, td { text-align: left; vertical-align: top; padding: .2rem 1rem .2rem 0;
          border-bottom: 1px solid #e4e4e4 }
+th { vertical-align: bottom }
+td { overflow-wrap: anywhere }
+.short { white-space: nowrap }
+h1, p, span { overflow-wrap: anywhere }
 pre { background: #f4f4f2; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }
 summary { cursor: pointer; color: #2268dd }
 .warning { background: #fff6d0; border-left: 4px solid #c62d1c; padding: .5rem .8rem }
@@ -50,12 +55,18 @@ def warning(text: str) -> str:
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """A long table starts folded."""
-    lines = ["".join(element("td", cell) for cell in row) for row in rows]
+    lines = ["".join(map(_cell, row)) for row in rows]
     heading = "".join(element("th", cell) for cell in head)
     whole = "<table>" + "\n".join(f"<tr>{line}</tr>" for line in [heading, *lines]) + "</table>"
     if len(lines) <= _LONG_TABLE:
         return whole
     return f"<details><summary>The table, of {len(lines):,} rows</summary>{whole}</details>"
+
+
+def _cell(text: str) -> str:
+    """A number stays on one line with its interval."""
+    cell = element("td", text)
+    return cell.replace("<td>", '<td class="short">', 1) if len(text) <= _SHORT_CELL else cell
 
 
 def figure(draw: Callable[[Axes], object], description: str) -> str:

@@ -17,6 +17,7 @@ from stacko.experiments.summary import Tally, short_table
 from stacko.inputs.spelling import printable
 
 _MOST_ROWS = 30
+_GAP = 3  # between columns
 _WIDTH_IN_A_LOG = 240
 
 
@@ -38,16 +39,25 @@ def print_summary(results: Results, *, as_json: bool = False) -> bool:
 
 def _print_table(results: Results, tallies: list[Tally], endings: Counter[str]) -> None:
     head, *rows = short_table(tallies[:_MOST_ROWS], results._header, results._kind)
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_LOG)
+    if _width([head, *rows]) > console.width:  # break lines where it reads best
+        head = [heading.replace(".", ".\n") for heading in head]
+        rows = [[cell.replace(" (", "\n(") for cell in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in head:
         table.add_column(Text(printable(heading)), overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_LOG).print(table)
+    console.print(table)
     if len(tallies) > _MOST_ROWS:
         print(f"... and {len(tallies) - _MOST_ROWS} more, which stacko report shows")
     counts = ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common())
     print(f"Means and shares have 95% intervals. Endings: {counts}.")
+
+
+def _width(rows: list[list[str]]) -> int:
+    columns = ("\n".join(column).split("\n") for column in zip(*rows, strict=True))
+    return sum(max(map(len, lines)) + _GAP for lines in columns) - _GAP
 
 
 def _as_dict(tally: Tally, length: str) -> dict[str, Any]:

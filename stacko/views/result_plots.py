@@ -1,5 +1,6 @@
 """Plots of many games. Each takes Results or a table of games, and returns its axes."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from stacko.experiments import statistics
 from stacko.experiments.statistics.groups import By, Games, groups, keys_of, length_column, table_of
 from stacko.experiments.statistics.measures import measure_column
 from stacko.experiments.statistics.wins import Of
+from stacko.experiments.summary import in_words
 from stacko.experiments.sweep import as_shown, plain
 from stacko.game.record import CAUSES
 from stacko.inputs.spelling import printable
@@ -24,19 +26,24 @@ _HUES = (
     COLOURS[Colour.RED],
     COLOURS[Colour.GREEN],
     WILD_COLOUR,
-    COLOURS[Colour.YELLOW],
+    "#D99000",  # the blocks' yellow is too faint for a line on white
+    "#12A5C6",
+    "#E377C2",
+    "#8C564B",
+    "#7F7F7F",
 )
 _DASHES = ("-", "--", ":", "-.")
 _MARKERS = "osD^"
 _MOST_BANDS = 5  # more would hide each other
 _FEWEST_AT_RISK = 5
 _LONGEST_LABEL = 48
+_LETTERS_ACROSS = 66
 
 
 def plot_survival(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
     """The share of towers still standing, with 95% bands for up to five curves."""
     ax, keys = _axes(ax), keys_of(games, by)
-    _curves(ax, statistics.survival(games, by=keys), keys, "move", "survival", "post")
+    _curves(ax, statistics.survival(games, by=keys), keys, "move", "survival")
     is_cards = length_column(table_of(games)) == "length"
     ax.set_xlabel("moves" if is_cards else "blocks moved")
     ax.set_ylabel("games still going" if is_cards else "towers still standing")
@@ -48,15 +55,19 @@ def plot_hazard(
     games: Games,
     *,
     against: Literal["move", "height"] = "move",
+    width: int = 1,
     by: By = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The chance of a fall at each move or height, as far as five towers were still at risk."""
     ax, keys = _axes(ax), keys_of(games, by)
-    table = statistics.hazard(games, against=against, by=keys)
-    _curves(ax, table[table["at_risk"] >= _FEWEST_AT_RISK], keys, against, "hazard", "mid")
+    table = statistics.hazard(games, against=against, width=width, by=keys)
+    table = table[table["at_risk"] >= _FEWEST_AT_RISK * width]
+    # Each row is a level stretch over its steps, so it has a point at either end.
+    ends = pd.concat(table.assign(edge=table[against] + reach - 0.5) for reach in (0, width))
+    _curves(ax, ends.sort_index(kind="stable"), keys, "edge", "hazard")
     ax.set_xlabel("block being moved" if against == "move" else "height (layers)")
-    ax.set_ylabel("chance of ending there")
+    ax.set_ylabel("chance of ending there" if width == 1 else "chance of ending, per step")
     ax.set_ylim(bottom=0)
     return ax
 
@@ -66,9 +77,11 @@ def plot_win_rates(games: Games, *, of: Of = "seat", by: By = None, ax: Axes | N
     ax, keys = _axes(ax), keys_of(games, by)
     table = statistics.win_rates(games, of=of, by=keys)
     places = _dots(ax, table, keys, of, "rate")
-    ax.plot(places, table["even"], "_", color=DARK_INK, markersize=14, alpha=0.6)
+    dash = 14 if len(table) <= 16 else 7
+    ax.plot(places, table["even"], "_", color=DARK_INK, markersize=dash, alpha=0.6)
     ax.set(xlabel=of, ylabel="games won (dash: an even share)")
-    return _as_percent(ax)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))  # not from 0: seats differ by a point or so
+    return ax
 
 
 def plot_causes(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
@@ -85,7 +98,7 @@ def plot_failed_layers(games: Games, *, by: By = None, ax: Axes | None = None) -
     ax, keys = _axes(ax), keys_of(games, by)
     _dots(ax, statistics.failed_layers(games, by=keys), keys, "failed_layer", "share", scale=True)
     ax.set(xlabel="layer that failed", ylabel="share of collapses")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _whole_ticks(ax)
     return _as_percent(ax)
 
 
@@ -107,7 +120,7 @@ def plot_sweep(
     _dots(ax, table, others, key, "mean", scale=is_number, joined=is_number)
     if is_number and table[key].nunique() <= 10:
         ax.set_xticks(table[key].unique())
-    name = measure_column(table_of(games), measure).replace("_", " ")
+    name = in_words(measure_column(table_of(games), measure))
     ax.set(xlabel=_text(key), ylabel=_text(f"mean {name}"))
     return ax
 
@@ -120,6 +133,10 @@ def _axes(ax: Axes | None) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", alpha=0.25)
     return ax
+
+
+def _whole_ticks(ax: Axes) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
 def _as_percent(ax: Axes) -> Axes:
@@ -142,14 +159,14 @@ def _series(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[pd.DataF
         )
 
 
-def _curves(ax: Axes, table: pd.DataFrame, keys: Sequence[str], x: str, y: str, step: Any) -> None:
+def _curves(ax: Axes, table: pd.DataFrame, keys: Sequence[str], x: str, y: str) -> None:
     series = list(_series(table, keys))
     for group, look in series:
-        ax.step(group[x], group[y], where=step, **look | {"marker": ""})
+        ax.step(group[x], group[y], where="post", **look | {"marker": ""})
         if len(series) <= _MOST_BANDS:
             band = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
-            ax.fill_between(group[x], group["low"], group["high"], step=step, **band)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+            ax.fill_between(group[x], group["low"], group["high"], step="post", **band)
+    _whole_ticks(ax)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     _legend(ax, keys, len(series))
 
@@ -175,10 +192,14 @@ def _dots(
         rows = group.loc[places[group.index].sort_values().index]
         bars = np.maximum([rows[y] - rows["low"], rows["high"] - rows[y]], 0)
         style = look if joined else look | {"linestyle": ""}
-        ax.errorbar(places[rows.index], rows[y], yerr=bars, markersize=4.5, capsize=2, **style)
+        drawn = ax.errorbar(places[rows.index], rows[y], bars, markersize=4.5, capsize=2, **style)
+        drawn.lines[0].set_clip_on(False)  # a share of 0 sits on the axis
     if not scale and len(names):
         labels = [_text(as_shown(plain(name))) for name in names]
-        tilt: Any = {"rotation": 20, "ha": "right"} if sum(map(len, labels)) > 50 else {}
+        width = _LETTERS_ACROSS // len(labels)
+        tilt: Any = {"rotation": 30, "ha": "right"} if width < 10 < max(map(len, labels)) else {}
+        if not tilt:
+            labels = [_wrapped(label, max(width, 10)) for label in labels]
         ax.set_xticks(range(len(names)), labels, **tilt)
         ax.set_xlim(-0.6, len(names) - 0.4)
     _legend(ax, keys, len(series))
@@ -190,6 +211,11 @@ def _legend(ax: Axes, keys: Sequence[str], count: int) -> None:
         outside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
         title = ",\n".join(map(_text, keys))
         ax.legend(title=title, frameon=False, fontsize="small", title_fontsize="small", **outside)
+
+
+def _wrapped(label: str, width: int) -> str:
+    """Broken at spaces, and after the commas of a line-up."""
+    return textwrap.fill(label.replace(",", ", "), width, break_long_words=False)
 
 
 def _label(values: Mapping[str, Any]) -> str:

@@ -5,12 +5,14 @@ from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 from stacko import views
 from stacko.agents import Safe
 from stacko.experiments import statistics
+from stacko.views import report_summary
 
 NASTY = "_<script>alert(1)</script>$\\oops{$[/b]"
 
@@ -71,6 +73,41 @@ def test_a_run_that_has_hardly_begun_has_a_report(run, kept):
     with closing(sqlite3.connect(results.path)) as connection, connection:
         connection.execute("DELETE FROM games WHERE game >= ?", [kept])
     assert f"unfinished: {kept} of 8 games" in report_of(results).text
+
+
+def test_a_report_says_what_was_played_whatever_the_description(run):
+    settings = {"physics.engine": "ideal", "tower.layers": 4}
+    text = report_of(run("classic", games=2, players="safe,safe", settings=settings)).text
+    assert "Players: safe, safe. The ideal engine" in text
+    assert "one agent had every seat" in text
+    assert "too few games" in text
+
+
+def test_a_run_in_which_every_game_failed_has_a_report(run):
+    page = report_of(run(players="trouble:Raises,safe"))
+    assert "4 of 4 games failed" in page.text
+    assert "ValueError" in page.text
+    assert not page.sources
+
+
+def test_a_pooled_hazard_is_drawn_over_the_moves_that_it_pools():
+    games = pd.DataFrame({"seed": range(10), "blocks_moved": [2] * 5 + [6] * 5})
+    games = games.assign(ending="collapse", cause="placement")
+    (line,) = views.plot_hazard(games, width=3, ax=Figure().subplots()).lines
+    assert line.get_xydata().tolist() == [[0.5, 0.2], [3.5, 0.2], [3.5, 1 / 3], [6.5, 1 / 3]]
+
+
+def test_a_narrow_terminal_keeps_each_interval_on_one_line(run, capsys, monkeypatch):
+    monkeypatch.setattr(report_summary, "_WIDTH_IN_A_LOG", 80)
+    report_summary.print_summary(run("rule-options", games=2))
+    lines = capsys.readouterr().out.splitlines()[:-1]
+    assert max(map(len, lines)) <= 80
+    assert len(re.findall(r"\(\S+ to \S+\)", "\n".join(lines))) == 6 * 2
+
+
+def test_a_swept_value_of_none_is_labelled_so(run):
+    results = run(games=1, sweep={"tower.set": [None, ["R1", "G2"] * 3]})
+    assert list(results.games["tower.set"]) == ["none", "R1,G2,R1,G2,R1,G2"]
 
 
 def test_run_and_report_flag_settings_that_were_not_validated(cli):
