@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -40,7 +41,8 @@ def overrides_from(assignments: list[str] | None, players: str | None = None) ->
     """The dotted keys that `--set` and `--players` change."""
     overrides = parse_overrides(assignments)
     if players is not None:
-        overrides["players"] = split_names(players)
+        is_count = re.fullmatch(r"\s*[0-9]{1,6}\s*", players)
+        overrides["players"] = int(players) if is_count else split_names(players)
     return overrides
 
 

@@ -155,3 +155,8 @@ def test_settings_outside_the_validated_range_are_flagged(cli):
     ran = cli("play", *flags)
     assert ran.code == 0
     assert "blocks.friction = 0.05 is outside the range" in ran.err
+
+
+def test_a_number_of_players_seats_careful_ones(cli):
+    ran = cli("play", "ideal", "--players", 3, "--seed", 1, "--json")
+    assert json.loads(ran.out)["players"] == ["careful"] * 3
