@@ -53,7 +53,7 @@ class _Sprite(NamedTuple):
 def font(size: int, *, bold: bool = False) -> ImageFont.FreeTypeFont:
     """The font that comes with matplotlib, which has the Skip and Reverse symbols."""
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", name), size)
+    return ImageFont.truetype(str(Path(matplotlib.get_data_path(), "fonts", "ttf", name)), size)
 
 
 def flat_colours() -> list[tuple[int, ...]]:

@@ -44,6 +44,7 @@ function tell(index, over) {
   panel.showTable(shot?.table ?? data.table, active, result);
   panel.showMove(shot);
   panel.showResult(result);
+  if (result) byId("result").parentNode.scrollTop = byId("result").offsetTop - 12;
   byId("count").textContent = `move ${data.left_out + index + 1} of ${data.left_out + shots.length}`;
   byId("scrubber").ariaValueText = byId("count").textContent;
   showMargin(shot);

@@ -94,10 +94,10 @@ export class Stage {
       return [Math.min(...ranges.map(([low]) => low)), Math.max(...ranges.map(([, high]) => high))];
     });
     const spread = Math.hypot(xs[1] - xs[0], ys[1] - ys[0]);
-    const rubble = spread > 1.8 * length;
+    const rubble = spread > 1.2 * length; // the centres of a standing tower are closer
     const top = zs[1] + 5.5 * height;
     const middle = ([low, high]) => (rubble ? (low + high) / 2 : 0);
-    const across = Math.max(1.9 * length, rubble ? spread / 2 + 0.8 * length : 0);
+    const across = Math.max(1.9 * length, rubble ? spread / 2 + 1.4 * length : 0);
     const bottom = rubble ? -0.35 * across : 0; // rubble in front is seen below the tower's foot
     const up = Math.max(0.56 * (top - bottom) + 0.3 * length, 0.8 * across);
     const centre = new THREE.Vector3(middle(xs), middle(ys), Math.max(top + bottom, 0) / 2);
