@@ -31,10 +31,10 @@ FREE = Demand(_ALL_BLOCKS, "any block may be pulled")
 
 
 @cache
-def matching(block: Block, source: str = "the last block placed") -> Demand:
+def matching(block: Block) -> Demand:
     fits = {one for one in _ALL_BLOCKS if one.colour == block.colour or one.face == block.face}
     face = FACE_NAMES.get(block.face, block.face)
-    text = f"a block must match {source}, {block}: {block.colour}, a {face} or a Wild"
+    text = f"a block must match the last block placed, {block}: {block.colour}, a {face} or a Wild"
     return Demand(frozenset({*fits, WILD}), text, can_lose=True)
 
 
@@ -55,8 +55,13 @@ def draw_two_colour(colour: Colour) -> Demand:
     return Demand(fits, f"a block of this Draw Two turn must be a {colour} number or a Wild")
 
 
+@cache
 def die_face(face: str) -> Demand:
-    return matching(BLOCKS_BY_TOKEN[face], "the die") if face in BLOCKS_BY_TOKEN else FREE
+    if face not in BLOCKS_BY_TOKEN:
+        return FREE
+    block = BLOCKS_BY_TOKEN[face]  # the edition's set has no Wild, so the words leave it out
+    text = f"a block must match the die, {block}: {block.colour} or a {block.face}"
+    return matching(block)._replace(text=text)
 
 
 def _of_colour(colour: Colour) -> frozenset[Block]:
