@@ -5,7 +5,7 @@ of a few of its safe blocks is probed, pulled and placed on a copy of it, as `ca
 default hand seldom topples such a tower, so slower hands are tried too.
 
 The fit prints the weights for stacko/agents/risk.py. The check judges the weights that are there,
-and also on the games of `stacko run duel --out duel.sqlite`, if that file is in the current folder.
+and also on the games of `stacko run seats --out seats.sqlite`, if that file is in this folder.
 """
 
 from pathlib import Path
@@ -24,7 +24,7 @@ from stacko.rules import Position, State
 PULLS_A_TOWER = 10
 SPEEDS_MM_S = (600, 300, 150, 600, 100)  # taken in turn
 PRIOR_SD = 2.0  # of every weight but the first, since falls are few
-PLAYED = Path("duel.sqlite")
+PLAYED = Path("seats.sqlite")
 FALL_BANDS = (0, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 TIGHT_BANDS = (0, 0.4, 0.5, 0.6, 0.7, 1)
 

@@ -1,7 +1,7 @@
 """What the strategist costs beside `careful`, and how it fares under each rule option.
 
 The cost is the CPU time of a seat's moves, thinking and physics together, in PyBullet games between
-the two. Their win rates come from `stacko run duel`.
+the two. Their win rates come from `stacko run tournament`.
 """
 
 import time
