@@ -4,4 +4,4 @@ from paired_games import compare
 from study import arguments
 
 if __name__ == "__main__":
-    compare({"fidelity": "reference"}, arguments(__doc__, games=60))
+    compare({"fidelity": "reference"}, arguments(__doc__, games=160, slow=60))

@@ -29,8 +29,8 @@ def compare(change: dict, options: argparse.Namespace) -> None:
     usual = {"fidelity": "standard", "shortcuts": True}
     cases = [
         {"seed": seed, "speed": speed} | physics
-        for seed in range(options.games)
-        for speed in HANDS.values()
+        for speed, games in zip(HANDS.values(), (options.games, options.slow), strict=True)
+        for seed in range(games)
         for physics in (usual, usual | change)
     ]
     games = pd.DataFrame(collect("games", _play, cases, options))

@@ -4,4 +4,4 @@ from paired_games import compare
 from study import arguments
 
 if __name__ == "__main__":
-    compare({"shortcuts": False}, arguments(__doc__, games=100))
+    compare({"shortcuts": False}, arguments(__doc__, games=100, slow=100))
