@@ -10,11 +10,11 @@ from stacko.lab.bench import Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
 from stacko.physics.grip import Clasp, Grip, Limits, Tremor, spot_of
 from stacko.physics.rotations import axes
-from stacko.physics.solver import GRAVITY, MM, MOST_SOFTNESS, Solver
+from stacko.physics.solver import GRAVITY, MM, MOST_SOFTNESS, Solver, solver_for_game
 from stacko.physics.stack import Stack
 from stacko.physics.world import World
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 EQUAL_BLOCKS = BlockSettings(height_sd_mm=0)
 _BLOCKS = BlockSettings()
@@ -23,8 +23,13 @@ _SIZE = np.array([_BLOCKS.length_mm, _BLOCKS.width_mm, _BLOCKS.height_mm]) * MM
 
 @contextmanager
 def _as_in_a_game(tower: Tower, blocks: BlockSettings) -> Iterator[Stack]:
-    with Bench(tower, blocks, None, 0, MOST_SOFTNESS).settled() as (stack, _):
+    bench = Bench(tower, blocks, None, 0, MOST_SOFTNESS)
+    with bench.settled(_game_solver(tower)) as (stack, _):
         yield stack
+
+
+def _game_solver(tower: Tower) -> Solver:
+    return solver_for_game(tower, _BLOCKS, HandSettings(), PhysicsSettings())
 
 
 def tilt_at_game_step_deg(tower: Tower, direction_deg: float) -> float:
@@ -93,7 +98,7 @@ def energy_gain_mm(tower: Tower) -> float:
     watched from when it is let go, so it has a real sway to lose.
     """
     bench = Bench(tower, _BLOCKS, None, 0, MOST_SOFTNESS)
-    with closing(Stack(bench.start, bench.solver).world) as world:
+    with closing(Stack(bench.start, _game_solver(tower)).world) as world:
         peaks = [_energy(world)]
         for _ in range(10):
             energies = []

@@ -18,9 +18,11 @@ MM = 0.1  # one millimetre, in simulation units
 GRAVITY = GRAVITY_M_S2 * 1000 * MM  # also the weight of one block
 
 _RATE_HZ = 1000
-_CONTACT_STIFFNESS = 2.5e6  # assumed: 25 kN/m at each contact point of a 10 g block
+_CONTACT_STIFFNESS = 2.5e6  # assumed: 25 kN/m a contact point at this rate, for a 10 g block
 _CONTACT_RELAXATION_PER_S = 10.0  # assumed: stiffness over damping
 REFERENCE_REFINEMENT = 4
+# On the coarsest springs a layer sinks on to one loose block in seven, which then feels tight.
+_LEAST_GAME_REFINEMENT = 2
 _FINEST = 16
 MOST_SOFTNESS = 0.7  # at 1 a tower would buckle on its contact springs
 
@@ -70,7 +72,7 @@ def solver_for_game(
     drag = _drag(blocks, hand) / _drag(BlockSettings(), HandSettings())
     at_rest = choose_solver(physics, expected, MOST_SOFTNESS).refinement
     dragged = choose_solver(physics, expected * drag, MOST_SOFTNESS).refinement
-    return Solver(max(at_rest, min(dragged, REFERENCE_REFINEMENT)))
+    return Solver(max(_LEAST_GAME_REFINEMENT, at_rest, min(dragged, REFERENCE_REFINEMENT)))
 
 
 def _drag(blocks: BlockSettings, hand: HandSettings) -> float:

@@ -29,7 +29,7 @@ def test_a_tower_that_would_buckle_gets_stiffer_contacts():
 
 @pytest.mark.parametrize(
     ("friction", "speed_mm_s", "rate_hz"),
-    [(0.3, 600, 1000), (0.1, 2000, 1000), (0.6, 600, 2000), (0.3, 150, 2000), (0.3, 10, 4000)],
+    [(0.3, 600, 2000), (0.1, 2000, 2000), (0.6, 150, 3000), (0.3, 75, 3000), (0.3, 10, 4000)],
 )
 def test_a_hand_that_drags_harder_gets_a_stiffer_tower(friction, speed_mm_s, rate_hz):
     blocks, hand = BlockSettings(friction=friction), HandSettings(max_speed_mm_s=speed_mm_s)
