@@ -14,8 +14,8 @@ from stacko.settings import BlockSettings
 from stacko.stability.arrangement import slot_centre_mm
 
 # Fitted to simulated pulls of the default blocks, in the order of the terms of a Situation.
-TIGHT_WEIGHTS = (0.85, -0.55, -0.59, 0.29)
-TOPPLE_WEIGHTS = (-9.55, 4.25, 0.69, -0.21, 0.11, -0.12, 1.48, 2.8)
+TIGHT_WEIGHTS = (0.69, -0.48, -0.55, 0.22)
+TOPPLE_WEIGHTS = (-8.72, 4.29, 0.68, -0.36, 0.26, 0.18, 1.79, 2.27)
 SLOWEST_MM_S, FASTEST_MM_S = 100, 600  # the hands of the fit; no technique asks for more speed
 
 _FORGETTING = 0.1  # assumed: the trust in a feel that is lost with each block moved
