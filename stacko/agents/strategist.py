@@ -18,6 +18,7 @@ from stacko.stability.arrangement import slot_centre_mm
 NODES = 2000
 _WORTH_LEANING = 0.01  # assumed: the gain in the chance to win that pays for a less even placing
 _AFTER_GIVING_UP = 0.8  # assumed: a block that dragged the tower once is worth this much as another
+_UNSETTLING = 0.1  # assumed: the worth lost by a tight pull, which shakes the tower for later turns
 _STAYING_IN = 0.001  # the worth of a lost position while the tower stands: anyone can slip
 
 
@@ -47,14 +48,16 @@ class Strategist(Careful):
             self._searched = (position, pull_values(state, self._nodes, risks))
         gave_up = {at for at, felt in feels.items() if felt.gave_up}
         worth = {
-            at: value * (1 - risks[at].topple) * (_AFTER_GIVING_UP if at in gave_up else 1)
+            at: value * _kept(risks[at]) * (_AFTER_GIVING_UP if at in gave_up else 1)
             for at, value in self._searched[1].items()
         }
         best = max(worth, key=worth.__getitem__)
         if best not in feels and risks[best].tight and observation.free_moves_left:
             return Move.probe(best)
         fallback = max((worth[at] for at in worth.keys() - gave_up - {best}), default=0.0)
-        may_give_up = best not in gave_up and fallback > _AFTER_GIVING_UP * worth[best]
+        # A centre block that is pushed back can catch on one that has sunk behind it.
+        can_go_back = best.slot != 1 and best not in gave_up
+        may_give_up = can_go_back and fallback > _AFTER_GIVING_UP * worth[best]
         feel = feels[best].feel if best in feels else None
         return Move.pull(best), technique_for(best, feel, may_give_up=may_give_up)
 
@@ -63,6 +66,11 @@ class Strategist(Careful):
 
     def name_colour(self, observation: Observation) -> Decision:
         return best_colour(observation.state, self._nodes, pull_risks(observation))
+
+
+def _kept(risk: Risk) -> float:
+    """The share of a pull's value that is left after its risk and the upset that it causes."""
+    return (1 - risk.topple) * (1 - _UNSETTLING * risk.tight)
 
 
 def pull_values(state: State, nodes: int, risks: Mapping[Position, Risk]) -> dict[Position, float]:
