@@ -1,6 +1,7 @@
 """The parts of the one line that explains a pull."""
 
 from stacko.agents.risk import Risk
+from stacko.inputs.spelling import counted
 from stacko.rules import Position, State, Tower
 from stacko.rules.seats import next_seat
 
@@ -30,7 +31,7 @@ def sequel(before: State, after: State) -> str:
         return "the die decides the next pull"
     named = f"with {after.named_colour} named, " if after.named_colour else ""
     safe = len(after.safe_pulls)
-    choice = f"{safe or 'no'} safe block{'s' if safe > 1 else ''}"
+    choice = counted(safe, "safe block") if safe else "no safe block"
     if after.outcome:
         choice = "no block that fits"
     if after.to_move == before.to_move:

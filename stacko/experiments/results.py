@@ -13,7 +13,7 @@ from stacko.experiments.database import read_header, reading
 from stacko.experiments.kind import Row, kind_named
 from stacko.experiments.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.files import PathLike, check_output_path, replacing
-from stacko.inputs.spelling import quoted
+from stacko.inputs.spelling import counted, quoted
 from stacko.inputs.validation import validate
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class Results:
     def _count(self) -> str:
         with reading(self.path) as connection:
             stored = connection.execute("SELECT count(*) FROM games").fetchone()[0]
-        return f"{stored:,} games" + (f" of {self.planned:,}" if stored < self.planned else "")
+        return counted(stored, "game") + (f" of {self.planned:,}" if stored < self.planned else "")
 
     def _tallies(self) -> list[Tally]:
         with reading(self.path) as connection:

@@ -1,4 +1,4 @@
-"""Helping with a name that is not known."""
+"""Words for messages: users' values, counts, and help with a name that is not known."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -13,6 +13,10 @@ def quoted(value: object, limit: int = 60) -> str:
 def printable(text: str) -> str:
     """A user's text with its control codes spelled out, so that it cannot drive a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from stacko.advice import Advice, Simulated
+from stacko.inputs.spelling import counted
 from stacko.rules import Position, State
 from stacko.views.terminal_tower import block_text
 
@@ -42,7 +43,7 @@ def _due(state: State) -> str:
         return "You have placed a Wild, and must name a colour."
     fits = state.tower[state.pullable[0]] in state.demand.blocks
     rule = state.demand.text if fits else "no block in reach fits, so any may be pulled"
-    return f"You owe {state.owed} block{'s' if state.owed > 1 else ''}, and {rule}."
+    return f"You owe {counted(state.owed, 'block')}, and {rule}."
 
 
 def _pulls(advice: Advice, simulated: Mapping[Position, Simulated]) -> Table:

@@ -22,6 +22,7 @@ from stacko.cards.deck import CARDS
 from stacko.cards.round import Round
 from stacko.cards.table import CardTable
 from stacko.errors import InputError
+from stacko.inputs.spelling import counted
 from stacko.rules.blocks import WILD, Block
 from stacko.views.terminal_tower import block_text, plain_console
 
@@ -123,12 +124,13 @@ def _in_words(move: CardMove) -> Text:
 
 
 def result_in_words(record: CardRecord) -> str:
+    moves = counted(record.length, "move")
     if record.winner is None:
-        return f"{_NO_WINNER[record.ending]}, after {record.length} moves."
+        return f"{_NO_WINNER[record.ending]}, after {moves}."
     names = " and ".join(f"{seat} ({record.settings.players[seat - 1]})" for seat in record.winners)
     who = f"Seats {names} win" if len(record.winners) > 1 else f"Seat {names} wins"
     points = record.scores[record.winner - 1]
-    return f"{who} the {record.settings.mode} with {points} points, after {record.length} moves."
+    return f"{who} the {record.settings.mode} with {counted(points, 'point')}, after {moves}."
 
 
 class HumanCardAgent(CardAgent):

@@ -15,6 +15,7 @@ from stacko.experiments.sweep import as_shown, plain
 from stacko.game.record import CAUSES
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
+from stacko.inputs.spelling import counted
 from stacko.views import report_html as html
 from stacko.views import result_plots as plots
 
@@ -68,8 +69,9 @@ class _Report:
             yield html.element("p", " ".join(facts))
         yield html.element(
             "p",
-            f"{stored:,} games from seed {results.seed}. Every interval is 95%, and counts the "
-            "games that share a seed as one trial. None is corrected for multiple comparisons.",
+            f"{counted(stored, 'game')} from seed {results.seed}. Every interval is 95%, and "
+            "counts the games that share a seed as one trial. None is corrected for multiple "
+            "comparisons.",
         )
         if stored < results.planned:
             yield html.warning(f"The run is unfinished: {stored:,} of {results.planned:,} games.")
@@ -80,7 +82,9 @@ class _Report:
                 "the curves and left out of means and win rates, so all of those may be biased."
             )
         if cut := int(self.games["ending"].isin(["limit"]).sum()):
-            yield html.warning(f"{cut:,} games were stopped at a limit, so mean lengths are low.")
+            yield html.warning(
+                f"{counted(cut, 'game')} stopped at a limit, so mean lengths are low."
+            )
         if self.plotted is not self.games:
             yield html.warning(
                 f"The plots show the first {_MOST_PLOTTED} of {len(self.conditions):,} "

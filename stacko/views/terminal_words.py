@@ -4,7 +4,7 @@ from rich.text import Text
 
 from stacko.game import MoveRecord, Record
 from stacko.game.record import CAUSES, ENDINGS
-from stacko.inputs.spelling import printable
+from stacko.inputs.spelling import counted, printable
 from stacko.physics import Feel
 from stacko.rules import State
 from stacko.rules.matching import FACE_NAMES
@@ -80,7 +80,7 @@ def result_in_words(record: Record) -> str:
         why += f" at layer {record.failed_layer}"
     if record.cause:
         why += f": {CAUSES[record.cause]}"
-    blocks = f"{record.blocks_moved} block{'' if record.blocks_moved == 1 else 's'} moved"
+    blocks = f"{counted(record.blocks_moved, 'block')} moved"
     loser = f"Seat {seat_name(record.toppler, record.players)} loses. " if record.toppler else ""
     winner = f"Seat {seat_name(record.winner, record.players)}" if record.winner else "Nobody"
     return f"{why}. {blocks}.\n{loser}{winner} wins."

@@ -187,6 +187,11 @@ def test_a_game_whose_input_ends_is_saved_as_unfinished(run):
     assert "take the keyboard" in err
 
 
+def test_quitting_says_how_far_the_game_got(run):
+    _, out, _ = run("play", "--seed", 1, "--players", "human,human", typed="\ndraw\nquit\nquit\n")
+    assert "unfinished, after 1 move." in out
+
+
 def test_the_examples_in_the_docs_run(run):
     page = (ROOT / "docs" / "cards.md").read_text()
     Path("game.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])

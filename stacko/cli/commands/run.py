@@ -10,6 +10,7 @@ import typer
 
 from stacko.cli import options
 from stacko.errors import InputError, StackoError
+from stacko.inputs.spelling import counted
 
 if TYPE_CHECKING:
     from stacko.experiments import Results
@@ -96,7 +97,7 @@ def run(
 def _describe(guess: "Estimate") -> str:
     from stacko.experiments.progress import duration
 
-    count = "1 game" if guess.games == 1 else f"{guess.games} games"
+    count = counted(guess.games, "game")
     each = f": {guess.games // guess.points} at each of {guess.points} points"
     lines = [count + each if guess.points > 1 else count]
     if guess.games_left < guess.games:
