@@ -211,7 +211,8 @@ class World:
             _bullet.resetBaseVelocity(block + 1, _STILL, _STILL, self._client)
             self._set_mass(block, 0, _bullet.ACTIVATION_STATE_SLEEP)
         for block in sorted(self.frozen - frozen):
-            self._set_mass(block, 1, _bullet.ACTIVATION_STATE_WAKE_UP)
+            # Not WAKE_UP: that lets a still block fall asleep, deaf to the hand and to gravity.
+            self._set_mass(block, 1, _bullet.ACTIVATION_STATE_DISABLE_SLEEPING)
         self.frozen = frozen
 
     def halt(self) -> None:
