@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ import stacko
 from stacko.errors import InputError, SolverError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
+from stacko.physics.solver import GRAVITY, Solver
 from stacko.physics.world import World
 from stacko.rules import Position
 
@@ -88,6 +91,23 @@ def test_without_shortcuts_no_block_of_the_tower_is_ever_frozen(build, monkeypat
     engine.pull(Position(1, 1), PLAIN, False)
     engine.place(Position(5, 1), PLAIN)
     assert not frozen
+
+
+@pytest.mark.parametrize("cause", ["hand", "gravity"])
+def test_a_thawed_block_that_has_lain_still_obeys_newton(cause):
+    size = np.array([[7.5, 2.5, 1.5]])
+    start = np.array([[0, 0, 0.75]]), np.array([[0.0, 0, 0, 1]])
+    with closing(World(*start, size, 0.3, Solver())) as world:
+        world.free_only([])
+        world.free_only([0])
+        world.run(world.steps_in(3))  # Bullet would let it sleep after 2 s
+        if cause == "gravity":
+            world.set_gravity((GRAVITY, 0, -GRAVITY))
+        for _ in range(world.steps_in(0.1)):
+            if cause == "hand":
+                world.push(0, (GRAVITY, 0, 0), world.pose(0)[0])
+            world.step()
+        assert world.velocity(0)[0][0] == pytest.approx((1 - 0.3) * GRAVITY * 0.1, rel=0.02)
 
 
 def test_shortcuts_leave_the_blocks_where_plain_integration_does(build):
