@@ -17,7 +17,7 @@ def arguments(description: str | None, **counts: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--summary", action="store_true", help="print saved results; run nothing")
-    parser.add_argument("--fresh", action="store_true", help="discard saved results first")
+    parser.add_argument("--fresh", action="store_true", help="measure saved cases again")
     for name, default in counts.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     return parser.parse_args()
@@ -28,10 +28,11 @@ def collect(
 ) -> list[dict]:
     """Each case joined with its result. Cases that are not in the study's file yet are measured."""
     path = RESULTS / f"{name}.jsonl"
-    if options.fresh:
-        path.unlink(missing_ok=True)
     results = _saved(path)
     cases = list(cases)
+    if options.fresh and not options.summary and results:
+        _discard(path, cases)
+        results = _saved(path)
     missing = [case for case in cases if _key(case) not in results]
     if reused := len(cases) - len(missing):
         print(f"{reused} of {len(cases)} cases are from {path.name}; --fresh measures them again")
@@ -54,6 +55,13 @@ def _saved(path: Path) -> dict[str, dict]:
     if torn:  # a study that was killed as it wrote
         path.write_text(whole + newline)
     return {_key(row["case"]): row["result"] for row in map(json.loads, whole.splitlines())}
+
+
+def _discard(path: Path, cases: list[dict]) -> None:
+    """Drop only these cases: another study, or another part of this one, may share the file."""
+    keys = set(map(_key, cases))
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if _key(json.loads(line)["case"]) not in keys))
 
 
 def _key(case: dict) -> str:
