@@ -28,11 +28,9 @@ def collect(
 ) -> list[dict]:
     """Each case joined with its result. Cases that are not in the study's file yet are measured."""
     path = RESULTS / f"{name}.jsonl"
-    results = _saved(path)
     cases = list(cases)
-    if options.fresh and not options.summary and results:
-        _discard(path, cases)
-        results = _saved(path)
+    # Only these cases: another study, or another part of this one, may share the file.
+    results = _saved(path, discard=cases if options.fresh and not options.summary else [])
     missing = [case for case in cases if _key(case) not in results]
     if reused := len(cases) - len(missing):
         print(f"{reused} of {len(cases)} cases are from {path.name}; --fresh measures them again")
@@ -48,20 +46,21 @@ def collect(
     return [case | results[_key(case)] for case in cases if _key(case) in results]
 
 
-def _saved(path: Path) -> dict[str, dict]:
+def _saved(path: Path, discard: list[dict]) -> dict[str, dict]:
+    """The file's results. Discarded cases, and a line torn by a kill, are dropped from it."""
     if not path.exists():
         return {}
-    whole, newline, torn = path.read_text().rpartition("\n")
-    if torn:  # a study that was killed as it wrote
-        path.write_text(whole + newline)
-    return {_key(row["case"]): row["result"] for row in map(json.loads, whole.splitlines())}
-
-
-def _discard(path: Path, cases: list[dict]) -> None:
-    """Drop only these cases: another study, or another part of this one, may share the file."""
-    keys = set(map(_key, cases))
-    lines = path.read_text().splitlines(keepends=True)
-    path.write_text("".join(line for line in lines if _key(json.loads(line)["case"]) not in keys))
+    *lines, torn = path.read_text().split("\n")
+    discarded = set(map(_key, discard))
+    results, kept = {}, []
+    for line in lines:
+        row = json.loads(line)
+        if (key := _key(row["case"])) not in discarded:
+            results[key] = row["result"]
+            kept.append(line + "\n")
+    if torn or len(kept) < len(lines):
+        path.write_text("".join(kept))
+    return results
 
 
 def _key(case: dict) -> str:

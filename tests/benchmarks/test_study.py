@@ -41,3 +41,11 @@ def test_fresh_measures_its_own_cases_again_and_keeps_the_others_in_the_file(col
 def test_a_summary_discards_nothing(collect):
     collect([1], "old")
     assert collect([1], "new", fresh=True, summary=True) == ["old"]
+
+
+def test_a_line_torn_by_a_kill_is_measured_again(collect, tmp_path):
+    collect([1, 2], "old")
+    saved = tmp_path / "study.jsonl"
+    saved.write_text(saved.read_text()[:-5])
+    collect([1, 2], "new")
+    assert collect([1, 2], "unused", summary=True) == ["old", "new"]
