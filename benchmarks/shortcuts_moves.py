@@ -8,7 +8,7 @@ from study import arguments, collect, in_copy, share
 
 from stacko import Game, Move, Technique, load_scenario
 from stacko.agents import Careful
-from stacko.physics.shortcuts import NoShortcuts
+from stacko.physics.sim.shortcuts import NoShortcuts
 
 SPEEDS_MM_S = (600, 300, 150)
 SAMPLED = 0.04  # of the easy moves; every tight pull is tried

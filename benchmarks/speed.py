@@ -17,8 +17,9 @@ from study import arguments
 
 import stacko
 from stacko.lab.towers import tower_of
-from stacko.physics import bullet, shortcuts, world
-from stacko.physics.stack import load_tray
+from stacko.physics import rigid as bullet
+from stacko.physics.sim import shortcuts, world
+from stacko.physics.sim.tray import load_tray
 from stacko.settings import BlockSettings
 
 pybullet = world._bullet

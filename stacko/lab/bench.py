@@ -7,10 +7,11 @@ from math import cos, isfinite, radians, sin
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.physics.settling import Outcome, Stillness, settle
-from stacko.physics.solver import GRAVITY, Solver, choose_solver, softness
-from stacko.physics.stack import Stack, load_tray
-from stacko.physics.world import World
+from stacko.physics.sim.settling import Outcome, Stillness, settle
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, Solver, choose_solver, softness
+from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.world import World
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 

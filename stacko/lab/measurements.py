@@ -8,11 +8,11 @@ import numpy as np
 
 from stacko.lab.bench import Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
-from stacko.physics.grip import Clasp, Grip, Limits, Tremor, spot_of
-from stacko.physics.rotations import axes
-from stacko.physics.solver import GRAVITY, MM, MOST_SOFTNESS, Solver, solver_for_game
-from stacko.physics.stack import Stack
-from stacko.physics.world import World
+from stacko.physics.hand.grip import Clasp, Grip, Limits, Tremor, spot_of
+from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM, MOST_SOFTNESS, Solver, solver_for_game
+from stacko.physics.sim.world import World
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 

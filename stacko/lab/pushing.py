@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from stacko.errors import InputError
 from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading
-from stacko.physics.settling import LOOK_S, settle
-from stacko.physics.solver import GRAVITY, MM
-from stacko.physics.stack import Stack
+from stacko.physics.sim.settling import LOOK_S, settle
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from stacko.lab.bench import Bench, require_within
-from stacko.physics.settling import LOOK_S, farthest_mm
-from stacko.physics.solver import MM, MOST_SOFTNESS, REFERENCE_REFINEMENT, Solver
-from stacko.physics.stack import Stack
+from stacko.physics.sim.settling import LOOK_S, farthest_mm
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import MM, MOST_SOFTNESS, REFERENCE_REFINEMENT, Solver
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 from stacko.stability import Arrangement, stands

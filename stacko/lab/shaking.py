@@ -5,9 +5,9 @@ from math import ceil, sin, tau
 from typing import NamedTuple
 
 from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading, require_within
-from stacko.physics.settling import LOOK_S, settle
-from stacko.physics.solver import GRAVITY, MM
-from stacko.physics.stack import Stack
+from stacko.physics.sim.settling import LOOK_S, settle
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 

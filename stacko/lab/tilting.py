@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stacko.lab.bench import Bench, heading
-from stacko.physics.settling import farthest_mm
-from stacko.physics.solver import GRAVITY
-from stacko.physics.stack import Stack
+from stacko.physics.sim.settling import farthest_mm
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 from stacko.stability.arrangement import Floats

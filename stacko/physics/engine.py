@@ -131,6 +131,6 @@ def create_engine(
         from stacko.physics.ideal import IdealEngine
 
         return IdealEngine(tower, blocks)
-    from stacko.physics.bullet import BulletEngine
+    from stacko.physics.rigid import RigidEngine
 
-    return BulletEngine(tower, blocks, hand, physics, tolerance_seed, tremor_seed)
+    return RigidEngine(tower, blocks, hand, physics, tolerance_seed, tremor_seed)

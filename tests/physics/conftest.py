@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stacko.physics.bullet import BulletEngine
+from stacko.physics.rigid import RigidEngine
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 
@@ -11,7 +11,7 @@ def build():
     engines = []
 
     def make(tower, *, seed=0, blocks=None, hand=None, **physics):
-        engine = BulletEngine(
+        engine = RigidEngine(
             tower,
             BlockSettings(**{"height_sd_mm": 0, **(blocks or {})}),
             HandSettings(**(hand or {})),

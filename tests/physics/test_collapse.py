@@ -7,8 +7,8 @@ import stacko
 from stacko.errors import InputError, SolverError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
-from stacko.physics.solver import GRAVITY, Solver
-from stacko.physics.world import World
+from stacko.physics.sim.timestep import GRAVITY, Solver
+from stacko.physics.sim.world import World
 from stacko.rules import Position
 
 PLAIN = Technique()

@@ -4,8 +4,8 @@ import pytest
 from stacko.errors import InputError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
-from stacko.physics.solver import GRAVITY
-from stacko.physics.world import World
+from stacko.physics.sim.timestep import GRAVITY
+from stacko.physics.sim.world import World
 from stacko.rules import Position
 
 FIVE = tower_of(*["abc"] * 5)

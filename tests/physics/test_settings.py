@@ -1,7 +1,7 @@
 import pytest
 
 from stacko.lab.towers import tower_of
-from stacko.physics.solver import MOST_SOFTNESS, choose_solver, softness, solver_for_game
+from stacko.physics.sim.timestep import MOST_SOFTNESS, choose_solver, softness, solver_for_game
 from stacko.physics.validated import outside_validated_range
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 

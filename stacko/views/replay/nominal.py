@@ -44,10 +44,10 @@ def tumble(
     poses: Floats, rows: dict[Position, int], tower: Tower, blocks: BlockSettings
 ) -> list[Frame]:
     """Let PyBullet drop a square tower that cannot stand. One that can has no frames."""
-    from stacko.physics.camera import Camera
-    from stacko.physics.settling import farthest_mm
-    from stacko.physics.solver import Solver
-    from stacko.physics.stack import Stack
+    from stacko.physics.sim.frames import Camera
+    from stacko.physics.sim.settling import farthest_mm
+    from stacko.physics.sim.stack import Stack
+    from stacko.physics.sim.timestep import Solver
 
     square = Arrangement.nominal(tower, blocks)
     if margin_mm(square) > 0:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stacko.errors import SolverError
-from stacko.physics.solver import GRAVITY, MM, Solver
+from stacko.physics.sim.timestep import GRAVITY, MM, Solver
 from stacko.stability.arrangement import Floats
 
 Vector = tuple[float, float, float]

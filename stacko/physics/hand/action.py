@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stacko.physics.camera import Camera
 from stacko.physics.engine import Effect, Feel
-from stacko.physics.grip import Clasp, Grip, Limits, Tremor, spot_of
-from stacko.physics.settling import LOOK_S
-from stacko.physics.shortcuts import NoShortcuts
-from stacko.physics.solver import GRAVITY, MM
-from stacko.physics.stack import Stack
+from stacko.physics.hand.grip import Clasp, Grip, Limits, Tremor, spot_of
+from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.settling import LOOK_S
+from stacko.physics.sim.shortcuts import NoShortcuts
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM
 
 BEAT_S = 0.005  # the hand decides what to do next this often
 

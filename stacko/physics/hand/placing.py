@@ -4,12 +4,12 @@ from math import pi
 
 import numpy as np
 
-from stacko.physics.action import BEAT_S, Action
 from stacko.physics.engine import Effect, Technique
-from stacko.physics.rotations import axes, turned
-from stacko.physics.solver import GRAVITY, MM
-from stacko.physics.straightening import square_layer
-from stacko.physics.world import Quaternion
+from stacko.physics.hand.action import BEAT_S, Action
+from stacko.physics.hand.straightening import square_layer
+from stacko.physics.sim.rotations import axes, turned
+from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.world import Quaternion
 from stacko.rules import Position
 from stacko.stability.arrangement import Floats
 

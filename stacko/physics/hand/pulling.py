@@ -4,10 +4,10 @@ from itertools import count
 from math import asin, inf
 
 from stacko.errors import SolverError
-from stacko.physics.action import BEAT_S, Action
 from stacko.physics.engine import Effect, Feel, Style, Technique
-from stacko.physics.grip import Grip
-from stacko.physics.solver import GRAVITY, MM
+from stacko.physics.hand.action import BEAT_S, Action
+from stacko.physics.hand.grip import Grip
+from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Position
 
 _PROBE_MM, _PROBE_MM_S = 1.0, 50.0

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from stacko.physics.solver import MM
-from stacko.physics.stack import Stack
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import MM
 from stacko.stability.arrangement import Floats
 
 LOOK_S = 0.025

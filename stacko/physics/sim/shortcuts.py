@@ -10,10 +10,10 @@ from math import sqrt
 
 import numpy as np
 
-from stacko.physics.grip import Grip
-from stacko.physics.settling import Outcome, Stillness, settle
-from stacko.physics.solver import GRAVITY, MM
-from stacko.physics.stack import Stack
+from stacko.physics.hand.grip import Grip
+from stacko.physics.sim.settling import Outcome, Stillness, settle
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.stability.arrangement import Floats
 
 AT_REST = Stillness(within_mm=0.05, for_s=0.05)

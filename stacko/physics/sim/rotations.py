@@ -2,7 +2,7 @@
 
 from math import atan2, cos, pi, sin
 
-from stacko.physics.world import Quaternion, Vector
+from stacko.physics.sim.world import Quaternion, Vector
 
 
 def axes(quaternion: Quaternion) -> tuple[Vector, Vector, Vector]:

@@ -3,17 +3,18 @@
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.physics.action import Action
-from stacko.physics.camera import Camera
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique
-from stacko.physics.grip import Limits
-from stacko.physics.placing import place
-from stacko.physics.pulling import probe, pull
-from stacko.physics.settling import LOOK_S, farthest_mm
-from stacko.physics.shortcuts import NoShortcuts, Shortcuts
-from stacko.physics.solver import GRAVITY, MM, solver_for_game
-from stacko.physics.stack import Stack, load_tray
-from stacko.physics.straightening import straighten
+from stacko.physics.hand.action import Action
+from stacko.physics.hand.grip import Limits
+from stacko.physics.hand.placing import place
+from stacko.physics.hand.pulling import probe, pull
+from stacko.physics.hand.straightening import straighten
+from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.settling import LOOK_S, farthest_mm
+from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
+from stacko.physics.sim.tray import load_tray
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 from stacko.stability.arrangement import Arrangement
@@ -22,7 +23,7 @@ _TUMBLE_S = 4.0
 _LYING_STILL_MM = 0.05
 
 
-class BulletEngine:
+class RigidEngine:
     def __init__(
         self,
         tower: Tower,

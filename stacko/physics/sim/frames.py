@@ -3,8 +3,8 @@
 import numpy as np
 
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
-from stacko.physics.solver import MM
-from stacko.physics.stack import Stack
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import MM
 from stacko.stability.arrangement import Floats
 
 _CARRY_S = 0.6

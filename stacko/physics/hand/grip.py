@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stacko.physics.rotations import axes, turned, wrapped, yaw
-from stacko.physics.solver import GRAVITY
-from stacko.physics.world import Vector, World
+from stacko.physics.sim.rotations import axes, turned, wrapped, yaw
+from stacko.physics.sim.timestep import GRAVITY
+from stacko.physics.sim.world import Vector, World
 
 # Every gain is assumed, and is for unit mass or inertia.
 _DRIVE_PER_S = 700.0  # how hard the fingers correct their speed

@@ -4,12 +4,12 @@ from math import cos, hypot, pi, sin
 
 import numpy as np
 
-from stacko.physics.action import BEAT_S, Action
 from stacko.physics.engine import Effect
-from stacko.physics.grip import Clasp, Spot, spot_of
-from stacko.physics.rotations import axes, wrapped
-from stacko.physics.solver import MM
-from stacko.physics.stack import Stack
+from stacko.physics.hand.action import BEAT_S, Action
+from stacko.physics.hand.grip import Clasp, Spot, spot_of
+from stacko.physics.sim.rotations import axes, wrapped
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import MM
 
 _VISIBLE_MM = 0.5  # a smaller step between two layers is left alone
 _EASING_MM_S = 20.0

@@ -1,0 +1,1 @@
+"""The hands that probe, pull, place and straighten, by bounded forces alone."""
