@@ -57,11 +57,19 @@ class BlockSettings(Section):
 
 
 class HandSettings(Section):
-    """A person's limits, which no agent can exceed. Every default is assumed."""
+    """A person's limits, which no agent can exceed. docs/physics.md has the sources."""
 
-    max_force_n: float = Field(4.0, ge=0.01, le=100)
-    max_speed_mm_s: float = Field(600.0, ge=10, le=2000)
-    tremor_mm: float = Field(0.1, ge=0, le=3)  # rms
+    model: Literal["human", "flick"] = "human"
+    max_force_n: float = Field(4.0, ge=0.01, le=100)  # assumed
+    max_speed_mm_s: float = Field(600.0, ge=10, le=2000)  # assumed
+    tremor_mm: float = Field(0.1, ge=0, le=3)  # rms; assumed
+    # The flick ignores the rest.
+    reflex_s: float = Field(0.075, ge=0, le=0.5)  # the delay in answering what is felt
+    reaction_s: float = Field(0.21, ge=0, le=1)  # the delay in answering what is seen
+    aim_deg: float = Field(2.0, ge=0, le=10)  # assumed: sd of a stroke's direction
+    place_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a block is put down
+    tap_hz: float = Field(5.0, ge=1, le=12)  # assumed: the fastest tapping
+    force_sense: float = Field(0.07, ge=0, le=0.5)  # the error in a felt force, as a share of it
 
 
 class PhysicsSettings(Section):

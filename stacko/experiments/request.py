@@ -105,7 +105,9 @@ def _check_tables(raw: RawScenario, kind: Kind) -> None:
 
 def _own_values(scenario: BaseModel, given: Sequence[str]) -> dict[str, Any]:
     """A scenario object as changes to the default one, less the keys that are given anew."""
-    dumped = scenario.model_dump(mode="json", exclude_unset=True, exclude={"game", "version"})
+    dumped = scenario.model_dump(mode="json", exclude_unset=True, exclude={"game"})
+    if dumped.get("version") == type(scenario).model_fields["version"].default:
+        del dumped["version"]
     labels = scenario.model_dump(include={"name", "description"})
     replaced = {*given, "players"} if "experiment.lineups" in given else given
     return {key: value for key, value in flattened(labels | dumped) if key not in replaced}

@@ -11,7 +11,8 @@ from stacko.inputs.overrides import apply_overrides
 from stacko.inputs.spelling import quoted, suggest
 from stacko.inputs.validation import check_version
 
-SCENARIO_VERSION = 1
+SCENARIO_VERSION = 2
+CARD_SCENARIO_VERSION = 1
 EXPERIMENT_TABLES = ("sweep", "experiment")
 
 
@@ -60,5 +61,7 @@ def read_scenario(name_or_path: PathLike) -> RawScenario:
     data, where = read_toml(path), str(name_or_path)
     if not data:
         raise InputError(f"{where}: the file has no settings; stacko scenarios classic prints some")
-    check_version(data.get("version", SCENARIO_VERSION), SCENARIO_VERSION, "scenario", where)
-    return RawScenario(data, path, where)
+    raw = RawScenario(data, path, where)
+    newest = CARD_SCENARIO_VERSION if raw.game == "cards" else SCENARIO_VERSION
+    check_version(data.get("version", newest), newest, "scenario", where)
+    return raw

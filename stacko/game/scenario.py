@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
@@ -76,7 +76,7 @@ class AgentSettings(Section):
 class Scenario(Section):
     """The settings of a game. `load_scenario` reads them from a file."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     game: Literal["stacko"] = "stacko"
     name: str = "custom"
     description: str = ""
@@ -84,7 +84,7 @@ class Scenario(Section):
     blocks: BlockSettings = BlockSettings()
     tower: TowerSettings = TowerSettings()
     rules: RuleOptions = RuleOptions()
-    hand: HandSettings = HandSettings()
+    hand: HandSettings = Field(HandSettings(), validate_default=True)
     physics: PhysicsSettings = PhysicsSettings()
     limits: LimitSettings = LimitSettings()
     agents: AgentSettings = AgentSettings()
@@ -98,6 +98,13 @@ class Scenario(Section):
         if isinstance(names, list | tuple):
             check_player_count(len(names))
         return names
+
+    @field_validator("hand")
+    @classmethod
+    def _version_1_has_the_flick(cls, hand: HandSettings, info: ValidationInfo) -> HandSettings:
+        if info.data.get("version") == 1 and "model" not in hand.model_fields_set:
+            return hand.model_copy(update={"model": "flick"})
+        return hand
 
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
         """A copy with some keys changed, such as `{"blocks.friction": 0.4}`."""

@@ -1,6 +1,6 @@
 """Where a tower's blocks are in space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 
 import numpy as np
@@ -23,10 +23,10 @@ def slot_centre_mm(position: Position, settings: BlockSettings) -> tuple[float, 
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
-    """The poses and sizes of the blocks in a tower, one row for each block.
+    """The poses, sizes and masses of the blocks in a tower, one row for each block.
 
     The origin is on the table under the middle of the tower, and z points up. A block's own axes
-    are its length, width and height. All blocks weigh the same.
+    are its length, width and height. Without `masses_g`, each has the mass in `settings`.
     """
 
     positions: tuple[Position, ...]
@@ -35,6 +35,12 @@ class Arrangement:
     quaternions: Floats  # (n, 4), as x, y, z, w
     sizes_mm: Floats  # (n, 3)
     settings: BlockSettings
+    masses_g: Floats = field(default_factory=lambda: np.empty(0))  # (n,)
+
+    def __post_init__(self) -> None:
+        if not len(self.masses_g):
+            nominal = np.full(len(self.positions), float(self.settings.mass_g))
+            object.__setattr__(self, "masses_g", nominal)
 
     @classmethod
     def nominal(cls, tower: Tower, settings: BlockSettings | None = None) -> "Arrangement":
@@ -75,4 +81,5 @@ class Arrangement:
             quaternions=self.quaternions[kept],
             sizes_mm=self.sizes_mm[kept],
             settings=self.settings,
+            masses_g=self.masses_g[kept],
         )

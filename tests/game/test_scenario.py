@@ -71,7 +71,7 @@ def test_a_bad_setting_says_what_to_write(settings, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("version = 2\nnew = 1", "upgrade"), ('game = "cards"', "cards play"), ("", "no settings")],
+    [("version = 3\nnew = 1", "upgrade"), ('game = "cards"', "cards play"), ("", "no settings")],
 )
 def test_a_file_that_is_not_for_us_is_refused(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(text)
