@@ -1,12 +1,21 @@
 """The physical settings of a scenario: blocks, hand and engine."""
 
-from typing import Literal, Self
+from os import PathLike
+from statistics import fmean, pstdev
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from stacko.measured import MEASURED_COLUMNS, MeasuredBlocks
 
 __all__ = ["BlockSettings", "HandSettings", "PhysicsSettings"]
 
 GRAVITY_M_S2 = 9.81  # measured: standard gravity, rounded
+# With a wider spread, a block that settles on to a short neighbour would count as fallen.
+_SIZE_OVER_SD = 15
+_MASS_OVER_SD = 4  # so that no block is drawn weightless
+_WIDEST_HEIGHT_SD_MM = 1
+_LIGHTEST_G_MM3 = 4e-5  # assumed: less dense than balsa, and more than wood weighed in ounces
 
 
 class Section(BaseModel):
@@ -24,7 +33,48 @@ class BlockSettings(Section):
     gap_mm: float = Field(0.5, ge=0.1, le=5)  # between the blocks of a layer
     mass_g: float = Field(10.0, ge=0.1, le=1000)
     friction: float = Field(0.3, ge=0.05, le=1.5)  # between two blocks, and on the table
-    height_sd_mm: float = Field(0.1, ge=0, le=1)
+    height_sd_mm: float = Field(0.1, ge=0, le=_WIDEST_HEIGHT_SD_MM)
+    length_sd_mm: float = Field(0.0, ge=0, le=15)
+    width_sd_mm: float = Field(0.0, ge=0, le=5)
+    mass_sd_g: float = Field(0.0, ge=0, le=250)
+    measured: MeasuredBlocks | None = None
+
+    @field_validator("measured", mode="before")
+    @classmethod
+    def _not_a_path(cls, measured: Any) -> Any:
+        """Scenarios read the file first, so that a record can never make us open one."""
+        if isinstance(measured, str | PathLike):
+            raise ValueError(
+                "this needs the measurements themselves; a file is read by "
+                'load_scenario("classic", {"blocks.measured": FILE})'
+            )
+        if measured is not None and not isinstance(measured, dict | MeasuredBlocks):
+            raise ValueError('it must be the name of a CSV file, such as "my-set.csv"')
+        return measured
+
+    @model_validator(mode="after")
+    def _measurements_replace_values_and_spreads(self) -> Self:
+        if self.measured is None:
+            return self
+        where = self.measured.file or "measured"
+        for name, values in self.measured.columns.items():
+            mean, spread = round(fmean(values), 6), round(pstdev(values), 6)
+            if name != "mass_g" and spread > mean / _SIZE_OVER_SD:
+                raise ValueError(
+                    f"{where}, column {name}: these blocks are too unlike to stack: their standard "
+                    f"deviation is {spread:.3g}, and the limit is {mean / _SIZE_OVER_SD:.3g}"
+                )
+            # Nothing is drawn from this spread, so it need only stay within its key's range.
+            most = {"mass_g": mean / _MASS_OVER_SD, "height_mm": _WIDEST_HEIGHT_SD_MM}
+            spread = min(spread, most.get(name, spread))
+            vars(self).update({name: mean, MEASURED_COLUMNS[name]: float(spread)})
+        volume = self.length_mm * self.width_mm * self.height_mm
+        if self.measured.mass_g and self.mass_g < _LIGHTEST_G_MM3 * volume:
+            raise ValueError(
+                f"{where}, column mass_g, every row: about {self.mass_g:.3g} g is too light for a "
+                "block of this size; is it in another unit?"
+            )
+        return self
 
     @model_validator(mode="after")
     def _three_blocks_make_a_square(self) -> Self:
@@ -37,19 +87,21 @@ class BlockSettings(Section):
         return self
 
     @model_validator(mode="after")
-    def _heights_vary_by_little(self) -> Self:
-        """Beyond this, a block that settles on to a short neighbour would count as fallen."""
-        if self.height_sd_mm > self.height_mm / 15:
-            raise ValueError(
-                f"with height_mm = {self.height_mm:g}, height_sd_mm must be from 0 to "
-                f"{self.height_mm / 15:.3g}, not {self.height_sd_mm:g}"
-            )
+    def _blocks_vary_by_little(self) -> Self:
+        for name, spread_name in MEASURED_COLUMNS.items():
+            value, spread = getattr(self, name), getattr(self, spread_name)
+            most = value / (_MASS_OVER_SD if name == "mass_g" else _SIZE_OVER_SD)
+            if spread > most:
+                raise ValueError(
+                    f"with {name} = {value:g}, {spread_name} must be from 0 to {most:.3g}, "
+                    f"not {spread:g}"
+                )
         return self
 
     @property
     def pitch_mm(self) -> float:
-        """The distance between the centres of neighbouring slots."""
-        return self.width_mm + self.gap_mm
+        """The distance between the centres of neighbouring slots. Uneven blocks get more room."""
+        return self.width_mm + max(self.gap_mm, 2 * self.width_sd_mm)
 
     @property
     def weight_n(self) -> float:

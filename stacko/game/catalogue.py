@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 from stacko.errors import InputError
 from stacko.inputs.files import PathLike, read_toml
-from stacko.inputs.overrides import apply_overrides
+from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
+from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import quoted, suggest
 from stacko.inputs.validation import check_version
 
 SCENARIO_VERSION = 2
 CARD_SCENARIO_VERSION = 1
 EXPERIMENT_TABLES = ("sweep", "experiment")
+# What the bundled scenarios say that they did not say in version 1.
+_SINCE_VERSION_1 = ("blocks.length_sd_mm", "blocks.width_sd_mm", "blocks.mass_sd_g", "hand.model")
 
 
 class RawScenario(NamedTuple):
@@ -30,7 +33,15 @@ class RawScenario(NamedTuple):
     def settings(self, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """The keys of one game: the file's name by default, no experiment, and the overrides."""
         base = {key: value for key, value in self.data.items() if key not in EXPERIMENT_TABLES}
-        return apply_overrides({"name": self.path.stem, **base}, overrides)
+        given = dict(flattened(overrides or {}))
+        if given.get("version") == 1 and self.path in bundled_scenarios().values():
+            kept = {key: value for key, value in flattened(base) if key not in _SINCE_VERSION_1}
+            base = apply_overrides({}, kept)
+        if self.game == "cards":
+            return apply_overrides({"name": self.path.stem, **base}, overrides)
+        if MEASURED_KEY not in given:
+            base = with_measurements(base, self.path.parent)
+        return with_measurements(apply_overrides({"name": self.path.stem, **base}, overrides))
 
 
 def bundled_scenarios() -> dict[str, Path]:

@@ -9,7 +9,7 @@ import numpy as np
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
 from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
-from stacko.game.scenario import Scenario, load_scenario, starting_tower
+from stacko.game.scenario import Scenario, as_players_know_it, load_scenario, starting_tower
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
@@ -33,6 +33,7 @@ class Game:
 
     def __init__(self, scenario: Scenario | PathLike = "classic", seed: int | None = None) -> None:
         self.scenario = scenario = load_scenario(scenario)
+        self._known_scenario = as_players_know_it(scenario)
         self.seed = seed_or_random(seed)
         self.log: list[MoveRecord] = []
         self.blocks_moved = 0
@@ -99,7 +100,7 @@ class Game:
         return Observation(
             seat,
             state,
-            self.scenario,
+            self._known_scenario,
             self.blocks_moved,
             self._free_moves_left,
             self._touches[seat - 1],

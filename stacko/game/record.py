@@ -16,7 +16,7 @@ from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
 
 RECORD_FORMAT = "stacko-record"
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 
 Ending = Literal["collapse", "no_match", "no_reach", "limit", "unfinished"]
 Cause = Literal["no_safe_block", "safe_passed_over", "dragged", "placement", "probe", "straighten"]
@@ -90,7 +90,7 @@ class Record:
     cause: Cause | None  # of a collapse
     failed_layer: int | None
     sim_seconds: float
-    pose_hash: str  # of the final poses: a replay that gives the same hash is the same game
+    pose_hash: str  # of the final poses: two games with the same hash agree to the last digit
     versions: Mapping[str, str]
 
     @property

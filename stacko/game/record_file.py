@@ -84,6 +84,9 @@ def check_record_header(data: object, where: str) -> Mapping[str, Any]:
     if not isinstance(data, Mapping) or data.get("format") != RECORD_FORMAT:
         raise InputError(f"{where}: this is not a Stacko record; stacko play --record writes one")
     check_version(data.get("version"), RECORD_VERSION, "record", where)
+    settings = data.get("settings")
+    if data["version"] == 1 and isinstance(settings, Mapping):
+        return {**data, "settings": {"version": 1, **settings}}
     return data
 
 

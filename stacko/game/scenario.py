@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
 from stacko.inputs.files import PathLike
+from stacko.inputs.measured_blocks import with_measurements
 from stacko.inputs.overrides import apply_overrides, split_names
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
@@ -108,7 +109,8 @@ class Scenario(Section):
 
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
         """A copy with some keys changed, such as `{"blocks.friction": 0.4}`."""
-        return validate(Scenario, apply_overrides(self.model_dump(exclude_unset=True), overrides))
+        settings = apply_overrides(self.model_dump(exclude_unset=True), overrides)
+        return validate(Scenario, with_measurements(settings))
 
 
 def load_scenario(
@@ -122,6 +124,14 @@ def load_scenario(
         raise InputError(f"{raw.where}: this is a card game; play it with stacko cards play")
     where = f"{raw.where} (with the settings given)" if overrides else raw.where
     return validate(Scenario, raw.settings(overrides), where)
+
+
+def as_players_know_it(scenario: Scenario) -> Scenario:
+    """The scenario with the means and spreads of any measured blocks, but not their own sizes."""
+    if scenario.blocks.measured is None:
+        return scenario
+    blocks = BlockSettings(**scenario.blocks.model_dump(exclude={"measured"}))
+    return scenario.model_copy(update={"blocks": blocks})
 
 
 def starting_tower(scenario: Scenario, shuffle_seed: np.random.SeedSequence) -> Tower:

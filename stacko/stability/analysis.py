@@ -5,7 +5,10 @@ from functools import cached_property
 from math import atan, degrees, radians, tan
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from stacko.errors import InputError
+from stacko.inputs.seeds import seed_or_random
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
 from stacko.stability.arrangement import Arrangement
@@ -13,6 +16,7 @@ from stacko.stability.balance import Balance, Mechanism
 from stacko.stability.loads import load_ranges
 from stacko.stability.margins import LayerMargin, layer_margins, margin_mm
 from stacko.stability.polygons import bearing_deg
+from stacko.stability.real_blocks import with_real_blocks
 from stacko.stability.tipping import least_limit
 
 
@@ -98,11 +102,18 @@ def _layer_as_dict(layer: LayerMargin) -> dict[str, Any]:
     }
 
 
-def analyse(tower: Tower | Arrangement, *, blocks: BlockSettings | None = None) -> Analysis:
-    """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses."""
+def analyse(
+    tower: Tower | Arrangement, *, blocks: BlockSettings | None = None, seed: int = 0
+) -> Analysis:
+    """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses.
+
+    A typed tower has blocks of nominal size, unless they are measured. Then `seed` shuffles them.
+    """
     if isinstance(tower, Arrangement) and blocks is not None:
         raise InputError("an arrangement has its own blocks; give `blocks` only with a tower")
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower, blocks)
+    if blocks is not None and blocks.measured:
+        arrangement = with_real_blocks(arrangement, np.random.default_rng(seed_or_random(seed)))
     layers = layer_margins(arrangement)
     worst = min(layers, key=lambda layer: layer.margin_mm)
     if worst.margin_mm < 0:

@@ -21,6 +21,11 @@ def slot_centre_mm(position: Position, settings: BlockSettings) -> tuple[float, 
     return (0.0, across) if position.layer % 2 else (across, 0.0)
 
 
+def weights(arrangement: "Arrangement") -> Floats:
+    """Each block's weight, in the weights of a nominal block."""
+    return arrangement.masses_g / arrangement.settings.mass_g
+
+
 @dataclass(frozen=True, eq=False)
 class Arrangement:
     """The poses, sizes and masses of the blocks in a tower, one row for each block.

@@ -1,8 +1,8 @@
 """Whether contact forces exist that balance every block: the linear programme.
 
-Each corner of each overlap pushes, never pulls, and along gravity. Forces are in block weights.
-The unknowns are those pushes, the load on top of each block, and a step of extra slope. Each
-block has four equations: its forces, its load, and its moments in x and in y.
+Each corner of each overlap pushes, never pulls, and along gravity. Forces are in the weights of a
+nominal block. The unknowns are those pushes, the load on top of each block, and a step of extra
+slope. Each block has four equations: its forces, its load, and its moments in x and in y.
 
 Any block may also be helped by a moment, at a great cost. So there is always a solution, even on
 a knife edge, and its prices say how the blocks would fall.
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stacko.errors import SolverError
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement, Floats, weights
 from stacko.stability.contacts import TABLE, Integers, Points, find_contacts, from_above
 from stacko.stability.margins import margin_mm
 from stacko.stability.polygons import convex_hull
@@ -51,6 +51,7 @@ class Balance:
         self._set(output_flag=False, presolve="off", threads=1)
         self._set(simplex_dual_edge_weight_strategy=_DEVEX)
         self._heights_mm = arrangement.sizes_mm[:, 2]
+        self._weights = weights(arrangement)
         self._count = len(arrangement.positions)
         pushes = _push_entries(arrangement)
         self._first_help = int(pushes[0, -1]) + 1
@@ -72,10 +73,10 @@ class Balance:
         self._pose(slope * direction, direction, -np.inf, most)
         return -self._run(_DUAL_SIMPLEX)
 
-    def press(self, weights: Floats) -> Floats:
-        """After `solve_level`: the loads whose sum with these weights is greatest."""
+    def press(self, factors: Floats) -> Floats:
+        """After `solve_level`: the loads whose sum with these factors is greatest."""
         columns = np.arange(self._first_load, self._step, dtype=np.int32)
-        self._solver.changeColsCost(self._count, columns, -weights)
+        self._solver.changeColsCost(self._count, columns, -factors)
         self._run(_PRIMAL_SIMPLEX)
         return self.loads
 
@@ -92,7 +93,7 @@ class Balance:
 
     def _levers(self) -> Floats:
         """The moment on each block for each unit of slope, from its load and its own weight."""
-        return self._heights_mm * (self.loads + 0.5)
+        return self._heights_mm * (self.loads + self._weights / 2)
 
     def _pose(self, slope: complex, direction: complex, least: float, most: float) -> None:
         """Load the programme for a slope, to maximise a further step in a direction."""
@@ -101,7 +102,8 @@ class Balance:
         step_column = np.full(self._count, self._step)
         step = _entries(step_column, blocks, 0 * ones, 0 * ones, -direction * self._levers())
         columns, rows, values = np.concatenate([self._fixed, loads, step], axis=1)
-        totals = _by_equation(ones, 0 * ones, slope * self._heights_mm / 2).ravel()
+        own_moments = slope * self._heights_mm / 2 * self._weights
+        totals = _by_equation(self._weights, 0 * ones, own_moments).ravel()
         cost, lower, upper = np.zeros((3, self._step + 1))
         cost[self._first_help : self._first_load], upper[:] = _HELP_COST, np.inf
         cost[-1], lower[-1], upper[-1] = -1, least, most

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement, Floats, weights
 from stacko.stability.balance import Balance
 from stacko.stability.contacts import find_contacts, from_above
 
@@ -38,9 +38,9 @@ def _layer_bounds(arrangement: Arrangement) -> tuple[Floats, Floats]:
     centres = from_above(arrangement.centres_mm)
     lower, upper = np.zeros((2, len(centres)))
     for layer in range(1, contacts.layers.max()):
-        above = contacts.layers > layer
+        above = (contacts.layers > layer) * weights(arrangement)
         across = -1j if layer % 2 else 1
-        offsets = ((contacts.points - centres[above].mean()) * across).real
+        offsets = ((contacts.points - np.average(centres, weights=above)) * across).real
         rows = set(contacts.lower[contacts.layers[contacts.upper] == layer + 1].tolist())
         tops = {row: offsets[contacts.lower == row] for row in rows}
         spans = {row: (top.min(), top.max()) for row, top in tops.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stacko.rules import Position
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement, Floats, weights
 from stacko.stability.contacts import Integers, find_contacts, from_above
 from stacko.stability.polygons import bearing_deg, convex_hull, depth_floors, depth_inside
 
@@ -61,7 +61,7 @@ class _Parts:
         self._arrangement = arrangement
         self._contacts = contacts = find_contacts(arrangement)
         self.layers = np.flatnonzero(np.bincount(contacts.layers))
-        included = contacts.layers >= self.layers[:, None]
+        included = (contacts.layers >= self.layers[:, None]) * weights(arrangement)
         self._centres_mm = included @ arrangement.centres_mm / included.sum(axis=1)[:, None]
         self.centres: list[complex] = from_above(self._centres_mm).tolist()
         self._under = contacts.layers[contacts.upper] == self.layers[:, None]

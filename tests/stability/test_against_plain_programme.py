@@ -1,5 +1,6 @@
 """The statics beside a slow, plain programme that shares none of its code."""
 
+from dataclasses import replace
 from math import cos, radians, sin, tan
 
 import numpy as np
@@ -15,7 +16,7 @@ class PlainProgramme:
     """For blocks that lie along the axes. A tilt is the same as shearing the tower."""
 
     def __init__(self, arrangement):
-        self.centres = arrangement.centres_mm
+        self.centres, self.weights = arrangement.centres_mm, arrangement.masses_g / 10
         layers = [at.layer for at in arrangement.positions]
         halves = np.array([(37.5, 12.5) if layer % 2 else (12.5, 37.5) for layer in layers])
         lows, highs = self.centres[:, :2] - halves, self.centres[:, :2] + halves
@@ -41,6 +42,7 @@ class PlainProgramme:
             if lower is not None:
                 matrix[lower, :, column] = -wrench(*corner)
         weights = np.concatenate([wrench(*centre) for centre in self.centres])
+        weights *= np.repeat(self.weights, 3)
         cost = np.zeros(len(self.pushes)) if cost is None else cost
         return linprog(cost, A_eq=matrix.reshape(len(weights), -1), b_eq=weights)
 
@@ -55,9 +57,14 @@ def random_arrangement(build, seed):
     return build.untidy(shapes, seed, shift_mm=[0, 3, 12][seed % 3], yaw_rad=0)
 
 
-@pytest.mark.parametrize("seed", range(30))
+def weighed(arrangement, spread_g):
+    errors = np.random.default_rng(0).uniform(-spread_g, spread_g, len(arrangement.positions))
+    return replace(arrangement, masses_g=10 + errors)
+
+
+@pytest.mark.parametrize("seed", range(40))
 def test_standing_and_the_least_tilt(build, seed):
-    arrangement = random_arrangement(build, seed)
+    arrangement = weighed(random_arrangement(build, seed), 0 if seed < 30 else 6)
     analysis, plain = analyse(arrangement), PlainProgramme(arrangement)
     assert analysis.stands == stands(arrangement) == plain.solve().success
     if analysis.stands:
@@ -67,10 +74,10 @@ def test_standing_and_the_least_tilt(build, seed):
             assert plain.solve(0.999 * slope, bearing_deg).success
 
 
-@pytest.mark.parametrize("shift_mm", [0, 4])
+@pytest.mark.parametrize(("shift_mm", "spread_g"), [(0, 0), (4, 0), (4, 6)])
 @pytest.mark.parametrize("shapes", ["abc abc abc abc", "abc ab- a-c -b- -bc abc a--"])
-def test_load_ranges(build, shapes, shift_mm):
-    arrangement = build.untidy(shapes, 1, shift_mm, yaw_rad=0)
+def test_load_ranges(build, shapes, shift_mm, spread_g):
+    arrangement = weighed(build.untidy(shapes, 1, shift_mm, yaw_rad=0), spread_g)
     loads, plain = analyse(arrangement).loads, PlainProgramme(arrangement)
     for row, position in enumerate(arrangement.positions):
         in_weights = np.array(loads[position]) / arrangement.settings.weight_n

@@ -90,7 +90,7 @@ def stability(
 ) -> None:
     """Say whether a tower stands, how close it is to falling, and what knocks it down."""
     from stacko.rules import read_tower
-    from stacko.stability import Arrangement, analyse
+    from stacko.stability import analyse
 
     given = {"frequency_hz": frequency_hz, "amplitude_mm": amplitude_mm}
     shake_options = {name: value for name, value in given.items() if value is not None}
@@ -105,9 +105,12 @@ def stability(
 
     if is_record:
         move, arrangement = _replayed(tower, move)
+        analysis = analyse(arrangement)
     else:
-        arrangement = Arrangement.nominal(read_tower(tower, allow_unlabelled=True), blocks)
-    analysis = analyse(arrangement)
+        typed = read_tower(tower, allow_unlabelled=True)
+        if blocks and blocks.measured:
+            seed = announced_seed(seed)
+        analysis = analyse(typed, blocks=blocks, seed=seed or 0)
     results: dict[str, Any] = {}
     if trials.wanted:
         if direction_deg is None:
@@ -117,7 +120,9 @@ def stability(
 
             warn_if_not_validated(blocks, HandSettings(), physics)  # no hand takes part
         seed = announced_seed(seed)
-        results = _run(trials, arrangement.tower(), blocks=blocks, physics=physics, seed=seed)
+        results = _run(
+            trials, analysis.arrangement.tower(), blocks=blocks, physics=physics, seed=seed
+        )
     if as_json:
         moment = {"move": move} if is_record else {}
         print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
