@@ -5,18 +5,27 @@ import unicodedata
 from typing import NamedTuple
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.spelling import quoted
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, Block
 from stacko.rules.tower import Layer, Tower
+from stacko.rules.tower_titles import (
+    CELL_ERROR,
+    GAP,
+    is_token,
+    looks_like_a_layer,
+    might_hold_a_layer,
+)
 
 MAX_LAYERS = 100
 
-_GAP = re.compile("[-\u2010-\u2015\u2212]")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _QUOTES = " \t\"'\u2018\u2019\u201c\u201d"
-# A slip of the finger, such as R5, 1R or R1G2, which must not pass for a title.
-_MISTYPED = re.compile(r"[A-Z]\d\d?|[RYGB][A-Z]?|\d[RYGB]|(?:[RYGB][1-4SRD]|W|X|-){2,3}")
+_COMMENT = re.compile(f"(?!{CELL_ERROR})#")
+_CODE_FENCE = re.compile(r"\s*(?:```+|~~~+)(?:[a-z]{3,})?\s*")
+_TABLE_RULE = re.compile(r"\s*\|?(?: *:?-+:? *\|){2,}(?: *:?-+:?)?\s*")  # under a Markdown header
+_LAYER_NUMBER = re.compile(r"(?:(?:layer|level|row|l) ?)?(\d+)(?:\.0+)?[:.)]?", re.IGNORECASE)
 _SLOT_HEADERS = (["A", "B", "C"], ["LEFT", "MIDDLE", "RIGHT"], ["LEFT", "CENTRE", "RIGHT"])
 
 
@@ -25,6 +34,7 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
+@checked
 def read_tower(path: PathLike, *, allow_unlabelled: bool = False) -> Tower:
     """Read a file that holds a typed tower."""
     text = read_text(path)
@@ -34,9 +44,13 @@ def read_tower(path: PathLike, *, allow_unlabelled: bool = False) -> Tower:
         raise InputError(f"{path}: {error}") from None
 
 
+@checked
 def parse_tower(text: str, *, allow_unlabelled: bool = False) -> Tower:
     """Read one layer a line, top layer first. `allow_unlabelled` admits the token `x`."""
-    rows = _without_layer_numbers(_without_margin(_layer_rows(text)))
+    titles, typed = _titles_and_layers(text)
+    rows = _without_layer_numbers(_without_margin(typed))
+    for title in titles:
+        _check_title(title, first_slot=len(typed[0].cells) - len(rows[0].cells) if rows else 0)
     layers = [_layer(row, allow_unlabelled) for row in reversed(rows)]
     while layers and not any(layers[-1]):
         layers.pop()
@@ -45,28 +59,63 @@ def parse_tower(text: str, *, allow_unlabelled: bool = False) -> Tower:
     return Tower(tuple(layers))
 
 
-def _layer_rows(text: str) -> list[_Row]:
-    """The lines that hold layers: no titles, comments or blank lines."""
+def _titles_and_layers(text: str) -> tuple[list[_Row], list[_Row]]:
+    """The lines above the first layer, and the layers, without comments and blank lines."""
+    titles: list[_Row] = []
     rows: list[_Row] = []
     empty_row = None
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
-    for line, content in enumerate(re.split(r"\r\n?|\n", text), start=1):
-        content, comment, _ = content.partition("#")
-        if not content.strip(_QUOTES):
+    for line, whole in enumerate(re.split(r"\r\n?|\n", text), start=1):
+        content, *comment = _COMMENT.split(whole, maxsplit=1)
+        row = _Row(line, _numbered_cells(content))
+        if comment and not any(row.cells):
+            _check_comment(line, comment[0])
+        if not content.strip(_QUOTES) or _CODE_FENCE.fullmatch(content):
             continue
-        row = _Row(line, _cells(content))
         if not any(row.cells):
-            empty_row = empty_row or (line if rows and not comment else None)
+            empty_row = empty_row or (line if rows and (not comment or row.cells[2:]) else None)
         elif empty_row:
             raise InputError(
                 f"line {empty_row}: a row of empty cells could be a blank line or an empty layer; "
                 "delete it, or write - - -"
             )
-        elif rows or not _is_title(row):
+        elif rows:
             rows.append(row)
+        elif not (_TABLE_RULE.fullmatch(content) or _is_header(row)):
+            (rows if looks_like_a_layer(row.cells) else titles).append(row)
         if len(rows) > MAX_LAYERS:
             raise InputError(f"line {line}: the tower is over the limit of {MAX_LAYERS} layers")
-    return rows
+    return titles, rows
+
+
+def _check_title(title: _Row, first_slot: int) -> None:
+    slots = title.cells[first_slot : first_slot + 3]
+    if might_hold_a_layer(title.cells, slots):
+        raise InputError(
+            f"line {title.line}: {quoted(' '.join(title.cells).strip())} could be a layer or a "
+            f"title. Write a layer as three blocks or gaps, such as - G2 -, where {TOKEN_HELP}; "
+            "put # and a space before a title or a note"
+        )
+
+
+def _check_comment(line: int, comment: str) -> None:
+    """`#4 - G2 -` may be layer number 4. With a space after the `#`, it is surely a comment."""
+    cells = _cells(comment)
+    if comment[:1].strip(" #") and len(cells) > 2 and any(cells) and looks_like_a_layer(cells):
+        raise InputError(
+            f"line {line}: {quoted('#' + comment)} could be a layer or a comment; "
+            "delete the #, or put a space after it"
+        )
+
+
+def _numbered_cells(content: str) -> list[str]:
+    """The cells of a line, with a label such as `Layer 4:` as the first."""
+    label = _LAYER_NUMBER.match(text := content.lstrip(" "))
+    if label and not label[0].isdecimal() and text[label.end() :].startswith(" "):
+        cells = _cells(text[label.end() :])
+        if len(cells) == 3:
+            return [label[0], *cells]
+    return _cells(content)
 
 
 def _cells(content: str) -> list[str]:
@@ -81,19 +130,17 @@ def _cells(content: str) -> list[str]:
     # Spaces can part tokens within a cell too, as in `R1 G2 B3;` or `R1, G2 B3`.
     tokens = " ".join(cells).split()
     filled = sum(map(bool, cells))
-    return tokens if filled < len(tokens) == 3 and all(map(_is_token, tokens)) else cells
+    return tokens if filled < len(tokens) == 3 and all(map(is_token, tokens)) else cells
 
 
 def _tabs_only_align(content: str, words: list[str]) -> bool:
     """Whether three tokens are set out by eye, and not in three columns of a spreadsheet."""
-    return len(words) == 3 and all(words) and "\t".join(words) not in re.sub('[ "]', "", content)
+    if len(words) != 3 or not all(words) or _LAYER_NUMBER.fullmatch(words[0]):
+        return False
+    return "\t".join(words) not in re.sub('[ "]', "", content)
 
 
-def _is_token(cell: str) -> bool:
-    return cell.upper() in BLOCKS_BY_TOKEN or bool(_GAP.fullmatch(cell))
-
-
-def _is_title(row: _Row) -> bool:
+def _is_header(row: _Row) -> bool:
     filled = [cell.upper() for cell in row.cells if cell]
     for header in _SLOT_HEADERS:
         if sorted(filled[-3:]) == sorted(header):
@@ -101,10 +148,7 @@ def _is_title(row: _Row) -> bool:
                 order = ", ".join(header).lower()
                 raise InputError(f"line {row.line}: the columns must be in the order {order}")
             return True
-    if 3 in (len(row.cells), len(filled)) and any(map(_is_token, filled)):
-        return False
-    blocklike = sum(_is_token(cell) or bool(_MISTYPED.fullmatch(cell)) for cell in filled)
-    return 2 * blocklike < len(filled)
+    return False
 
 
 def _without_margin(rows: list[_Row]) -> list[_Row]:
@@ -120,8 +164,9 @@ def _without_margin(rows: list[_Row]) -> list[_Row]:
 
 
 def _without_layer_numbers(rows: list[_Row]) -> list[_Row]:
-    labels = [row.cells[0].rstrip(":.") for row in rows]
-    if not all(len(row.cells) > 3 for row in rows) or not all(map(str.isdecimal, labels)):
+    found = [_LAYER_NUMBER.fullmatch(row.cells[0]) for row in rows if len(row.cells) > 3]
+    labels = [label[1] for label in found if label]
+    if len(labels) < len(rows):
         return rows
     for row, label, number in zip(rows, labels, range(len(rows), 0, -1), strict=True):
         if label.lstrip("0") != str(number):
@@ -142,7 +187,7 @@ def _layer(row: _Row, allow_unlabelled: bool) -> Layer:
 
 
 def _block(cell: str, line: int, allow_unlabelled: bool) -> Block | None:
-    if not cell or _GAP.fullmatch(cell):
+    if not cell or GAP.fullmatch(cell):
         return None
     block = BLOCKS_BY_TOKEN.get(cell.upper())
     if block is None:

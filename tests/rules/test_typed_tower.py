@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,7 +30,19 @@ TYPED = {
     "aligned with tabs": "\n".join("\t\t".join(row.split()) for row in CLEAN.splitlines()),
     "layer numbers": "layer,a,b,c\n" + "".join(f"{4 - n},{r}\n" for n, r in enumerate(CSV.split())),
     "a separator to end each line": CLEAN.replace("\n", ";\n"),
+    "named layers, in commas": "".join(f"Layer {4 - n}: {r}\n" for n, r in enumerate(CSV.split())),
+    "a column of names": "".join(f"Layer {4 - n}:,{r}\n" for n, r in enumerate(CSV.split())),
+    "numbers, in tabs": "".join(f"{4 - n},{r}\n" for n, r in enumerate(CSV.split())).replace(
+        ",", "\t"
+    ),
+    "a short rule": "|a|b|c|\n|-|:-:|-|\n" + "".join(f"|{r}|\n" for r in CSV.split()),
+    "numbered headings": "Slot 1,Slot 2,Slot 3\n" + CSV,
+    "headings in German": "links,Mitte,rechts\n" + CSV,
+    "a date above": "Date:,1 May,\n" + CSV,
+    "a team's colour": "The blue team's tower\n" + CLEAN,
+    "a layer put out of use": "# R1 G2 B3\n#mine\n####\n" + CLEAN,
 }
+TOWERS = Path(__file__).with_name("towers")
 
 
 @pytest.mark.parametrize("text", TYPED.values(), ids=TYPED)
@@ -59,6 +73,15 @@ def test_a_tower_reads_the_same_however_it_is_saved(tmp_path, encoding, newline)
         ("1,R1,G2,B3\n2,R1,G2,B3", "line 1: this is layer 2"),
         (",G2,,\n,R1,,", "line 1: .*slots are unclear"),
         ("c,b,a\nR1,G2,B3", "line 1: the columns must be in the order a, b, c"),
+        ("R1,G2,#REF!\nR1,G2,B3", "line 1: '#REF!' is not a block"),
+        ("R1,G2,B3\n#N/A,#N/A,#N/A\nR1,G2,B3", "line 2: '#N/A' is not a block"),
+        ("#N/A,#N/A,#N/A\nR1,G2,B3", "line 1: .*could be a layer"),
+        ("#2 - G2 -\nR1 G2 B3", "line 1: .*a layer or a comment"),
+        (",Joker,\nR1,G2,B3", "line 1: .*could be a layer"),
+        ("2,,Joker,\n1,R1,G2,B3", "line 1: .*could be a layer"),
+        ("rot 1,blau 2,gelb 4\nR1,G2,B3", "line 1: .*could be a layer"),
+        ("only a green 2 on top\nR1 G2 B3", "line 1: .*could be a layer"),
+        ("Layer 1: R1 G2 B3\nLayer 2: R1 G2 B3", "line 1: this is layer 2"),
         ("R1 x B3", "line 1: a game needs each block's label"),
         ("# nothing\n- - -", "no blocks"),
         ("R1 G2 B3\n" * 101, "line 101: .*limit of 100 layers"),
@@ -67,6 +90,48 @@ def test_a_tower_reads_the_same_however_it_is_saved(tmp_path, encoding, newline)
 def test_what_is_ambiguous_is_refused_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
         parse_tower(text)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "clean.txt",
+        "code-fence.txt",
+        "decimal-layer-numbers.csv",
+        "layers-named.txt",
+        "markdown-table.txt",
+    ],
+)
+def test_ordinary_forms_are_read(name):
+    assert str(read_tower(TOWERS / name)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("note-after-top-layer.txt", 1),
+        ("note-before-top-layer.txt", 1),
+        ("spreadsheet-error.csv", 2),
+        ("top-layer-as-drawn.csv", 2),
+        ("top-layer-in-words.csv", 1),
+    ],
+)
+def test_a_layer_that_cannot_be_read_is_refused_and_not_dropped(name, line):
+    with pytest.raises(InputError, match=f"{name}: line {line}: "):
+        read_tower(TOWERS / name)
+
+
+NOTES = st.text("abc (),:", max_size=30)
+
+
+@given(NOTES, st.sampled_from(BOXED_SET), NOTES)
+def test_no_words_round_a_top_layer_make_it_a_title(before, block, after):
+    try:
+        tower = parse_tower(f"{before} - {block} - {after}\nR1 G2 B3")
+    except InputError as error:
+        assert str(error).startswith("line ")
+    else:
+        assert tower.height == 2
 
 
 def test_the_limit_itself_is_allowed_and_so_are_unlabelled_blocks():
