@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.rules.tower import SLOT_LETTERS, Layer
@@ -53,6 +54,7 @@ class _Counts(NamedTuple):
 _known_wins: dict[_Counts, bool] = {}  # for the player to move
 
 
+@checked
 def solve(tower: Tower | int) -> Solution:
     """Solve a tower, or one of so many full layers. Answers are remembered between calls."""
     tower = _checked(tower)

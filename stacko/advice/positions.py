@@ -1,6 +1,7 @@
 """The position of a real game, from what its players can tell of it."""
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.spelling import quoted, suggest
 from stacko.rules import Block, Colour, Move, RuleOptions, State, Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, WILD
@@ -8,6 +9,7 @@ from stacko.rules.moves import ROLLS
 from stacko.rules.seats import CLOCKWISE, check_player_count
 
 
+@checked
 def joined_game(
     tower: Tower,
     *,

@@ -8,6 +8,7 @@ from stacko.agents.risk import FASTEST_MM_S, FATAL, SLOWEST_MM_S, Risk, pull_ris
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
 from stacko.game import Observation, Scenario
+from stacko.inputs.arguments import checked
 from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State
@@ -45,6 +46,7 @@ class Advice(NamedTuple):
         }
 
 
+@checked
 def advise(state: State, scenario: Scenario | None = None) -> Advice:
     """Rank the legal pulls. `scenario` gives the blocks and the engine; the rules are the state's.
 

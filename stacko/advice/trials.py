@@ -14,6 +14,7 @@ from stacko.agents.skills import balanced_placing, technique_for
 from stacko.errors import InputError, SolverError
 from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings
+from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import MAX_SEED, seed_or_random
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Move, Position, RuleOptions, Tower
@@ -36,6 +37,7 @@ class Simulated(NamedTuple):
     high: float
 
 
+@checked
 def simulate_pulls(
     tower: Tower,
     positions: Sequence[Position],

@@ -15,6 +15,7 @@ from stacko.cards.round import Outcome
 from stacko.cards.scenario import CardScenario, load_scenario
 from stacko.errors import InputError
 from stacko.game.record import versions_used
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 
@@ -59,6 +60,7 @@ class _SeededShuffler:
 class CardGame(Match):
     """A round or a match. In a match, the move that ends a round also deals the next."""
 
+    @checked
     def __init__(
         self, scenario: CardScenario | PathLike = "cards", seed: int | None = None
     ) -> None:

@@ -13,6 +13,7 @@ from stacko.cards.piles import Piles
 from stacko.cards.record import MAX_RECORD_BYTES, CardRecord, RecordedShuffler, record_from_dict
 from stacko.cards.round import Round
 from stacko.errors import IllegalMoveError, InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.cases import CaseFile, Judged, Verdict, illegal_verdict, read_written_game
 from stacko.inputs.files import PathLike
 from stacko.inputs.validation import validate
@@ -27,6 +28,7 @@ class Case(CaseFile):
     rules: CardRules = CardRules()
 
 
+@checked
 def check(path: PathLike) -> Verdict:
     """What the rules say of a case file or a record, as `stacko cards check --json` prints it."""
     return judge_file(Path(path)).verdict

@@ -11,6 +11,8 @@ from stacko.cards.deck import DECK, WILD_FOUR, Card, parse_cards
 from stacko.cards.match import Ending
 from stacko.cards.scenario import CardScenario
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import CARDS_RECORD
 from stacko.inputs.files import PathLike, parse_json, read_text, write_atomically
 from stacko.inputs.validation import check_version, validate
 
@@ -63,13 +65,15 @@ class CardRecord(BaseModel):
     def to_json(self) -> str:
         return json.dumps(self.to_dict())
 
+    @checked
     def save(self, path: PathLike) -> None:
-        write_atomically(path, self.to_json() + "\n")
+        write_atomically(path, self.to_json() + "\n", CARDS_RECORD)
 
     def __repr__(self) -> str:
         return f"<CardRecord of seed {self.seed}: {self.ending}, winners {self.winners}>"
 
 
+@checked
 def load_record(path: PathLike) -> CardRecord:
     """Read a saved record. The agents that it names are not imported."""
     text = read_text(path, max_bytes=MAX_RECORD_BYTES)

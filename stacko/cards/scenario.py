@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from stacko.cards.options import CardRules, require_seats
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import apply_overrides, split_names
 from stacko.inputs.validation import validate
@@ -52,6 +53,7 @@ class CardScenario(Section):
         return validate(CardScenario, apply_overrides(self.model_dump(), overrides))
 
 
+@checked
 def load_scenario(
     name_or_path: CardScenario | PathLike = "cards", overrides: Mapping[str, Any] | None = None
 ) -> CardScenario:

@@ -1,35 +1,38 @@
 """The command line: it parses, calls the library and prints."""
 
-import importlib
 import io
-import pkgutil
 import sys
 
-import typer
-
-from stacko.cli import commands
 from stacko.errors import StackoError
-from stacko.inputs.spelling import printable
 
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-    @app.callback()
-    def stacko() -> None:
-        """UNO Stacko on a rigid-body tower."""
-
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    return app
+_INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Everything is imported in here, where a Ctrl-C during start-up is caught.
+    try:
+        from stacko.cli.signals import ctrl_c_always_interrupts
+
+        with ctrl_c_always_interrupts():
+            _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _run(arguments: list[str] | None) -> None:
+    from stacko.cli.app import run_app
+    from stacko.inputs.files import working_folder
+    from stacko.inputs.spelling import printable
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks is no reason to lose a result.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="stacko")
+        try:
+            run_app(arguments)
+        except FileNotFoundError:
+            working_folder()  # if it is this that is missing, say so
+            raise
     except StackoError as error:
         print(f"stacko: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_code)

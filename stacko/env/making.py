@@ -9,6 +9,7 @@ from stacko.env.limits import require_room
 from stacko.errors import InputError
 from stacko.game import Agent, Scenario, load_scenario
 from stacko.game.scenario import starting_tower
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import require_extra
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from stacko.env.single import SingleAgentEnv
 
 
+@checked
 def env(
     players: int | None = None,
     engine: str | None = None,
@@ -38,6 +40,7 @@ def env(
     return StackoEnv(_scenario(scenario, settings, players, engine), render_mode, on_illegal)
 
 
+@checked
 def gym_env(
     opponents: Sequence[str | Agent] | None = None,
     engine: str | None = None,

@@ -3,38 +3,48 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from stacko.errors import InputError
+from stacko.inputs.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 1_000_000
+MAX_DEPTH = 32  # of tables and lists in TOML, and of the parts of a dotted key
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
+_ENCODINGS = ["ascii", "utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need their mark
+_UNMARKED = ["utf_16_le", "utf_16_be"]  # almost any bytes read as these, so ask for ASCII's zeros
 _BEFORE_TEXT = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
+# Strings and comments, which may hold any mark, or else one of the marks that give TOML its shape.
+# A string that is left open still matches, so that no text is scanned twice.
+_TOML_TOKEN = re.compile(
+    r"""
+    "{3} (?: \\. | [^"\\] | "(?!"") )*+ "{0,5}  |  '{3} (?: [^'] | '(?!'') )*+ '{0,5}
+    |  " (?: \\. | [^"\\\n] )*+ "?  |  ' [^'\n]*+ '?  |  \# [^\n]*+  |  (?P<mark> [][{}.=,\n] )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES, max_json_bytes: int = 0) -> str:
-    """A file's text with `\\n` line ends, from UTF-8, UTF-16 or Windows-1252.
+    """A file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252.
 
     A file that starts as a JSON object does may be as long as `max_json_bytes`, if that is more.
     """
     data = _read_bytes(Path(path), max_bytes, max_json_bytes)
-    try:
-        text = _decode(data)
-    except UnicodeError:
-        raise InputError(f"{path}: this is not a text file; save it as UTF-8 text") from None
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise InputError(f"{path}: this is not a text file; save it as UTF-8 text")
     # Old DOS programs end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
 
@@ -58,28 +68,22 @@ def _read_bytes(path: Path, max_bytes: int, max_json_bytes: int) -> bytes:
     return data
 
 
-def _decode(data: bytes) -> str:
-    encoding = _evident_encoding(data)
+def _decode(data: bytes) -> str | None:
+    encodings = _ENCODINGS + (_UNMARKED if data.count(0) > len(data) / 4 else [])
+    readings = from_bytes(data, threshold=inf, cp_isolation=encodings, preemptive_behaviour=False)
+    # The library ranks readings as prose. Our files are keys and tokens, which are ASCII.
+    return min(map(str, readings), key=_not_ascii, default=None)
+
+
+def _not_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore")) + text.count("\0")
+
+
+def working_folder() -> Path:
     try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeError:
-        if encoding:
-            raise
-        text = data.decode("cp1252")
-    if "\0" in text:
-        raise UnicodeError("binary data")
-    return text
-
-
-def _evident_encoding(data: bytes) -> str | None:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return encoding
-    # Mostly-ASCII text in UTF-16 has a zero in every other byte.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+        return Path.cwd()
+    except FileNotFoundError:
+        raise InputError("the working folder has been deleted; cd to one that exists") from None
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
@@ -87,15 +91,36 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def parse_toml(text: str, where: str) -> dict[str, Any]:
+    check_nesting(text, where)
     # Text copied from a web page brings no-break spaces, which TOML does not count as spaces.
     for attempt in (text, text.replace("\u00a0", " ")):
         try:
             return tomllib.loads(attempt)
-        except (ValueError, RecursionError) as error:
-            problem = "nested too deeply" if isinstance(error, RecursionError) else str(error)
+        except ValueError as error:
+            problem = str(error)
     if any(quote in text for quote in _CURLY_QUOTES):
         problem += '; the file has curly quotes, and TOML needs straight ones (")'
     raise InputError(f"{where}: not valid TOML: {problem}")
+
+
+def check_nesting(toml: str, where: str) -> None:
+    """Refuse deep TOML unparsed: tomllib's memory grows as the square of a dotted key's length."""
+    opened: list[int] = []  # for each open bracket, the depth before it
+    depth = 0
+    for token in _TOML_TOKEN.finditer(toml):
+        mark = token["mark"]
+        if mark in ("[", "{"):
+            opened.append(depth)
+            depth += 1
+        elif mark == ".":
+            depth += 1
+        elif mark in ("]", "}"):
+            depth = opened.pop() if opened else 0
+        elif mark in (",", "\n"):
+            depth = opened[-1] + 1 if opened else 0
+        if depth > MAX_DEPTH:
+            line = toml.count("\n", 0, token.start()) + 1
+            raise InputError(f"{where}: line {line}: nested over the limit of {MAX_DEPTH} levels")
 
 
 def parse_json(text: str, where: str) -> Any:
@@ -107,13 +132,18 @@ def parse_json(text: str, where: str) -> Any:
         raise InputError(f"{where}: not valid JSON: {error}") from None
 
 
-def check_output_path(path: PathLike, *, inputs: Iterable[PathLike | None] = ()) -> Path:
-    """Refuse, before any long work, a path that cannot be written or that is one of `inputs`."""
+def check_output_path(
+    path: PathLike, *, inputs: Iterable[PathLike | None] = (), kind: FileKind | None = None
+) -> Path:
+    """Refuse, before any long work, a path that cannot be written or that is one of `inputs`.
+
+    A file that is there must be empty or of `kind`, by default the kind that its suffix names.
+    """
     target = Path(path)
     try:
         if target.is_dir():
             raise InputError(f"{path}: this is a folder; give a file name")
-        folder = target.resolve().parent
+        folder = (target if target.is_absolute() else working_folder() / target).resolve().parent
         if not folder.is_dir():
             raise InputError(f"{path}: the folder {target.parent} does not exist")
         if target.exists() and not target.is_file():
@@ -122,9 +152,21 @@ def check_output_path(path: PathLike, *, inputs: Iterable[PathLike | None] = ())
             raise InputError(f"{path}: no permission to write there")
         if any(source is not None and _same_file(target, source) for source in inputs):
             raise InputError(f"{path}: this is an input of the command; choose another name")
+        kind = kind or KINDS_BY_SUFFIX.get(target.suffix.lower())
+        if kind and target.exists() and not _may_replace(target, kind):
+            raise InputError(
+                f"{path}: this file is not {kind.name}, so it is not replaced; "
+                "choose another name, or delete it"
+            )
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return target
+
+
+def _may_replace(target: Path, kind: FileKind) -> bool:
+    with target.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    return not head.strip() or bool(kind.holds(head))
 
 
 def _same_file(target: Path, source: PathLike) -> bool:
@@ -132,9 +174,9 @@ def _same_file(target: Path, source: PathLike) -> bool:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def replacing(path: PathLike, kind: FileKind | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
-    target = check_output_path(path).resolve()
+    target = check_output_path(path, kind=kind).resolve()
     scratch = target.with_name(f".stacko-{secrets.token_hex(6)}{Path(path).suffix}")
     try:
         yield scratch
@@ -145,9 +187,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_atomically(path: PathLike, content: str | bytes) -> None:
+def write_atomically(path: PathLike, content: str | bytes, kind: FileKind | None = None) -> None:
     """Write the whole of `content`, or leave what was there. Text is saved as UTF-8."""
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with replacing(path, kind) as scratch, scratch.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from stacko.errors import InputError
+from stacko.inputs.files import MAX_DEPTH, check_nesting
 from stacko.inputs.spelling import british, quoted
 
 
 def parse_value(text: str) -> Any:
     """A TOML value, or else the text itself, so that words need no quotes."""
+    check_nesting(text, f"the value {quoted(text)}")
     try:
         parsed = tomllib.loads(f"value = {text.strip()}")
-    except (ValueError, RecursionError):
+    except ValueError:
         return text.strip()
     return parsed["value"] if len(parsed) == 1 else text.strip()
 
@@ -32,6 +34,10 @@ def parse_overrides(assignments: Iterable[str] | None) -> dict[str, Any]:
 def flattened(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Each value in nested tables, with its dotted key."""
     for key, value in tables.items():
+        if f"{prefix}{key}".count(".") > MAX_DEPTH:
+            raise InputError(
+                f"the key {quoted(f'{prefix}{key}')} is nested over the limit of {MAX_DEPTH} levels"
+            )
         if isinstance(value, Mapping):
             yield from flattened(value, f"{prefix}{key}.")
         else:

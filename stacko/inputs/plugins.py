@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -50,8 +51,9 @@ def load_class(reference: str) -> Any:
 
 def _import_from_here(name: str, reference: str) -> ModuleType:
     # Last on the path, so that a stray random.py cannot stand in for a library.
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)
+    with suppress(FileNotFoundError):  # the folder has been deleted, so the module is elsewhere
+        if (here := str(Path.cwd())) not in sys.path:
+            sys.path.append(here)
     if name not in sys.modules:
         importlib.invalidate_caches()
     try:

@@ -60,6 +60,11 @@ def check_version(version: object, newest: int, what: str, where: str) -> None:
         )
 
 
+def plain(value: Any) -> Any:
+    """Python's own number, text or list, in place of numpy's."""
+    return value.tolist() if hasattr(value, "tolist") and hasattr(value, "dtype") else value
+
+
 def _table_of(field: FieldInfo) -> type[BaseModel] | None:
     kind = field.annotation
     if isinstance(kind, type) and get_origin(kind) is None and issubclass(kind, BaseModel):
@@ -75,7 +80,7 @@ def _tidied(model: type[BaseModel], data: Mapping[str, Any], prefix: str) -> dic
         if key in tidy:
             raise InputError(f"{prefix}{key} is given twice, in two spellings")
         field = model.model_fields.get(key)
-        tidy[key] = _tidied_value(field, value, prefix + key) if field else value
+        tidy[key] = _tidied_value(field, plain(value), prefix + key) if field else value
     return tidy
 
 

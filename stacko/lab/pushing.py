@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading
 from stacko.physics.sim.settling import LOOK_S, settle
 from stacko.physics.sim.stack import Stack
@@ -24,6 +25,7 @@ class PushResult(NamedTuple):
     direction_deg: float
 
 
+@checked
 def push(
     tower: Tower,
     layer: int,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, require_within
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
@@ -23,6 +24,7 @@ class RestResult(NamedTuple):
     tries: int  # 1 unless a more exact solver was needed
 
 
+@checked
 def rest(
     tower: Tower,
     seconds: float = 10.0,

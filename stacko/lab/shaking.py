@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil, sin, tau
 from typing import NamedTuple
 
+from stacko.inputs.arguments import checked
 from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading, require_within
 from stacko.physics.sim.settling import LOOK_S, settle
 from stacko.physics.sim.stack import Stack
@@ -24,6 +25,7 @@ class ShakeResult(NamedTuple):
     acceleration_g: float  # the table's peak at that amplitude
 
 
+@checked
 def shake(
     tower: Tower,
     *,

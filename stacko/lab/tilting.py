@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, heading
 from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
@@ -29,6 +30,7 @@ class TiltResult(NamedTuple):
     slid: bool  # it slid away before anything tipped
 
 
+@checked
 def tilt(
     tower: Tower,
     *,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.spelling import british, nearest, quoted
 from stacko.rules.blocks import Colour
 from stacko.rules.tower import SLOT_LETTERS, Position
@@ -51,6 +52,7 @@ class Move(NamedTuple):
         return Move("uno", colour=colour, caller=caller)
 
     @staticmethod
+    @checked
     def parse(text: str) -> "Move":
         """Read a move such as `pull 3b two-handed`, in any case. Raises InputError."""
         return _parse(text)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from stacko.errors import IllegalMoveError, InputError
+from stacko.inputs.arguments import checked
 from stacko.rules import matching
 from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP, WILD, Block, Colour
 from stacko.rules.moves import COLOUR_MOVES, ROLLS, STRAIGHTEN, SWITCH, Move, as_move
@@ -44,6 +45,7 @@ class State(NamedTuple):
     outcome: Outcome | None = None
 
     @staticmethod
+    @checked
     def start(
         tower: Tower,
         players: int,
@@ -117,8 +119,9 @@ class State(NamedTuple):
             moves.append(SWITCH)
         return tuple(moves)
 
-    def check(self, move: Move) -> None:
+    def check(self, move: Move | str) -> None:
         """Raise an IllegalMoveError that names the broken rule and what was allowed."""
+        move = move if isinstance(move, Move) else as_move(move)
         if reason := objection(self, move):
             raise IllegalMoveError(f"{move}: {reason}")
 

@@ -13,6 +13,8 @@ from stacko.experiments.statistics.groups import groups, length_column, sound
 from stacko.experiments.summary import in_words, with_interval
 from stacko.experiments.sweep import as_shown, plain
 from stacko.game.record import CAUSES
+from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import REPORT_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
@@ -29,10 +31,14 @@ _ENGINES = {
 }
 
 
+@checked
 def write_report(results: Results | PathLike, to: PathLike) -> None:
     """Write the plots, tables and settings of a run, finished or not."""
     now = load(results.path if isinstance(results, Results) else results)
-    if check_output_path(to, inputs=[now.path]).suffix.lower() not in (".html", ".htm"):
+    if check_output_path(to, inputs=[now.path], kind=REPORT_PAGE).suffix.lower() not in (
+        ".html",
+        ".htm",
+    ):
         raise InputError(f"{to}: the name must end in .html")
     write_atomically(to, html.page(f"Stacko experiment: {now.name}", _Report(now).parts()))
 

@@ -11,6 +11,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, replacing
 from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
@@ -28,6 +29,7 @@ _FEWEST_LAYERS_SHOWN = 12
 _MOST_LAYER_TICKS = 50
 
 
+@checked
 def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"] = "x") -> Axes:
     """The tower from one side, with the axis `across` running to the right."""
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower)
@@ -48,6 +50,7 @@ def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"
     return ax
 
 
+@checked
 def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
     """A bar for the margin of each layer, with the weakest layer picked out."""
     height = analysis.arrangement.settings.height_mm
@@ -71,6 +74,7 @@ def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
     return ax
 
 
+@checked
 def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> Axes:
     """From above: the centre of mass over a layer's support, by default the weakest's."""
     part = _part(analysis, analysis.weakest_layer if layer is None else layer)
@@ -99,6 +103,7 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
     return ax
 
 
+@checked
 def stability_figure(analysis: Analysis) -> Figure:
     """Both sides, the margins and the weakest support. It needs no display."""
     layers = _layers_shown(analysis.arrangement)
@@ -126,6 +131,7 @@ def check_plot_suffix(path: PathLike) -> None:
         raise InputError(f"{path}: a plot's name must end in one of {', '.join(PLOT_SUFFIXES)}")
 
 
+@checked
 def save_stability(analysis: Analysis, path: PathLike) -> None:
     """Write `stability_figure` in the format that the file's suffix names."""
     check_plot_suffix(path)

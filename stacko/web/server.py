@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Record, Scenario, load_scenario
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, parse_json
 from stacko.inputs.spelling import quoted
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
@@ -28,6 +29,7 @@ MAX_REQUEST_BYTES = 8192
 _JSON = "application/json"
 
 
+@checked
 def serve(
     scenario: Scenario | PathLike = "solo",
     *,

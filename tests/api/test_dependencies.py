@@ -23,7 +23,10 @@ def imported(nodes):
             names |= {alias.name.split(".")[0] for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             names.add(node.module.split(".")[0])
-    return {DISTRIBUTIONS.get(n, n) for n in names - sys.stdlib_module_names - {"stacko"}}
+    return {
+        DISTRIBUTIONS.get(n, n.replace("_", "-"))
+        for n in names - sys.stdlib_module_names - {"stacko"}
+    }
 
 
 def test_a_plain_install_has_all_that_is_imported_and_extras_load_late():

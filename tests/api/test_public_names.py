@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from stacko.cli import build_app
+from stacko.cli.app import build_app
 
 PROMISED = set(Path(__file__).with_name("promised.txt").read_text().splitlines())
 MODULES = """

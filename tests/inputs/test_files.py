@@ -1,3 +1,4 @@
+import json
 import os
 import threading
 
@@ -6,7 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError, MissingExtraError
-from stacko.inputs.files import check_output_path, read_text, read_toml, replacing, write_atomically
+from stacko.inputs.files import (
+    check_output_path,
+    parse_toml,
+    read_text,
+    read_toml,
+    replacing,
+    write_atomically,
+)
 from stacko.inputs.overrides import apply_overrides, parse_overrides
 from stacko.inputs.plugins import require_extra
 
@@ -22,18 +30,58 @@ def test_toml_as_windows_saves_it(tmp_path, encoding):
     ("content", "message"),
     [
         (b"PK\x03\x04\x00\x00\x81\xff\xfe\x99\x90\x8d", "not a text file"),
+        (b"a = 1\nb = '\x00'\n", "not a text file"),
         (b"#" * 1_000_001, "limit of 1 MB"),
         (b"a = 1\nb = \n", "line 2"),
         ("a = \u201cx\u201d".encode(), "curly quotes"),
-        (b"a = " + b"[" * 5000, "not valid TOML"),
+        (b"a = " + b"[" * 5000, "line 1: nested over the limit of 32"),
+        (b"x = 1\n" + b"a." * 40_000 + b"a = 1", "line 2: nested over the limit of 32"),
+        (b"[" + b'"a" . ' * 33 + b"a]", "nested over the limit"),
+        (b"a = " + b"{a.a.a = " * 11 + b"1" + b"}" * 11, "nested over the limit"),
     ],
-    ids=["binary", "large", "syntax", "quotes", "deep"],
+    ids=["binary", "zero", "large", "syntax", "quotes", "deep", "dotted", "header", "inline"],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, message):
     path = tmp_path / "a.toml"
     path.write_bytes(content)
     with pytest.raises(InputError, match=f"a.toml: .*{message}"):
         read_toml(path)
+
+
+BODIES = st.sampled_from(["x x x\n", "R1\u00a0G2\u00a0B3\n", "[blocks]\nfriction = 0.4\n" * 40])
+WESTERN = "a 1\u00eb\u00e9\u00df\u00b0\u00b1\u00b5\u2013\u201c\u201d\u20ac"
+ANY_SCRIPT = WESTERN + "\u5854\u0411\u0430\U0001f642\x1b"
+
+
+@given(
+    BODIES,
+    st.tuples(st.text(WESTERN).map(" ".join), st.just("cp1252"))
+    | st.tuples(
+        st.text(ANY_SCRIPT, max_size=20),
+        st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    ),
+)
+def test_a_comment_in_any_script_is_read_as_it_was_typed(tmp_path_factory, body, saved):
+    (comment, encoding), path = saved, tmp_path_factory.getbasetemp() / "typed.txt"
+    path.write_bytes((text := f"{body}# {comment}\n").encode(encoding))
+    assert read_text(path) == text
+
+
+@given(st.text(".[{'\"#\\\n", max_size=8).map(lambda marks: marks * 40))
+def test_marks_in_strings_and_comments_and_numbers_are_not_nesting(marks):
+    literal = marks.replace("'", "")
+    toml = (
+        f"a = {json.dumps(marks)}\nb = '''x{literal}'''\n# {marks.replace(chr(10), '')}\n"
+        f"c = {[0.5] * 40}\n{'d.' * 32}d = 1"
+    )
+    parsed = parse_toml(toml, "")
+    assert (parsed["a"], parsed["b"], parsed["c"]) == (marks, "x" + literal, [0.5] * 40)
+
+
+@pytest.mark.parametrize("assignment", ["a." * 5000 + "a=1", "a={" + "a." * 5000 + "a=1}"])
+def test_set_has_the_same_limit_on_nesting(cli, assignment):
+    ran = cli("play", "ideal", "--set", assignment)
+    assert ran.code == 2 and "nested over the limit of 32" in ran.err
 
 
 def test_a_folder_and_a_missing_file(tmp_path):

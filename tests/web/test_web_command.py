@@ -74,3 +74,11 @@ def test_a_port_in_use_is_named(cli):
 def test_bad_options_are_refused(cli, options, message):
     ran = cli("play", "ideal", *options)
     assert ran.code == 2 and message in ran.err
+
+
+def test_the_games_of_an_earlier_server_are_kept(cli, visit, tmp_path):
+    visit(("move", {"move": "pull 1a"}))
+    for seed in (5, 6):
+        assert cli(*WEB, "--seed", seed, "--record", tmp_path / "game.json").code == 0
+    seeds = [stacko.load_record(tmp_path / name).seed for name in ("game.json", "game-2.json")]
+    assert seeds == [5, 6]

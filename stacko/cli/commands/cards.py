@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from stacko.cli import options
+from stacko.cli.signals import stopping_as_ctrl_c
 
 
 def register(app: typer.Typer) -> None:
@@ -31,15 +32,16 @@ def play(
     from stacko.cards import CardGame, load_scenario
     from stacko.cards.table import agent_class
     from stacko.game.catalogue import find_scenario
+    from stacko.inputs.file_kinds import CARDS_RECORD
     from stacko.inputs.files import check_output_path
     from stacko.views.cards_terminal import play_in_terminal
 
     overrides = options.overrides_from(assignments, players) | ({"mode": "match"} if match else {})
     settings = load_scenario(scenario, overrides)
     if record is not None:
-        check_output_path(record, inputs=[find_scenario(scenario)])
+        check_output_path(record, inputs=[find_scenario(scenario)], kind=CARDS_RECORD)
     # With --json, whatever an agent prints must stay out of stdout.
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with redirect_stdout(sys.stderr if as_json else sys.stdout), stopping_as_ctrl_c():
         for name in settings.players:
             agent_class(name)
         game = CardGame(settings, options.announced_seed(seed))

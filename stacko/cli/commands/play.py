@@ -1,8 +1,7 @@
 """`stacko play`."""
 
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext, redirect_stdout, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stacko.cli import options
+from stacko.cli.signals import stopping_as_ctrl_c
 from stacko.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ Host = Annotated[
     typer.Option("--host", metavar="ADDRESS", help="With --web: where to listen, if not loopback."),
 ]
 _SLOWEST_PACE_S = 60
+_QUICK_LAYERS = 24
 
 
 def register(app: typer.Typer) -> None:
@@ -56,6 +57,7 @@ def play(
     from stacko.agents.names import agent_class
     from stacko.game import Game, load_scenario
     from stacko.game.catalogue import find_scenario
+    from stacko.inputs.file_kinds import TOWER_RECORD
     from stacko.inputs.files import check_output_path
 
     if not 0 <= pace <= _SLOWEST_PACE_S:
@@ -67,8 +69,9 @@ def play(
     overrides = options.overrides_from(assignments, players)
     settings = load_scenario(scenario, overrides)
     if record is not None:
-        check_output_path(record, inputs=[find_scenario(scenario)])
+        check_output_path(record, inputs=[find_scenario(scenario)], kind=TOWER_RECORD)
     options.warn_if_not_validated(settings.blocks, settings.hand, settings.physics)
+    _announce_a_tall_tower(settings)
     if web:
         seats_named = not isinstance(overrides.get("players", 0), int)
         _serve(settings if seats_named else _with_a_person(settings), seed, record, host, port)
@@ -77,10 +80,23 @@ def play(
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
         for name in settings.players:
             agent_class(name)
-        with Game(settings, options.announced_seed(seed)) as game:
+        seed = options.announced_seed(seed)
+        with stopping_as_ctrl_c(), Game(settings, seed) as game:
             _play_and_save(game, record, as_json, pace)
     if as_json:
         print(game.record().to_json())
+
+
+def _announce_a_tall_tower(settings: "Scenario") -> None:
+    start = settings.tower.start
+    layers = len(start.splitlines()) if start else settings.tower.layers
+    if layers > _QUICK_LAYERS and settings.physics.engine != "ideal":
+        print(
+            f"Building a tower of {layers} layers and letting it settle. One so tall is slow: "
+            "this and each move may take a minute or more.",
+            file=sys.stderr,
+            flush=True,
+        )
 
 
 def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: float) -> None:
@@ -91,7 +107,7 @@ def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: flo
         play_in_terminal(game, quiet=as_json and not people_among(game), pace_s=pace_s)
     finally:
         if record is not None and (game.log or game.over):
-            _saver(record)(game.record())
+            _save(game.record(), record)
 
 
 def _with_a_person(settings: "Scenario") -> "Scenario":
@@ -106,23 +122,24 @@ def _serve(
 ) -> None:
     from stacko.web.server import DEFAULT_PORT, LOOPBACK, serve
 
-    serve(
-        settings,
-        seed=options.announced_seed(seed),
-        host=LOOPBACK if host is None else host,
-        port=DEFAULT_PORT if port is None else port,
-        on_record=None if record is None else _saver(record),
-    )
+    with stopping_as_ctrl_c():
+        serve(
+            settings,
+            seed=options.announced_seed(seed),
+            host=LOOPBACK if host is None else host,
+            port=DEFAULT_PORT if port is None else port,
+            on_record=None if record is None else lambda game: _save(game, _first_free(record)),
+        )
 
 
-def _saver(first: Path) -> Callable[["Record"], None]:
-    """Saves a game in `first`, and each later one under the next number that is free."""
+def _first_free(first: Path) -> Path:
+    """`game.json`, or else `game-2.json` and so on: a server's games never replace earlier ones."""
     numbered = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
-    paths = chain([first], (path for path in numbered if not path.exists()))
+    paths = chain([first], numbered)
+    return next(path for path in paths if not path.exists() or not path.stat().st_size)
 
-    def save(record: "Record") -> None:
-        path = next(paths)
-        record.save(path)
+
+def _save(record: "Record", path: Path) -> None:
+    record.save(path)
+    with suppress(OSError):  # the terminal may have been closed
         print(f"Saved the game in {path}", file=sys.stderr)
-
-    return save

@@ -8,6 +8,8 @@ from pathlib import Path
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, MoveRecord, Record
 from stacko.game.record import versions_used
+from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import REPLAY_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.spelling import printable, quoted
 from stacko.rules import State
@@ -60,6 +62,7 @@ class Replay:
     def to_gif(self) -> bytes:
         return gif_of(self._reel)
 
+    @checked
     def save(self, path: PathLike) -> None:
         """Write the page or the GIF, as the file's suffix says."""
         is_gif = check_replay_path(path).suffix.lower() == ".gif"
@@ -78,7 +81,8 @@ class Replay:
 def check_replay_path(path: PathLike, *, source: PathLike | None = None) -> Path:
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path}: a replay's name must end in .html or .gif")
-    return check_output_path(path, inputs=[source])
+    kind = REPLAY_PAGE if Path(path).suffix.lower() != ".gif" else None
+    return check_output_path(path, inputs=[source], kind=kind)
 
 
 def _judged(record: Record) -> Iterator[MoveRecord]:

@@ -1,0 +1,83 @@
+"""Checking the arguments of a public function against its annotations."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum
+from numbers import Integral, Real
+from types import NoneType, UnionType
+from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel
+
+from stacko.errors import InputError
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import plain, validate
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# What each annotation admits, where that is more than its own instances.
+_ADMITS: dict[type, type] = {bool: object, int: Integral, float: Real, Sequence: Iterable}
+_WORDS: dict[type, str] = {
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    os.PathLike: "a path",
+    Mapping: "a dict",
+    Sequence: "a list",
+    NoneType: "None",
+}
+
+
+def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a function raise InputError for an argument of the wrong type, naming the argument.
+
+    numpy's scalars become Python's, and a dict stands for a table of settings. What is inside a
+    list or a dict is left for the function to check.
+    """
+    parameters = inspect.signature(function).parameters
+    kinds = {name: _classes(parameter.annotation) for name, parameter in parameters.items()}
+    names, where = list(parameters), function.__qualname__.removesuffix(".__init__")
+
+    def fitted(name: str, value: object) -> Any:
+        classes = kinds.get(name)
+        return _fitted(value, classes, f"{where}: {name}") if classes else value
+
+    @functools.wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        unchecked: Callable[..., Result] = function
+        given = [*map(fitted, names, args), *args[len(names) :]]
+        return unchecked(*given, **{name: fitted(name, value) for name, value in kwargs.items()})
+
+    return call
+
+
+def _classes(annotation: Any) -> tuple[type, ...]:
+    """The classes that an annotation allows; none if `isinstance` cannot judge it."""
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
+    classes = tuple(get_origin(option) or option for option in options)
+    judged = all(
+        isinstance(kind, type)
+        and kind not in (Any, inspect.Parameter.empty)
+        and not getattr(kind, "_is_protocol", False)
+        for kind in classes
+    )
+    return classes if judged else ()
+
+
+def _fitted(value: object, classes: tuple[type, ...], what: str) -> Any:
+    value = plain(value) if getattr(value, "ndim", None) == 0 else value
+    if any(isinstance(value, _ADMITS.get(kind, kind)) for kind in classes):
+        return value
+    for kind in classes:
+        if issubclass(kind, BaseModel) and isinstance(value, Mapping):
+            return validate(kind, value, what)
+        if issubclass(kind, Enum) and isinstance(value, str) and value in [m.value for m in kind]:
+            return kind(value)
+        if kind is Mapping and hasattr(value, "to_dict"):  # a row of a pandas table
+            return value.to_dict()
+    wanted = " or ".join(_WORDS.get(kind, f"a {kind.__name__}") for kind in classes)
+    hint = "; parse_tower reads one from text" if "Tower" in wanted and type(value) is str else ""
+    raise InputError(f"{what} must be {wanted}, not {quoted(value)}{hint}")

@@ -1,0 +1,126 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+
+import stacko
+from stacko import cards
+from stacko.errors import StackoError
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and deletable folders")
+
+
+def started(*arguments):
+    command = [sys.executable, "-u", "-m", "stacko", *map(str, arguments)]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True)
+
+
+def wait_for(process, pattern):
+    return next(found for line in process.stdout if (found := re.search(pattern, line)))
+
+
+def stop(process, name):
+    process.send_signal(getattr(signal, name))
+    assert "Traceback" not in process.stdout.read()
+
+
+def test_version(cli):
+    assert cli("--version")[:2] == (0, f"stacko {stacko.__version__}\n")
+
+
+@pytest.mark.parametrize("command", [(), ("run",), ("cards", "play")])
+def test_help_does_not_say_that_a_flag_takes_a_value(cli, command):
+    ran = cli(*command, "--help")
+    assert "--help" in ran.out and "<bool" not in ran.out
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_server_that_is_told_to_stop_saves_the_game_in_play(tmp_path, name):
+    path = tmp_path / "game.json"
+    with started("play", "ideal", "--web", "--port", 0, "--record", path) as server:
+        try:
+            url = wait_for(server, r"http://127\.0\.0\.1:\d+/")[0]
+
+            def post(action, **body):
+                headers = {"Content-Type": "application/json"}
+                request = Request(f"{url}api/{action}", json.dumps(body).encode(), headers)
+                with build_opener(ProxyHandler({})).open(request) as answer:
+                    return json.load(answer)
+
+            post("move", game=post("look")["game"], move="pull 1a")
+        finally:
+            stop(server, name)
+    assert stacko.load_record(path).moves == ["pull 1a"]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("command", "load"),
+    [(("play", "ideal"), stacko.load_record), (("cards", "play"), cards.load_record)],
+)
+def test_a_terminal_game_that_is_told_to_stop_is_saved(tmp_path, monkeypatch, command, load):
+    (tmp_path / "slow.py").write_text(
+        "import time\nclass Slow:\n"
+        "    def act(self, seen):\n        print('thinking')\n        time.sleep(60)\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    arguments = ("--seed", 1, "--players", "careful,slow:Slow,careful", "--record", "game.json")
+    with started(*command, *arguments) as game:
+        wait_for(game, "thinking")
+        stop(game, "SIGTERM")
+    assert load("game.json").ending == "unfinished"
+
+
+@pytest.mark.parametrize("module", ["typer", "pydantic", "numpy"])
+def test_ctrl_c_while_a_library_loads_prints_nothing(module):
+    """The finder turns the interruption into an ImportError, as a C extension can."""
+    script = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Finder:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                raise ImportError("could not import module datetime") from None
+sys.meta_path.insert(0, Finder())
+from stacko.cli import main
+main(["play", "ideal"])
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (130, "")
+
+
+@posix
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("play", "ideal", "--record", "a.json"), "working folder has been deleted"),
+        (("run", "ideal", "--games", 1, "--out", "a.sqlite"), "working folder has been deleted"),
+        (("export", "a.sqlite", "--to", "a.csv"), "working folder has been deleted"),
+        (("play", "ideal", "--players", "mine:Bold,safe"), "cannot import mine"),
+    ],
+)
+def test_a_deleted_working_folder_is_named(cli, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    ran = cli(*arguments)
+    assert ran.code == 2 and message in ran.err
+
+
+@pytest.mark.parametrize(("layers", "announced"), [(50, True), (15, False)])
+def test_a_tall_tower_is_announced_before_it_is_built(cli, monkeypatch, layers, announced):
+    def build(*_):
+        raise StackoError("not built")
+
+    monkeypatch.setattr("stacko.game.Game", build)
+    ran = cli("play", "--set", f"tower.layers={layers}")
+    assert "not built" in ran.err and (f"tower of {layers} layers" in ran.err) == announced
