@@ -1,5 +1,7 @@
 """Agents by name. Nothing is imported until it is asked for."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any
 
 from stacko.errors import AgentError, InputError
@@ -32,13 +34,33 @@ def create_agent(player: str | Agent) -> Agent:
         factory = agent_class(player)
         try:
             agent = factory()
-        except Exception as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise AgentError(f"agent {name} could not be created: {error!r}") from error
     else:
         agent = player
     if not callable(getattr(agent, "act", None)):
         raise InputError(f"{name} is not an agent: it has no act(observation) method")
     return agent
+
+
+def one_to_a_seat(players: Sequence[Any]) -> list[Any]:
+    """An object in several seats keeps its first, and is copied for the others.
+
+    Shared, it would have one random generator for them all, and see what each of them sees.
+    """
+    return [
+        _copied(player) if any(player is other for other in players[:seat]) else player
+        for seat, player in enumerate(players)
+    ]
+
+
+def _copied(agent: Any) -> Any:
+    try:
+        return copy.deepcopy(agent)
+    except Exception:  # it holds something like a lock or an open file, which its seats must share
+        return copy.copy(agent)
 
 
 def agent_name(player: str | Agent) -> str:

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Sequence
 from typing import Any
 
-from stacko.agents.names import agent_name, create_agent
+from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.errors import AgentError, IllegalMoveError, InputError, StackoError
 from stacko.game import Agent, Game, MoveRecord
 from stacko.inputs.spelling import quoted
@@ -36,6 +36,7 @@ class Table:
         if len(players) != game.state.players:
             raise InputError(f"the game has {game.state.players} seats, not {len(players)}")
         self.game = game
+        players = one_to_a_seat(players)
         seated = [(seat, who) for seat, who in enumerate(players, start=1) if who is not None]
         self.names = {seat: agent_name(who) for seat, who in seated}
         self.agents = {seat: create_agent(who) for seat, who in seated}
@@ -88,9 +89,9 @@ class Table:
     def _ask(self, seat: int, method: str, argument: object) -> Any:
         try:
             return getattr(self.agents[seat], method)(argument)
-        except PlayerLeftError:
+        except (PlayerLeftError, KeyboardInterrupt):
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # SystemExit and asyncio's CancelledError too
             place = traceback.extract_tb(error.__traceback__)[-1]
             raise self._blame(
                 seat,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from stacko.agents.names import agent_name, create_agent
+from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.agents.table import PlayerLeftError
 from stacko.cards.game import AGENTS, FORGETTING, CardGame, stream
 from stacko.cards.moves import CardMove
@@ -71,7 +71,7 @@ class CardTable:
         self._people = {seat for seat, name in enumerate(self._names, 1) if name.lower() == "human"}
         self._forget_uno = game.scenario.forget_uno
         self._catch_offered = False
-        self._agents = [_create(player) for player in players or self._names]
+        self._agents = [_create(player) for player in one_to_a_seat(players or self._names)]
         for seat, agent in enumerate(self._agents, 1):
             if hasattr(agent, "reset"):
                 self._ask(seat, "reset", stream(game.seed, AGENTS, seat))
@@ -144,9 +144,9 @@ class CardTable:
     def _ask(self, seat: int, method: str, given: object) -> Any:
         try:
             return getattr(self._agents[seat - 1], method)(given)
-        except PlayerLeftError:
+        except (PlayerLeftError, KeyboardInterrupt):
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # SystemExit and asyncio's CancelledError too
             last = traceback.extract_tb(error.__traceback__)[-1]
             fault = f"raised {type(error).__name__} in {method}: {error}"
             raise self._blame(seat, f"{fault} ({last.filename}, line {last.lineno})") from error

@@ -12,7 +12,7 @@ from stacko.env.limits import VERSION
 from stacko.env.observations import SIZE, Encoded, encode
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Scenario
-from stacko.inputs.seeds import MAX_SEED, seed_or_random
+from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
 from stacko.inputs.spelling import quoted
 from stacko.rules.seats import other_seats
 
@@ -61,7 +61,7 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         """Start the game that `stacko play --seed` would. Later seeds follow from this one."""
         if seed is not None:
             self._seeds = np.random.default_rng(seed_or_random(seed))
-        game = Game(self.scenario, int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
+        game = Game(self.scenario, int(self._seeds.integers(DRAWN_SEEDS)) if seed is None else seed)
         self.close()
         self._game, self._callers, self._forfeiter, self._done = game, [], None, False
         self.agents = list(self.possible_agents)

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from stacko.agents.names import create_agent
+from stacko.agents.names import create_agent, one_to_a_seat
 from stacko.agents.table import Table
 from stacko.env.aec import METADATA, StackoEnv
 from stacko.env.observations import Encoded
@@ -29,7 +29,7 @@ class SingleAgentEnv(gymnasium.Env[Encoded, SupportsIndex]):
                 f"there is no seat {quoted(seat)}; the seats are 1 to {self._seats[-1]}"
             )
         self._aec, self._fixed_seat, self._seat = aec, seat, 1
-        self._opponents = [create_agent(opponent) for opponent in opponents]
+        self._opponents = [create_agent(opponent) for opponent in one_to_a_seat(opponents)]
         self._tables: dict[str, Table] = {}  # one each, so that a foul is offered in order of play
         self.render_mode = aec.render_mode
         self.observation_space = aec.observation_space(self._learner)  # type: ignore[assignment]

@@ -7,6 +7,8 @@ from stacko.errors import InputError
 from stacko.inputs.spelling import quoted
 
 MAX_SEED = 2**63 - 1  # the largest integer that SQLite and TOML hold
+# Seeds that we draw are below this. A double holds them, and a spreadsheet shows them whole.
+DRAWN_SEEDS = 10**11
 
 
 def seed_or_random(seed: int | None) -> int:

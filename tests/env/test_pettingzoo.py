@@ -262,3 +262,10 @@ def test_a_missing_extra_gives_the_install_line(monkeypatch, make):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(MissingExtraError, match=r'pip install "\.\[env\]"'):
         make()
+
+
+def test_every_seed_drawn_survives_a_double():
+    table = env(2)
+    for seed in (None, 1, *[None] * 20):
+        table.reset(seed=seed)
+        assert int(float(table.game.seed)) == table.game.seed
