@@ -1,6 +1,7 @@
 """UNO Stacko on a rigid-body tower."""
 
 import importlib
+import time
 from typing import TYPE_CHECKING, Any
 
 from stacko._version import __version__
@@ -33,6 +34,8 @@ __all__ = [
     "play",
     "run",
 ]
+
+_IMPORTED_AT = time.time()  # an agent's file that is newer may differ from its loaded module
 
 # Each name is imported when it is first used, so that `import stacko` is instant.
 _HOMES = {

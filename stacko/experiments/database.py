@@ -17,7 +17,7 @@ from stacko.inputs.validation import check_version, validate
 
 APPLICATION_ID = int.from_bytes(b"STKO")
 FORMAT_VERSION = 1
-WAIT_S = 60
+WAIT_S = 3  # for a lock that another program holds
 
 GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
 MOVE_KEYS = (Column("game", "INTEGER"), Column("number", "INTEGER"))
@@ -49,6 +49,7 @@ class Header(BaseModel):
     arguments: list[str]
     source: str | None
     python_agents: list[str]
+    fingerprints: dict[str, dict[str, str]] = {}  # of users' agents; the first files have none
     points: list[StoredPoint] = Field(min_length=1)
 
     @property
@@ -146,7 +147,20 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(_open_to_read(path)) as connection:
             yield connection
     except sqlite3.Error as error:
-        raise InputError(f"{path}: the experiment file cannot be read: {error}") from None
+        torn = error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT and log_is_missing(path)
+        advice = f"; if it was copied without {path.name}-wal, copy both" if torn else ""
+        raise InputError(f"{path}: the experiment file cannot be read: {error}{advice}") from None
+
+
+def uses_log(connection: sqlite3.Connection) -> bool:
+    """Whether a run is writing to the file, or did not close it."""
+    return bool(connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal")
+
+
+def log_is_missing(path: Path) -> bool:
+    """Merely reading a file that has lost its write-ahead log gives it an empty one."""
+    log = Path(f"{path.resolve()}-wal")
+    return not log.exists() or not log.stat().st_size
 
 
 def _open_to_read(path: Path) -> sqlite3.Connection:

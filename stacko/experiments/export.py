@@ -1,5 +1,6 @@
 """Writing a table as CSV or Parquet, without holding all of it."""
 
+import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -23,10 +24,17 @@ def writer_for(path: Path) -> Write:
     raise InputError(f"{path}: the name must end in .csv or .parquet")
 
 
+class _LineFeeds(io.TextIOWrapper):
+    """The csv module quotes a carriage return only if rows end in one. It writes a row a call."""
+
+    def write(self, row: str) -> int:
+        return super().write(row.removesuffix("\r\n") + "\n")
+
+
 def _write_csv(chunks: Iterator[pd.DataFrame], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with _LineFeeds(path.open("wb"), encoding="utf-8", newline="") as file:
         for number, chunk in enumerate(chunks):
-            _inert(chunk).to_csv(file, header=not number, index=False, lineterminator="\n")
+            _inert(chunk).to_csv(file, header=not number, index=False, lineterminator="\r\n")
 
 
 def _inert(table: pd.DataFrame) -> pd.DataFrame:

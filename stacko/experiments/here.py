@@ -11,8 +11,8 @@ from stacko.experiments.job import Job, Played
 from stacko.experiments.watchdog import Watchdog
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that it passes through an agent's own handlers."""
+class _OutOfTime(KeyboardInterrupt):
+    """Like Ctrl-C, it passes through an agent's own handlers, and is not blamed on the agent."""
 
 
 def play_here(job: Job, games: Iterable[int]) -> Generator[Played, None, None]:

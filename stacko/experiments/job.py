@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
+from stacko.experiments.agent_modules import Source
+from stacko.experiments.folder import same_folder
 from stacko.experiments.kind import FAILURES, Row, failure
 from stacko.experiments.plan import Plan, trial_seed
 
@@ -23,13 +25,16 @@ class Job:
     plan: Plan
     seed: int
     time_limit_s: float  # 0 is no limit
+    imported: dict[str, Source]  # the users' modules that a worker must find unchanged
+    sent: list[str]  # those that travel with the job instead
 
     def play(self, game: int) -> Played:
         started, row = time.perf_counter(), self._identity(game)
         scenario = self.plan.points[row["point"]].scenario
         try:
-            players = self.plan.roster.seat(scenario.players)
-            outcome, moves = self.plan.kind.play(scenario, row["seed"], players)
+            with same_folder():
+                players = self.plan.roster.seat(scenario.players)
+                outcome, moves = self.plan.kind.play(scenario, row["seed"], players)
         except Exception as error:
             outcome, moves = failure(error), []
         return Played(row | outcome, moves, time.perf_counter() - started)

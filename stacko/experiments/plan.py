@@ -13,11 +13,11 @@ from stacko.experiments.request import Request, seated
 from stacko.experiments.roster import Roster
 from stacko.experiments.sweep import as_shown
 from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
 
 MAX_POINTS = 1000
-_SEEDS = 10**11  # a spreadsheet shows eleven digits whole
 
 
 class Point(NamedTuple):
@@ -46,8 +46,12 @@ class Plan:
     def versions(self) -> dict[str, str]:
         return self.kind.versions([point.scenario for point in self.points])
 
+    @property
+    def players(self) -> list[str]:
+        return list(dict.fromkeys(name for point in self.points for name in point.lineup))
+
     def check_players(self) -> None:
-        self.roster.check(dict.fromkeys(name for point in self.points for name in point.lineup))
+        self.roster.check(self.players)
 
     def check_starts(self, seed: int) -> None:
         """Set up one game for each condition, so that a hopeless one is refused at once."""
@@ -61,7 +65,7 @@ class Plan:
 def trial_seed(run_seed: int, trial: int) -> int:
     """The seed of a trial's games. Hashing keeps runs with neighbouring seeds from sharing any."""
     first = int.from_bytes(hashlib.sha256(str(run_seed).encode()).digest()[:8])
-    return (first + trial) % _SEEDS
+    return (first + trial) % DRAWN_SEEDS
 
 
 def make_plan(request: Request) -> Plan:

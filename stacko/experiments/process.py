@@ -42,8 +42,13 @@ class Parcel(NamedTuple):
 
 
 def pack(job: Job) -> Parcel:
+    by_value = {*job.sent} & sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
     try:
-        packed = cloudpickle.dumps(job)
+        with ExitStack() as undo:
+            for module in map(sys.modules.get, by_value):
+                cloudpickle.register_pickle_by_value(module)
+                undo.callback(cloudpickle.unregister_pickle_by_value, module)
+            packed = cloudpickle.dumps(job)
     except Exception as error:
         raise InputError(f"an agent cannot be sent to a worker ({error}); use workers=1") from None
     return Parcel(packed, replace(job, plan=replace(job.plan, roster=Roster({}))), str(Path.cwd()))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from stacko.errors import InputError
 from stacko.experiments.kind import Kind, kind_named
 from stacko.experiments.roster import Roster
-from stacko.experiments.sweep import Sweep, as_shown, as_typed, plain, read_sweep
+from stacko.experiments.sweep import NULL, Sweep, as_shown, as_typed, plain, read_sweep
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.overrides import apply_overrides, flattened
@@ -56,6 +56,8 @@ def read_request(
 ) -> Request:
     """`overrides` has dotted keys of the game and of `[experiment]`. They win over the file."""
     changes = {british(key): plain(value) for key, value in flattened(overrides)}
+    texts = ("name", "description")
+    changes |= {k: None for k, v in changes.items() if k not in texts and str(v) == NULL}
     if isinstance(scenario, BaseModel):
         changes = _own_values(scenario, [*read_sweep(sweep or {}), *changes]) | changes
         scenario = kind_named(str(getattr(scenario, "game", None))).default_scenario
@@ -159,7 +161,7 @@ def _flags(changes: Mapping[str, Any], sweep: Sweep) -> Iterator[str]:
     for key, value in changes.items():
         if key == "players" and isinstance(value, list):
             yield from ("--players", as_shown(value))
-        elif key != "experiment.games" and value is not None:
+        elif key != "experiment.games":
             yield from ("--set", f"{key}={_bare(value)}")
     for key, values in sweep.items():
         listed = ",".join(map(_typed, values))

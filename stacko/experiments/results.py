@@ -1,19 +1,24 @@
 """An experiment file, opened for reading. Nothing that it names is imported or run."""
 
 import html
+import os
 import shlex
+import shutil
 import sqlite3
+import sys
+import tempfile
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from stacko.errors import InputError
-from stacko.experiments.database import read_header, reading
+from stacko.experiments.database import log_is_missing, read_header, reading, uses_log
 from stacko.experiments.kind import Row, kind_named
 from stacko.experiments.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.files import PathLike, check_output_path, replacing
-from stacko.inputs.spelling import counted, quoted
+from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
 
 if TYPE_CHECKING:
@@ -25,14 +30,47 @@ def load(path: PathLike) -> "Results":
     return Results(path)
 
 
+class TemporaryFile:
+    """An experiment file that lasts as long as this object does. A pickle carries all of it."""
+
+    def __init__(self, content: bytes = b"") -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="stacko-"), "games.sqlite").absolute()
+        self.remove = weakref.finalize(self, _remove, self.path.parent, os.getpid())
+        self.path.write_bytes(content)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with reading(self.path) as connection:
+            return TemporaryFile, (connection.serialize(),)
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked process only borrows it
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 class Results:
     """The games of an experiment. Each table is read when it is first used, and then kept."""
+
+    _temporary: TemporaryFile | None = None
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).absolute()
         with reading(Path(path)) as connection:
             self._header = read_header(connection, Path(path))
+            cut_off = uses_log(connection) and log_is_missing(self.path)
         self._kind = kind_named(self._header.game)
+        if cut_off and self._stored() < self.planned:
+            warning = (
+                f"Warning: {self._file} has {self._count()}, and its run did not close it. If it "
+                f"was copied without {self._file}-wal, its newest games are in that file: put the "
+                "two side by side, or resume the run."
+            )
+            print(printable(warning), file=sys.stderr)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._temporary:
+            self.path = self._temporary.path
 
     @property
     def name(self) -> str:
@@ -58,7 +96,7 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        """The settings that lie outside the range that the physics was validated for."""
+        """Settings outside the physics' validated range, and agents that changed mid-run."""
         return list(self._header.cautions)
 
     @property
@@ -120,9 +158,12 @@ class Results:
     def _file(self) -> str:
         return self.path.name
 
-    def _count(self) -> str:
+    def _stored(self) -> int:
         with reading(self.path) as connection:
-            stored = connection.execute("SELECT count(*) FROM games").fetchone()[0]
+            return int(connection.execute("SELECT count(*) FROM games").fetchone()[0])
+
+    def _count(self) -> str:
+        stored = self._stored()
         return counted(stored, "game") + (f" of {self.planned:,}" if stored < self.planned else "")
 
     def _tallies(self) -> list[Tally]:

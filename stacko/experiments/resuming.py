@@ -6,8 +6,10 @@ from typing import Any
 
 from stacko.errors import InputError
 from stacko.experiments.database import Header
+from stacko.experiments.fingerprints import differ
 from stacko.experiments.sweep import as_shown
 from stacko.inputs.overrides import flattened
+from stacko.inputs.spelling import counted
 
 _LABELS = ("name", "description")
 _MOST_LISTED = 8
@@ -22,6 +24,20 @@ def require_same(stored: Header, asked: Header, path: Path) -> None:
             f"{path} holds a run with other settings:{listed}\n"
             "Repeat its settings to resume it, or choose another file."
         )
+
+
+def check_agents(stored: Header, asked: Header, path: Path, kept: int, allowed: bool) -> list[str]:
+    """Refuse to add a changed agent's games to the `kept` ones. If that is allowed, warn."""
+    old = stored.fingerprints if kept else {}
+    changed = [n for n, new in asked.fingerprints.items() if n in old and differ(old[n], new)]
+    if changed and not allowed:
+        raise InputError(
+            f"{path}: the code or values of agent {' and agent '.join(changed)} changed after its "
+            "games were played. Choose another file, or mix the old games with the new by "
+            "--allow-changed-agents (in Python, allow_changed_agents=True)."
+        )
+    played = counted(kept, "game")
+    return [f"agent {name} changed after {played}, so the results mix both" for name in changed]
 
 
 def _differences(stored: Header, asked: Header) -> Iterator[str]:

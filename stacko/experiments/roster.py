@@ -6,6 +6,7 @@ from typing import Any
 
 from stacko.agents.names import agent_name
 from stacko.errors import AgentError, InputError
+from stacko.experiments.folder import same_folder
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
@@ -35,8 +36,11 @@ class Roster:
         for name in names:
             if name == "human":
                 raise InputError("human cannot play in an experiment; use stacko play")
+            if name not in self.own:
+                load_agent_class(name, self._built_in)  # a module may change folder for good
             try:
-                agent = self._create(name)
+                with same_folder():
+                    agent = self._create(name)
             except AgentError as error:
                 raise InputError(str(error)) from error
             if not callable(getattr(agent, "act", None)):
@@ -76,7 +80,9 @@ class Roster:
         is_instance = hasattr(source, "act") and not isinstance(source, type)
         try:
             return copy.deepcopy(source) if is_instance else source()
-        except Exception as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise AgentError(f"agent {name} could not be created: {error!r}") from error
 
 

@@ -1,10 +1,7 @@
 """Running a plan into a file."""
 
-import shutil
 import sys
-import tempfile
 import time
-import weakref
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -15,7 +12,9 @@ from pydantic import BaseModel
 
 from stacko.errors import InputError
 from stacko.experiments.cluster import connected, play_on_cluster
-from stacko.experiments.database import Header, StoredPoint, read_header, reading
+from stacko.experiments.database import Header, StoredPoint, read_header, reading, uses_log
+from stacko.experiments.fingerprints import AgentCode
+from stacko.experiments.folder import same_folder
 from stacko.experiments.here import play_here
 from stacko.experiments.job import Job, Played
 from stacko.experiments.kind import FAILURES
@@ -24,8 +23,8 @@ from stacko.experiments.plan import Plan, make_plan
 from stacko.experiments.pool import available_cores, play_in_pool
 from stacko.experiments.progress import progress_bar
 from stacko.experiments.request import Request, read_request
-from stacko.experiments.results import Results
-from stacko.experiments.resuming import require_same
+from stacko.experiments.results import Results, TemporaryFile
+from stacko.experiments.resuming import check_agents, require_same
 from stacko.experiments.writer import writing
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
@@ -53,6 +52,8 @@ def run(
     scheduler: str | None = None,
     time_limit_s: float | None = None,
     progress: bool = True,
+    retry_failed: bool = False,
+    allow_changed_agents: bool = False,
 ) -> Results:
     """Play `games` games at each point of a plan into the file `out`, or resume doing so.
 
@@ -69,45 +70,58 @@ def run(
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     request = read_request(scenario, overrides, sweep, agents)
-    with ExitStack() as scratch:
-        if out is None:
-            folder = tempfile.mkdtemp(prefix="stacko-")
-            scratch.callback(shutil.rmtree, folder, ignore_errors=True)
-            out = Path(folder, "games.sqlite")
-        results = carry_out(request, out, seed, workers, scheduler, progress)
-        weakref.finalize(results, scratch.pop_all().close)
+    options = Options(seed, workers, scheduler, progress, retry_failed, allow_changed_agents)
+    if out is not None:
+        return carry_out(request, out, options)
+    temporary = TemporaryFile()
+    try:
+        results = carry_out(request, temporary.path, options)
+    except BaseException:
+        temporary.remove()
+        raise
+    results._temporary = temporary
     return results
+
+
+class Options(NamedTuple):
+    """The arguments of `run` that are no part of the plan."""
+
+    seed: int | None
+    workers: int | None
+    scheduler: str | None
+    progress: bool
+    retry_failed: bool
+    allow_changed_agents: bool
 
 
 class _Work(NamedTuple):
     job: Job
     header: Header
+    code: AgentCode
     done: int
+    up_to_date: bool  # the file needs no change
 
     @property
     def left(self) -> int:
         return self.header.planned - self.done
 
 
-def carry_out(
-    request: Request,
-    out: PathLike,
-    seed: int | None,
-    workers: int | None,
-    scheduler: str | None,
-    progress: bool,
-) -> Results:
-    count = _count_workers(workers, scheduler)
-    plan, path = make_plan(request), check_output_path(out)
-    with sole_writer(path), ExitStack() as stack:
-        work = _find_work(request, plan, path, seed)
-        _announce(work, seed_was_given=seed is not None, progress=progress)
+def carry_out(request: Request, out: PathLike, options: Options) -> Results:
+    scheduler, progress = options.scheduler, options.progress
+    count = _count_workers(options.workers, scheduler)
+    plan, path = make_plan(request), check_output_path(out).absolute()
+    with same_folder(), sole_writer(path), ExitStack() as stack:
+        work = _find_work(request, plan, path, options)
+        stack.enter_context(work.code.playing())
+        _announce(work, seed_was_given=options.seed is not None, progress=progress)
+        if work.up_to_date:
+            return Results(path)
         client = None
         if scheduler is not None and work.left:
             client = stack.enter_context(connected(scheduler))
         writer = stack.enter_context(writing(path, work.header, plan.kind))
         advance = stack.enter_context(progress_bar(work.done, work.header.planned, progress))
-        games = writer.missing(work.header.planned)
+        games = writer.missing(work.header.planned, options.retry_failed)
         for played in stack.enter_context(closing(_play(work, games, count, client))):
             writer.add(played)
             advance(played)
@@ -135,25 +149,41 @@ def _count_workers(workers: int | None, scheduler: str | None) -> int:
     return int(workers)
 
 
-def _find_work(request: Request, plan: Plan, path: Path | None, seed: int | None) -> _Work:
+def _find_work(request: Request, plan: Plan, path: Path | None, options: Options) -> _Work:
     """Check everything that can be checked, and see what the file holds already."""
-    header, done = _header(request, plan, seed_or_random(seed)), 0
+    header = _header(request, plan, seed_or_random(options.seed))
+    code, done, up_to_date = AgentCode(plan.players, plan.roster.own), 0, False
+    header.fingerprints = code.fingerprints
     if path is not None and path.exists() and path.stat().st_size:
         with reading(path) as connection:
             # A run that was killed while it made the file has left nothing in it.
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 stored = read_header(connection, path)
-                done, last = connection.execute("SELECT count(*), max(trial) FROM games").fetchone()
-                header.seed = stored.seed if seed is None else header.seed
+                again = list(FAILURES) if options.retry_failed else []
+                done, last = connection.execute(
+                    f"SELECT count(*) FILTER (WHERE ending NOT IN ({','.join('?' * len(again))})), "
+                    "max(trial) FROM games",
+                    again,
+                ).fetchone()
+                header.seed = stored.seed if options.seed is None else header.seed
                 require_same(stored, header, path)
+                mixed = check_agents(stored, header, path, done, options.allow_changed_agents)
                 header.trials = max(_trials_wanted(request, stored), (last or 0) + 1)
+                header.cautions = stored.cautions
+                if done < header.planned:
+                    header.cautions += mixed
+                else:  # the stored games are all still the earlier agents'
+                    header.fingerprints = stored.fingerprints
+                up_to_date = done == header.planned == stored.planned and not uses_log(connection)
     plan.check_players()
     if not done:
         plan.check_starts(header.seed)
     limit_s = request.experiment.time_limit_s
     if limit_s is None:
         limit_s = max(plan.kind.time_limit_s(point.scenario) for point in plan.points)
-    return _Work(Job(plan, header.seed, limit_s), header, done)
+    return _Work(
+        Job(plan, header.seed, limit_s, code.imported, code.sent), header, code, done, up_to_date
+    )
 
 
 def _trials_wanted(request: Request, stored: Header) -> int:
@@ -212,12 +242,11 @@ class Estimate(NamedTuple):
     at_least: bool  # a timed game was cut short
 
 
-def estimate(
-    request: Request, out: PathLike | None, seed: int | None, workers: int | None
-) -> Estimate:
+def estimate(request: Request, out: PathLike | None, options: Options) -> Estimate:
     """Time a few games from across the plan. Nothing is written."""
-    count, plan = _count_workers(workers, None), make_plan(request)
-    work = _find_work(request, plan, None if out is None else check_output_path(out), seed)
+    count, plan = _count_workers(options.workers, None), make_plan(request)
+    path = None if out is None else check_output_path(out).absolute()
+    work = _find_work(request, plan, path, options)
     _announce(work, seed_was_given=True, progress=False)
     job = replace(work.job, time_limit_s=min(work.job.time_limit_s or 1e9, _SAMPLE_LIMIT_S))
     points, sample, started = len(plan.points), [], time.perf_counter()
@@ -230,8 +259,12 @@ def estimate(
                 break
     each_s = sum(played.seconds for played in sample) / max(len(sample), 1)
     busy = max(1, min(count, available_cores(), work.left))
-    cut_short = any(played.row["ending"] == "timeout" for played in sample)
-    failed = [played.row["error"] for played in sample if played.row["ending"] in FAILURES]
+    # A game that the run itself would have let go on has not failed.
+    excused = {"timeout"} if job.time_limit_s != work.job.time_limit_s else set()
+    cut_short = any(played.row["ending"] in excused for played in sample)
+    failed = [p.row["error"] for p in sample if p.row["ending"] in FAILURES.keys() - excused]
+    if cut_short:
+        print(f"A dry run stops timing a game after {_SAMPLE_LIMIT_S:g} s.", file=sys.stderr)
     if failed:
         counted = f"{len(failed)} of the {len(sample)} games timed"
         print(f"Warning: {counted} failed, the first because {failed[0]}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from stacko.errors import InputError
@@ -10,6 +11,7 @@ from stacko.inputs.spelling import british, quoted
 
 Sweep = dict[str, list[Any]]
 
+NULL = "null"  # how None is typed
 _NOT_SETTINGS = ("game", "version", "name", "description")
 
 
@@ -28,10 +30,13 @@ def _split_values(key: str, text: str) -> list[Any]:
     for attempt in (text, f"[{text}]"):
         if isinstance(values := parse_value(attempt), list):
             return values
+        with suppress(ValueError, RecursionError):  # TOML has no null
+            if isinstance(values := json.loads(attempt), list):
+                return values
     words = text.strip().removeprefix("[").removesuffix("]").removesuffix(",").split(",")
     if not all(word.strip() for word in words):
         raise InputError(f"--sweep {key}: a value is missing in {quoted(text)}")
-    return [parse_value(word) for word in words]
+    return [None if word.strip() == NULL else parse_value(word) for word in words]
 
 
 def read_sweep(table: object) -> Sweep:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
+from math import prod
 from typing import Any
 
 from stacko.agents.names import BUILT_IN
@@ -91,8 +92,15 @@ class TowerGames:
         if physics.engine == "ideal":
             return 60
         layers = len(start.splitlines()) if start else scenario.tower.layers
-        slowness = (10 if physics.fidelity == "reference" else 1) * (1 if physics.shortcuts else 5)
-        return 300 * slowness * max(1, layers / 15) ** 3
+        factors = (
+            max(1, layers / 15) ** 3,
+            max(1, 600 / scenario.hand.max_speed_mm_s),
+            1 if scenario.hand.model == "flick" else 3,
+            10 if physics.fidelity == "reference" else 1,
+            # Another engine is not counted on to have shortcuts.
+            1 if physics.shortcuts and physics.engine == "pybullet" else 10,
+        )
+        return 300 * prod(factors)  # the quickest game of 15 layers takes about 2.5 s
 
     def check_start(self, scenario: Scenario, seed: int) -> None:
         Game(scenario, seed).close()

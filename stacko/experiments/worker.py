@@ -9,6 +9,8 @@ import sys
 import threading
 from typing import Any, BinaryIO
 
+from stacko.experiments.agent_modules import require_unedited
+
 _PR_SET_PDEATHSIG = 1
 
 
@@ -22,6 +24,7 @@ def main() -> None:
     try:
         job = pickle.loads(inbox.get())
         job.plan.check_players()
+        require_unedited(job.imported)
     except Exception as error:
         _send(answers, str(error) or repr(error))
         return

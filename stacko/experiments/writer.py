@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -9,9 +10,11 @@ from pathlib import Path
 from stacko.errors import InputError, StackoError
 from stacko.experiments.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
 from stacko.experiments.job import Played
-from stacko.experiments.kind import Kind
+from stacko.experiments.kind import FAILURES, Kind
 
 _CHUNK = 5000
+_CHECKPOINT_S = 1.0  # each one waits for the disk, which takes longer than a quick game
+_UPDATED = {"trials", "cautions", "fingerprints"}
 
 
 class Writer:
@@ -20,27 +23,39 @@ class Writer:
         self._names = [column.name for column in GAME_KEYS + kind.game_columns]
         self._add_game = _insert("games", self._names)
         self._add_move = _insert("moves", [c.name for c in MOVE_KEYS + kind.move_columns])
+        self._checkpoint_due = 0.0
 
-    def missing(self, planned: int) -> Iterator[int]:
-        """The games not stored yet, in order."""
+    def missing(self, planned: int, retry_failed: bool) -> Iterator[int]:
+        """The games still to play, in order."""
         for start in range(0, planned, _CHUNK):
             stop = min(start + _CHUNK, planned)
-            query = "SELECT game FROM games WHERE game >= ? AND game < ?"
-            stored = {game for (game,) in self._connection.execute(query, (start, stop))}
+            query = "SELECT game, ending FROM games WHERE game >= ? AND game < ?"
+            rows = self._connection.execute(query, (start, stop))
+            stored = {game for game, ending in rows if not (retry_failed and ending in FAILURES)}
             yield from (game for game in range(start, stop) if game not in stored)
 
     def add(self, played: Played) -> None:
+        """Store a game, in place of any failed attempt at it."""
         game = played.row["game"]
         with _transaction(self._connection):
+            self._connection.execute("DELETE FROM moves WHERE game = ?", [game])
             self._connection.execute(self._add_game, [played.row.get(n) for n in self._names])
             self._connection.executemany(
                 self._add_move,
                 [(game, number, *move) for number, move in enumerate(played.moves, start=1)],
             )
+        if time.monotonic() >= self._checkpoint_due:
+            _checkpoint(self._connection)
+            self._checkpoint_due = time.monotonic() + _CHECKPOINT_S
+
+
+def _checkpoint(connection: sqlite3.Connection) -> None:
+    """Copy the log into the main file, which is all that some people will keep after a kill."""
+    connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
 
 
 def _insert(table: str, names: list[str]) -> str:
-    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+    return f"REPLACE INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
 
 
 @contextmanager
@@ -66,6 +81,11 @@ def writing(path: Path, header: Header, kind: Kind) -> Iterator[Writer]:
                 f"{path}: cannot be written ({error}). The games so far are kept: "
                 "make room on the disk, and the same command resumes."
             ) from None
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            raise InputError(
+                f"{path}: another program is in the middle of reading or changing this file. "
+                "Nothing is lost: close the file there, and the same command resumes."
+            ) from None
         raise InputError(f"{path}: cannot be written: {error}") from None
 
 
@@ -77,12 +97,17 @@ def _prepare(connection: sqlite3.Connection, header: Header, kind: Kind) -> None
     connection.execute("PRAGMA journal_mode = WAL").fetchone()
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA journal_size_limit = 16000000")
-    connection.execute("UPDATE run SET value = ? WHERE key = 'trials'", [json.dumps(header.trials)])
+    facts = [(key, json.dumps(value)) for key, value in header.model_dump(include=_UPDATED).items()]
+    with _transaction(connection):
+        connection.executemany("REPLACE INTO run VALUES (?, ?)", facts)
+    _checkpoint(connection)
+    connection.execute("PRAGMA busy_timeout = 60000")  # a run under way is worth waiting for
 
 
 def _fold_log(connection: sqlite3.Connection) -> None:
     """Leave one plain file. A reader or a full disk can prevent that, which does no harm."""
     with suppress(sqlite3.Error):
         connection.rollback()
+        _checkpoint(connection)
         connection.execute("PRAGMA busy_timeout = 1000")
         connection.execute("PRAGMA journal_mode = DELETE").fetchone()

@@ -12,7 +12,7 @@ from stacko.errors import InputError
 from stacko.experiments.database import reading
 
 AGENTS = '''
-import os, pathlib, re, time
+import asyncio, ctypes, os, pathlib, re, sys, time
 from stacko.agents import Safe
 
 def marked(observation):
@@ -85,6 +85,32 @@ class Prints(Safe):
     def reset(self, rng):
         print("hello")
         super().reset(rng)
+
+class Shouts(Safe):
+    def reset(self, rng):
+        os.write(1, b"descriptor")
+        sys.__stdout__.write("buffer")
+        if os.name == "posix":
+            ctypes.CDLL(None).printf(b"compiled")
+        super().reset(rng)
+
+class Wanders(Safe):
+    def reset(self, rng):
+        assert os.path.exists("trouble.py")
+        os.chdir("elsewhere")
+        super().reset(rng)
+
+class Cancelled:
+    def act(self, observation):
+        raise asyncio.CancelledError
+
+class Unborn:
+    def __init__(self):
+        raise asyncio.CancelledError
+
+class Flaky(Faulty):
+    def fault(self):
+        assert os.path.exists("mended")
 
 class OneThread(Safe):
     def pull(self, observation):

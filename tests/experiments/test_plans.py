@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import stacko
 from stacko.agents import Random, Safe
 from stacko.errors import InputError
+from stacko.experiments import runner
 from stacko.experiments.plan import make_plan
 from stacko.experiments.request import read_request
 from stacko.experiments.sweep import parse_sweeps
@@ -229,3 +230,47 @@ def test_a_version_1_plan_runs(run):
     results = run(Path(__file__).parent.parent / "samples" / "experiment-v1.toml", games=None)
     assert len(results.games) == 2 * 2 * (2 + 3)  # trials, heights and seatings
     assert results.by == ["tower.layers", "blocks.gap_mm", "lineup"]
+
+
+TYPED = "R1 R2 R3\nG1 G2 G3\nB1 B2 B3"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sweep": {"tower.start": [None, TYPED]}},
+        {"sweep": {"tower.start": [None]}},
+        {"sweep": {"tower.start": [None], "tower.set": [["R1", "G2", "W"] * 4, None]}},
+        {"settings": {"tower.start": None}},
+    ],
+)
+def test_the_stored_command_can_unset_a_key(run, cli, options):
+    Path("mine.toml").write_text(f'physics.engine = "ideal"\ntower.start = """{TYPED}"""')
+    results = run("mine.toml", games=1, **options)
+    assert 15 in list(results.games["start_height"])
+    assert cli(*shlex.split(results.command)[1:-1], "again.sqlite", "--workers", 1).code == 0
+    assert stacko.load("again.sqlite").games.equals(results.games)
+
+
+@pytest.mark.parametrize(
+    ("settings", "limit_s"),
+    [
+        ({}, 300),
+        ({"hand.max_speed_mm_s": 2000}, 300),
+        ({"hand.max_speed_mm_s": 10}, 300 * 60),
+        ({"hand.model": "human"}, 300 * 3),
+        ({"hand.model": "human", "physics.shortcuts": False}, 300 * 30),
+    ],
+)
+def test_a_slower_hand_has_more_time(settings, limit_s):
+    plan = make_plan(read_request("classic", {"hand.model": "flick"} | settings))
+    assert plan.kind.time_limit_s(plan.points[0].scenario) == limit_s
+
+
+@pytest.mark.parametrize(("limit_s", "fails"), [(0, False), (60, False), (0.1, True)])
+def test_a_dry_run_fails_a_slow_game_only_if_the_run_would(cli, monkeypatch, limit_s, fails):
+    monkeypatch.setattr(runner, "_SAMPLE_LIMIT_S", 0.2)
+    line = ("ideal", "--players", "trouble:Waits,safe", "--games", 1, "--time-limit", limit_s)
+    ran = cli("run", *line, "--dry-run")
+    assert ("failed" in ran.err) == fails
+    assert ("Estimated time: over" in ran.out) == (not fails)

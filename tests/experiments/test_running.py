@@ -1,7 +1,9 @@
 import json
 import random
+import shutil
 import signal
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -218,3 +220,61 @@ def test_a_scheduler_that_is_not_there_is_bad_input(run, monkeypatch):
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             run(scheduler=address, workers=None, out="x.sqlite")
     assert not Path("x.sqlite").exists()
+
+
+@pytest.mark.parametrize("back_end", [1, 2, "dask"], indirect=True)
+def test_a_cancelled_agent_fails_its_game_and_no_more(run, back_end):
+    for scenario in ("ideal", "cards"):
+        players = "trouble:Cancelled,trouble:Cancelled"
+        games = run(scenario, players=players, games=2, **back_end).games
+        assert list(games["ending"]) == ["agent_error"] * 2
+        assert "CancelledError" in games["error"][0]
+    with pytest.raises(InputError, match="could not be created"):
+        run(players="trouble:Unborn,safe", **back_end)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_agent_that_changes_folder_moves_neither_the_run_nor_the_next_game(run, folder, workers):
+    Path("elsewhere").mkdir()
+    results = run(players="trouble:Wanders,safe", out="x.sqlite", workers=workers)
+    assert list(results.games["ending"]) == ["collapse"] * 4
+    assert (Path.cwd(), results.path) == (folder, folder / "x.sqlite")
+
+
+@pytest.mark.parametrize("line", ["run --workers 1 --games 1 --out x.sqlite", "run --dry-run"])
+def test_nothing_that_an_agent_writes_reaches_the_json(line):
+    command = [sys.executable, "-m", "stacko", *line.split(), "ideal", "--json"]
+    ran = subprocess.run([*command, "--players", "trouble:Shouts,safe"], capture_output=True)
+    assert json.loads(ran.stdout)
+    assert b"descriptor" in ran.stderr
+
+
+@pytest.mark.parametrize("back_end", [1, 2], indirect=True)
+def test_failed_games_are_played_again_only_on_request(run, back_end):
+    options = {"players": "trouble:Flaky,safe", "games": 3, "out": "x.sqlite", **back_end}
+    expected = run(players="safe,safe", games=3)
+    assert list(run(**options).games["ending"] == "agent_error") == marked(expected)
+    Path("mended").touch()
+    assert list(run(**options).games["ending"] == "agent_error") == marked(expected)
+    results = run(**options, retry_failed=True)
+    assert results.games["error"].isna().all()
+    assert results.moves.equals(expected.moves)
+
+
+def test_a_game_that_fails_again_keeps_one_set_of_moves(run):
+    options = {"players": "trouble:Raises,safe", "out": "x.sqlite"}
+    moves = run(**options).moves
+    assert run(**options, retry_failed=True).moves.equals(moves)
+
+
+def test_a_file_copied_without_its_log_has_games_and_says_what_is_missing(start, cli):
+    command = start("ideal", "--games", 10**6, "--out", "x.sqlite", "--workers", 1)
+    command.wait_for_games("x.sqlite", 3)
+    command.kill()
+    shutil.copy("x.sqlite", "copy.sqlite")
+    for _ in range(2):  # the first reading leaves an empty log
+        assert "copy.sqlite-wal" in cli("export", "copy.sqlite", "--to", "copy.csv").err
+    assert Path("copy.csv").read_text().count("\n") >= 2  # the header and a game
+    whole = cli("export", "x.sqlite", "--to", "x.csv").err
+    assert "of 1,000,000" in whole
+    assert "-wal" not in whole

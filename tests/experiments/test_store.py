@@ -1,5 +1,8 @@
+import copy
 import csv
 import json
+import os
+import pickle
 import shutil
 import sqlite3
 import sys
@@ -218,3 +221,52 @@ def test_bad_outputs_are_refused(run, cli, line, words):
     assert ran.code == 2
     assert words in ran.err
     assert len(stacko.load("x.csv").games) == 4
+
+
+@pytest.mark.parametrize("name", ["a\r=1+1", "a\n=1+1", "a\r\n=1+1", '"\r'])
+def test_no_name_splits_a_row(run, name):
+    name += "b"
+    run(games=2, players=[name, name], agents={name: Safe}).export("x.csv")
+    with Path("x.csv").open(newline="") as file:
+        assert [row["winner_agent"] for row in csv.DictReader(file)] == [name] * 2
+    assert not Path("x.csv").read_bytes().endswith(b"\r\n")
+
+
+@pytest.mark.parametrize("scenario", ["ideal", "cards"])
+def test_temporary_results_keep_their_games_in_a_pickle_or_a_copy(run, scenario):
+    expected = run(scenario)
+    copies = [
+        pickle.loads(pickle.dumps(run(scenario))),
+        copy.deepcopy(run(scenario)),
+        copy.copy(run(scenario)),
+    ]
+    for results in copies:
+        assert results.games.equals(expected.games)
+        assert results.record(3) == expected.record(3)
+    folders = [results.path.parent for results in copies]
+    del copies, results
+    assert not any(folder.exists() for folder in folders)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_does_not_remove_its_parents_results(run):
+    results = run()
+    if not (child := os.fork()):
+        del results
+        os._exit(0)
+    os.waitpid(child, 0)
+    assert len(results.games) == 4
+
+
+def test_a_reader_in_mid_query_is_named_and_nothing_is_lost(run, monkeypatch):
+    monkeypatch.setattr(database, "WAIT_S", 0.01)
+    run(out="x.sqlite")
+    with closing(sqlite3.connect("x.sqlite")) as reader:
+        rows = reader.execute("SELECT * FROM games")
+        rows.fetchone()
+        assert len(run(out="x.sqlite").games) == 4  # there is nothing to write
+        with pytest.raises(InputError, match="another program is in the middle of reading"):
+            run(out="x.sqlite", games=6)
+        rows.fetchall()
+        assert len(run(out="x.sqlite", games=6).games) == 6

@@ -21,5 +21,8 @@ def export(
     """Write an experiment's games or moves as a table. The run need not have finished."""
     from stacko.experiments import load
 
-    load(file).export(to, moves=moves)
+    results = load(file)
+    results.export(to, moves=moves)
     print(f"Saved the {'moves' if moves else 'games'} in {to}", file=sys.stderr)
+    if results._stored() < results.planned:
+        print(f"The run is unfinished: it has {results._count()}.", file=sys.stderr)

@@ -2,13 +2,13 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stacko.cli import options
+from stacko.cli.output import stdout_to_stderr
 from stacko.errors import InputError, StackoError
 from stacko.inputs.spelling import counted
 
@@ -48,6 +48,13 @@ TimeLimit = Annotated[
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Count the games and estimate the time. Write nothing.")
 ]
+RetryFailed = Annotated[
+    bool, typer.Option("--retry-failed", help="Play the file's failed games again.")
+]
+AllowChangedAgents = Annotated[
+    bool,
+    typer.Option("--allow-changed-agents", help="Resume even though an agent's code has changed."),
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -68,26 +75,29 @@ def run(
     time_limit: TimeLimit = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
+    retry_failed: RetryFailed = False,
+    allow_changed_agents: AllowChangedAgents = False,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
     from stacko.experiments.request import read_request
-    from stacko.experiments.runner import carry_out, estimate
+    from stacko.experiments.runner import Options, carry_out, estimate
     from stacko.experiments.sweep import parse_sweeps
 
     given = {"games": games, "rotate": rotate, "time_limit_s": time_limit}
     overrides = options.overrides_from(assignments, players)
     overrides |= {f"experiment.{key}": value for key, value in given.items() if value is not None}
     request = read_request(scenario, overrides, parse_sweeps(sweep))
+    how = Options(seed, workers, scheduler, True, retry_failed, allow_changed_agents)
     if dry_run:
-        with redirect_stdout(sys.stderr):  # whatever an agent prints is no part of the result
-            guess = estimate(request, out, seed, workers)
+        with stdout_to_stderr():  # whatever an agent prints is no part of the result
+            guess = estimate(request, out, how)
         print(json.dumps(guess._asdict()) if as_json else _describe(guess))
         return
     if out is None:
         raise InputError("give --out FILE for the results, such as --out games.sqlite")
     try:
-        with redirect_stdout(sys.stderr):
-            results = carry_out(request, out, seed, workers, scheduler, progress=True)
+        with stdout_to_stderr():
+            results = carry_out(request, out, how)
     except KeyboardInterrupt:
         print("Stopped. The games so far are kept; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None

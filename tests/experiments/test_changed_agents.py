@@ -1,0 +1,166 @@
+"""An agent that is edited between two runs."""
+
+import importlib
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import stacko
+from stacko.agents import Safe
+from stacko.errors import InputError
+
+MINE = """
+import stacko
+from stacko.agents import Safe
+from taste import pick
+
+class Picky(Safe):
+    def pull(self, observation):
+        state = observation.state
+        return stacko.Move.pull(pick(state.safe_pulls or state.pullable))
+"""
+PLAYERS = "mine:Picky,safe"
+
+
+def prefer(end):
+    Path("taste.py").write_text(f"def pick(positions):\n    return {end}(positions)\n")
+
+
+@pytest.fixture(autouse=True)
+def mine(folder, monkeypatch):
+    Path("mine.py").write_text(MINE)
+    prefer("min")
+    monkeypatch.syspath_prepend(folder)
+    yield
+    for name in ("mine", "taste"):
+        sys.modules.pop(name, None)
+
+
+def first_pull(results):
+    """The layer of the first block pulled. The first pull is free, so `min` takes layer 1."""
+    return int(results.moves["position"][0][:-1])
+
+
+@pytest.mark.parametrize("edited", ["mine.py", "taste.py"])
+def test_an_edited_agent_does_not_resume_unless_allowed(cli, edited):
+    line = ("run", "ideal", "--players", PLAYERS, "--out", "x.sqlite", "--workers", 1, "--games")
+    assert cli(*line, 1).code == 0
+    Path(edited).write_text(Path(edited).read_text() + "# A remark is no change.\n")
+    assert cli(*line, 2).code == 0
+    Path(edited).write_text(Path(edited).read_text() + "NERVE = 2\n")
+    before = Path("x.sqlite").read_bytes()
+    refused = cli(*line, 3)
+    assert refused.code == 2
+    assert "agent mine:Picky changed" in refused.err
+    assert "--allow-changed-agents" in refused.err
+    assert Path("x.sqlite").read_bytes() == before
+    assert cli(*line, 3, "--allow-changed-agents").code == 0
+    assert cli(*line, 4).code == 0
+    (warning,) = stacko.load("x.sqlite").warnings
+    assert "mine:Picky changed after 2 games" in warning
+
+
+def test_a_card_agent_is_watched_too(run):
+    text = "from stacko.cards.agents import RandomCardAgent as Any\nclass Mine(Any):\n    nerve = "
+    Path("mine.py").write_text(text + "1")
+    run("cards", players="mine:Mine,random", games=1, out="x.sqlite")
+    Path("mine.py").write_text(text + "2")
+    with pytest.raises(InputError, match="mine:Mine changed"):
+        run("cards", players="mine:Mine,random", games=2, out="x.sqlite")
+
+
+@pytest.mark.parametrize("imported_by", ["a run", "the user"])
+def test_a_named_agent_plays_as_its_files_stand_on_any_number_of_workers(
+    run, monkeypatch, imported_by
+):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    if imported_by == "a run":
+        assert first_pull(run(players=PLAYERS, games=1)) == 1
+    else:
+        importlib.import_module("mine")
+    stamp = Path("taste.py").stat()
+    prefer("max")
+    os.utime("taste.py", ns=(stamp.st_atime_ns, stamp.st_mtime_ns))  # as if in the same second
+    alone, pooled = (run(players=PLAYERS, games=1, workers=count) for count in (1, 2))
+    assert first_pull(alone) > 1
+    assert alone.moves.equals(pooled.moves)
+
+
+def test_an_object_plays_as_it_is_in_memory_on_any_number_of_workers(run):
+    players = [importlib.import_module("mine").Picky(), "safe"]
+    prefer("max")
+    alone, pooled = (run(players=players, games=1, workers=count) for count in (1, 2))
+    assert first_pull(alone) == 1
+    assert alone.moves.equals(pooled.moves)
+
+
+def test_a_worker_that_starts_after_an_edit_stops_the_run(run):
+    Path("taste.py").write_text(
+        "import os, pathlib\n"
+        "def pick(positions):\n"
+        "    pathlib.Path(__file__).write_text('pick = max')\n"
+        "    os._exit(3)\n"
+    )
+    with pytest.raises(InputError, match=r"taste\.py differs"):
+        run(players=PLAYERS, games=1, workers=2)
+
+
+def test_an_object_changes_with_its_values_but_not_by_playing(run):
+    seen = []
+
+    class Bold(Safe):
+        def __init__(self, nerve):
+            self.nerve = nerve
+
+        def reset(self, rng):
+            seen.append(self.nerve)
+            super().reset(rng)
+
+    for games in (1, 2):
+        run(players=[Bold(1), "safe"], games=games, out="x.sqlite")
+    with pytest.raises(InputError, match="Bold changed"):
+        run(players=[Bold(2), "safe"], games=3, out="x.sqlite")
+
+
+def test_a_script_changes_with_its_agent_and_with_nothing_else():
+    def script(games, end):
+        text = MINE + (
+            f"state, ENDS = {games}, {{'a', 'b', 'c'}}\n"
+            f"def pick(positions):\n    return ENDS and {end}(positions)\n"
+            "stacko.run('ideal', players=[Picky, 'safe'], games=state, workers=1, out='x.sqlite')"
+        )
+        return subprocess.run([sys.executable, "-c", text], capture_output=True, text=True).stderr
+
+    script(1, "min")
+    script(2, "min")
+    assert "__main__:Picky changed" in script(3, "max")
+    assert len(stacko.load("x.sqlite").games) == 2
+
+
+def test_the_stored_command_resumes_a_run_of_a_class(run):
+    run(players=[importlib.import_module("mine").Picky, "safe"], games=1, out="x.sqlite")
+    assert len(run(players=PLAYERS, games=2, out="x.sqlite").games) == 2
+
+
+def test_a_mended_agent_may_replace_games_that_all_failed(run):
+    prefer("int")
+    assert set(run(players=PLAYERS, out="x.sqlite").games["ending"]) == {"agent_error"}
+    prefer("min")
+    results = run(players=PLAYERS, out="x.sqlite", retry_failed=True)
+    assert set(results.games["ending"]) == {"collapse"}
+    assert results.warnings == []
+
+
+def test_a_file_without_digests_resumes_and_is_watched_from_then_on(run):
+    options = {"players": PLAYERS, "out": "x.sqlite"}
+    with closing(sqlite3.connect(run(games=1, **options).path)) as connection:
+        connection.executescript("DELETE FROM run WHERE key = 'fingerprints'")
+    assert len(run(games=2, **options).games) == 2
+    prefer("max")
+    with pytest.raises(InputError, match="mine:Picky changed"):
+        run(games=3, **options)
