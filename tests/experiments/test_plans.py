@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import stacko
 from stacko.agents import Random, Safe
 from stacko.errors import InputError
-from stacko.experiments import runner
+from stacko.experiments import runner, statistics
 from stacko.experiments.plan import make_plan
 from stacko.experiments.request import read_request
 from stacko.experiments.sweep import parse_sweeps
@@ -233,6 +233,12 @@ def test_a_version_1_plan_runs(run):
 
 
 TYPED = "R1 R2 R3\nG1 G2 G3\nB1 B2 B3"
+
+
+def test_none_can_be_the_baseline(run):
+    results = run(sweep={"tower.start": [TYPED, None]})
+    differences = statistics.paired_differences(results, baseline={"tower.start": None})
+    assert list(differences["tower.start"]) == [TYPED.replace("\n", " / ")]
 
 
 @pytest.mark.parametrize(

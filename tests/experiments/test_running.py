@@ -241,7 +241,15 @@ def test_an_agent_that_changes_folder_moves_neither_the_run_nor_the_next_game(ru
     assert (Path.cwd(), results.path) == (folder, folder / "x.sqlite")
 
 
-@pytest.mark.parametrize("line", ["run --workers 1 --games 1 --out x.sqlite", "run --dry-run"])
+def test_an_agent_that_changes_folder_does_not_move_a_record(cli, folder):
+    Path("elsewhere").mkdir()
+    assert cli("play", "ideal", "--players", "trouble:Wanders,safe", "--record", "x.json").code == 0
+    assert (folder / "x.json").exists()
+
+
+@pytest.mark.parametrize(
+    "line", ["run --workers 1 --games 1 --out x.sqlite", "run --dry-run --games 1", "play"]
+)
 def test_nothing_that_an_agent_writes_reaches_the_json(line):
     command = [sys.executable, "-m", "stacko", *line.split(), "ideal", "--json"]
     ran = subprocess.run([*command, "--players", "trouble:Shouts,safe"], capture_output=True)

@@ -1,12 +1,13 @@
 """`stacko cards play` and `stacko cards check`."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
 from stacko.cli import options
+from stacko.cli.output import stdout_to_stderr
 from stacko.cli.signals import stopping_as_ctrl_c
 
 
@@ -40,8 +41,9 @@ def play(
     settings = load_scenario(scenario, overrides)
     if record is not None:
         check_output_path(record, inputs=[find_scenario(scenario)], kind=CARDS_RECORD)
+        record = record.absolute()  # an agent may change the working folder
     # With --json, whatever an agent prints must stay out of stdout.
-    with redirect_stdout(sys.stderr if as_json else sys.stdout), stopping_as_ctrl_c():
+    with stdout_to_stderr() if as_json else nullcontext(), stopping_as_ctrl_c():
         for name in settings.players:
             agent_class(name)
         game = CardGame(settings, options.announced_seed(seed))

@@ -1,7 +1,7 @@
 """`stacko play`."""
 
 import sys
-from contextlib import nullcontext, redirect_stdout, suppress
+from contextlib import nullcontext, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stacko.cli import options
+from stacko.cli.output import stdout_to_stderr
 from stacko.cli.signals import stopping_as_ctrl_c
 from stacko.errors import InputError
 
@@ -70,6 +71,7 @@ def play(
     settings = load_scenario(scenario, overrides)
     if record is not None:
         check_output_path(record, inputs=[find_scenario(scenario)], kind=TOWER_RECORD)
+        record = record.absolute()  # an agent may change the working folder
     options.warn_if_not_validated(settings.blocks, settings.hand, settings.physics)
     _announce_a_tall_tower(settings)
     if web:
@@ -77,7 +79,7 @@ def play(
         _serve(settings if seats_named else _with_a_person(settings), seed, record, host, port)
         return
     # With --json, whatever an agent prints must stay out of stdout.
-    with redirect_stdout(sys.stderr) if as_json else nullcontext():
+    with stdout_to_stderr() if as_json else nullcontext():
         for name in settings.players:
             agent_class(name)
         seed = options.announced_seed(seed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import inf
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,7 @@ from stacko.experiments.statistics.groups import (
     table_of,
     trials_of,
 )
+from stacko.experiments.sweep import as_shown
 from stacko.inputs.spelling import quoted
 
 
@@ -56,7 +58,9 @@ def paired_differences(
         (label, _measured(group, column).astype({column: float}).groupby("seed")[column].mean())
         for label, group in groups(table, keys)
     ]
-    chosen = [one for one in found if baseline is None or one[0] == baseline]
+    # A swept value such as None or a list is text in the table.
+    shown = {k: v if isinstance(v, Real) else as_shown(v) for k, v in (baseline or {}).items()}
+    chosen = [one for one in found if baseline is None or one[0] in (baseline, shown)]
     if baseline is not None and not chosen:
         raise InputError(f"no group is {quoted(baseline)}; give a value for each of {keys}")
     rows = []
