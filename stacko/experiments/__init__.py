@@ -1,12 +1,17 @@
 """Many games at once: plans, running, storing and statistics."""
 
 import importlib
+import sys
 from typing import Any
 
-from stacko.experiments.results import Results, load
 from stacko.experiments.runner import run
+from stacko.experiments.storage.results import Results, load
 
 __all__ = ["Results", "load", "run"]
+
+# Pickles of Results from the first release name these modules by their earlier places.
+for _moved in ("storage.results", "storage.database", "kinds.tower_games", "kinds.card_games"):
+    sys.modules[f"{__name__}.{_moved.partition('.')[2]}"] = sys.modules[f"{__name__}.{_moved}"]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,21 +11,21 @@ from typing import Any, NamedTuple, SupportsIndex
 from pydantic import BaseModel
 
 from stacko.errors import InputError
-from stacko.experiments.cluster import connected, play_on_cluster
-from stacko.experiments.database import Header, StoredPoint, read_header, reading, uses_log
-from stacko.experiments.fingerprints import AgentCode
-from stacko.experiments.folder import same_folder
-from stacko.experiments.here import play_here
-from stacko.experiments.job import Job, Played
-from stacko.experiments.kind import FAILURES
-from stacko.experiments.lock import sole_writer
-from stacko.experiments.plan import Plan, make_plan
-from stacko.experiments.pool import available_cores, play_in_pool
-from stacko.experiments.progress import progress_bar
-from stacko.experiments.request import Request, read_request
-from stacko.experiments.results import Results, TemporaryFile
-from stacko.experiments.resuming import check_agents, require_same
-from stacko.experiments.writer import writing
+from stacko.experiments.execution.dask_cluster import connected, play_on_cluster
+from stacko.experiments.execution.in_process import play_in_process
+from stacko.experiments.execution.job import Job
+from stacko.experiments.execution.pool import available_cores, play_in_pool
+from stacko.experiments.execution.progress import progress_bar
+from stacko.experiments.kinds.protocol import FAILURES, Played
+from stacko.experiments.planning.fingerprints import AgentCode
+from stacko.experiments.planning.plan import Plan, make_plan
+from stacko.experiments.planning.request import Request, read_request
+from stacko.experiments.planning.working_folder import same_folder
+from stacko.experiments.storage.database import Header, StoredPoint, read_header, reading, uses_log
+from stacko.experiments.storage.lock import write_lock
+from stacko.experiments.storage.results import Results, TemporaryFile
+from stacko.experiments.storage.resuming import check_agents, require_same
+from stacko.experiments.storage.writer import writing
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import printable, quoted
@@ -72,10 +72,10 @@ def run(
     request = read_request(scenario, overrides, sweep, agents)
     options = Options(seed, workers, scheduler, progress, retry_failed, allow_changed_agents)
     if out is not None:
-        return carry_out(request, out, options)
+        return run_request(request, out, options)
     temporary = TemporaryFile()
     try:
-        results = carry_out(request, temporary.path, options)
+        results = run_request(request, temporary.path, options)
     except BaseException:
         temporary.remove()
         raise
@@ -106,11 +106,11 @@ class _Work(NamedTuple):
         return self.header.planned - self.done
 
 
-def carry_out(request: Request, out: PathLike, options: Options) -> Results:
+def run_request(request: Request, out: PathLike, options: Options) -> Results:
     scheduler, progress = options.scheduler, options.progress
     count = _count_workers(options.workers, scheduler)
     plan, path = make_plan(request), check_output_path(out).absolute()
-    with same_folder(), sole_writer(path), ExitStack() as stack:
+    with same_folder(), write_lock(path), ExitStack() as stack:
         work = _find_work(request, plan, path, options)
         stack.enter_context(work.code.playing())
         _announce(work, seed_was_given=options.seed is not None, progress=progress)
@@ -134,7 +134,7 @@ def _play(
     if client is not None:
         return play_on_cluster(work.job, games, client)
     if workers == 1:
-        return play_here(work.job, games)
+        return play_in_process(work.job, games)
     return play_in_pool(work.job, games, min(workers, work.left))
 
 
@@ -152,7 +152,7 @@ def _count_workers(workers: int | None, scheduler: str | None) -> int:
 def _find_work(request: Request, plan: Plan, path: Path | None, options: Options) -> _Work:
     """Check everything that can be checked, and see what the file holds already."""
     header = _header(request, plan, seed_or_random(options.seed))
-    code, done, up_to_date = AgentCode(plan.players, plan.roster.own), 0, False
+    code, done, up_to_date = AgentCode(plan.players, plan.agents.own), 0, False
     header.fingerprints = code.fingerprints
     if path is not None and path.exists() and path.stat().st_size:
         with reading(path) as connection:
@@ -215,7 +215,7 @@ def _header(request: Request, plan: Plan, seed: int) -> Header:
         cautions=plan.cautions,
         arguments=request.arguments,
         source=request.source,
-        python_agents=list(plan.roster.own),
+        python_agents=list(plan.agents.own),
         points=points,
     )
 
@@ -252,7 +252,7 @@ def estimate(request: Request, out: PathLike | None, options: Options) -> Estima
     points, sample, started = len(plan.points), [], time.perf_counter()
     # Steps of the golden ratio spread even the first few games over the grid.
     spread = (n * points + int((0.5 + n * 0.618) % 1 * points) for n in range(_SAMPLE_GAMES))
-    with closing(play_here(job, spread if work.left else ())) as games:
+    with closing(play_in_process(job, spread if work.left else ())) as games:
         for played in games:
             sample.append(played)
             if time.perf_counter() - started > _SAMPLE_S or len(sample) >= work.left:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from stacko.errors import InputError
 from stacko.experiments import Results, load, statistics
-from stacko.experiments.kind import FAILURES
+from stacko.experiments.kinds.protocol import FAILURES
+from stacko.experiments.planning.sweep import as_shown, plain
 from stacko.experiments.statistics.groups import groups, length_column, sound
-from stacko.experiments.summary import in_words, with_interval
-from stacko.experiments.sweep import as_shown, plain
+from stacko.experiments.storage.summary import in_words, with_interval
 from stacko.game.record import CAUSES
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import REPORT_PAGE

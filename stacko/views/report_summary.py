@@ -12,8 +12,8 @@ from rich.text import Text
 
 from stacko.experiments import Results
 from stacko.experiments.intervals import Interval
-from stacko.experiments.kind import FAILURES
-from stacko.experiments.summary import Tally, short_table
+from stacko.experiments.kinds.protocol import FAILURES
+from stacko.experiments.storage.summary import Tally, short_table
 from stacko.inputs.spelling import printable
 
 _MOST_ROWS = 30

@@ -9,7 +9,7 @@ import pytest
 
 import stacko
 from stacko.errors import InputError
-from stacko.experiments.database import reading
+from stacko.experiments.storage.database import reading
 
 AGENTS = '''
 import asyncio, ctypes, os, pathlib, re, sys, time

@@ -10,9 +10,9 @@ import stacko
 from stacko.agents import Random, Safe
 from stacko.errors import InputError
 from stacko.experiments import runner, statistics
-from stacko.experiments.plan import make_plan
-from stacko.experiments.request import read_request
-from stacko.experiments.sweep import parse_sweeps
+from stacko.experiments.planning.plan import make_plan
+from stacko.experiments.planning.request import read_request
+from stacko.experiments.planning.sweep import parse_sweeps
 from stacko.game.catalogue import bundled_scenarios
 
 MATCHING = {"rules.matching": [True, False]}

@@ -15,7 +15,7 @@ import pytest
 import stacko
 from stacko.agents import Safe
 from stacko.errors import InputError, SolverError
-from stacko.experiments import cluster as cluster_back_end
+from stacko.experiments.execution import dask_cluster
 from stacko.physics.ideal import IdealEngine
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
@@ -213,7 +213,7 @@ def test_a_solver_failure_is_no_collapse(cli, monkeypatch):
 
 def test_a_scheduler_that_is_not_there_is_bad_input(run, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster_back_end, "_CONNECT_S", 0.2)
+    monkeypatch.setattr(dask_cluster, "_CONNECT_S", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -16,7 +16,7 @@ import stacko
 from stacko import cards
 from stacko.agents import Safe
 from stacko.errors import InputError
-from stacko.experiments import database, tables
+from stacko.experiments.storage import database, tables
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -270,3 +270,12 @@ def test_a_reader_in_mid_query_is_named_and_nothing_is_lost(run, monkeypatch):
             run(out="x.sqlite", games=6)
         rows.fetchall()
         assert len(run(out="x.sqlite", games=6).games) == 6
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the pickle holds POSIX paths")
+def test_results_that_version_1_pickled_still_open():
+    for results in pickle.loads((SAMPLES / "results-v1.pickle").read_bytes()):
+        expected = stacko.load(shutil.copy(SAMPLES / results.path, "."))
+        assert results.games.equals(expected.games)
+        assert results.record(3) == expected.record(3)
+        assert pickle.loads(pickle.dumps(results)).seed == expected.seed

@@ -79,9 +79,9 @@ def run(
     allow_changed_agents: AllowChangedAgents = False,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
-    from stacko.experiments.request import read_request
-    from stacko.experiments.runner import Options, carry_out, estimate
-    from stacko.experiments.sweep import parse_sweeps
+    from stacko.experiments.planning.request import read_request
+    from stacko.experiments.planning.sweep import parse_sweeps
+    from stacko.experiments.runner import Options, estimate, run_request
 
     given = {"games": games, "rotate": rotate, "time_limit_s": time_limit}
     overrides = options.overrides_from(assignments, players)
@@ -97,7 +97,7 @@ def run(
         raise InputError("give --out FILE for the results, such as --out games.sqlite")
     try:
         with stdout_to_stderr():
-            results = carry_out(request, out, how)
+            results = run_request(request, out, how)
     except KeyboardInterrupt:
         print("Stopped. The games so far are kept; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None
@@ -105,7 +105,7 @@ def run(
 
 
 def _describe(guess: "Estimate") -> str:
-    from stacko.experiments.progress import duration
+    from stacko.experiments.execution.progress import duration
 
     count = counted(guess.games, "game")
     each = f": {guess.games // guess.points} at each of {guess.points} points"

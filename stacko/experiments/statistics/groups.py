@@ -8,8 +8,8 @@ import pandas as pd
 
 from stacko.errors import InputError
 from stacko.experiments import intervals
-from stacko.experiments.kind import FAILURES, Row
-from stacko.experiments.results import Results
+from stacko.experiments.kinds.protocol import FAILURES, Row
+from stacko.experiments.storage.results import Results
 from stacko.inputs.spelling import quoted, suggest
 
 Games: TypeAlias = Results | pd.DataFrame

@@ -9,6 +9,7 @@ import pandas as pd
 
 from stacko.errors import InputError
 from stacko.experiments import intervals
+from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.statistics.groups import (
     By,
     Games,
@@ -21,7 +22,6 @@ from stacko.experiments.statistics.groups import (
     table_of,
     trials_of,
 )
-from stacko.experiments.sweep import as_shown
 from stacko.inputs.spelling import quoted
 
 

@@ -7,15 +7,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from stacko.experiments.job import Job, Played
-from stacko.experiments.watchdog import Watchdog
+from stacko.experiments.execution.job import Job
+from stacko.experiments.execution.watchdog import Watchdog
+from stacko.experiments.kinds.protocol import Played
 
 
 class _OutOfTime(KeyboardInterrupt):
     """Like Ctrl-C, it passes through an agent's own handlers, and is not blamed on the agent."""
 
 
-def play_here(job: Job, games: Iterable[int]) -> Generator[Played, None, None]:
+def play_in_process(job: Job, games: Iterable[int]) -> Generator[Played, None, None]:
     in_main = threading.current_thread() is threading.main_thread()
     can_signal = in_main and signal.getsignal(signal.SIGINT) is not None
     with (

@@ -8,10 +8,10 @@ from math import prod
 from typing import Any, NamedTuple
 
 from stacko.errors import InputError
-from stacko.experiments.kind import Kind
-from stacko.experiments.request import Request, seated
-from stacko.experiments.roster import Roster
-from stacko.experiments.sweep import as_shown
+from stacko.experiments.kinds.protocol import Kind
+from stacko.experiments.planning.lineups import LineupAgents
+from stacko.experiments.planning.request import Request, seated
+from stacko.experiments.planning.sweep import as_shown
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.inputs.spelling import quoted
@@ -35,7 +35,7 @@ class Plan:
 
     kind: Kind
     points: tuple[Point, ...]
-    roster: Roster
+    agents: LineupAgents
 
     @property
     def cautions(self) -> list[str]:
@@ -51,7 +51,7 @@ class Plan:
         return list(dict.fromkeys(name for point in self.points for name in point.lineup))
 
     def check_players(self) -> None:
-        self.roster.check(self.players)
+        self.agents.check(self.players)
 
     def check_starts(self, seed: int) -> None:
         """Set up one game for each condition, so that a hopeless one is refused at once."""
@@ -74,7 +74,7 @@ def make_plan(request: Request) -> Plan:
     points: list[Point] = []
     grid = product(product(*sweep.values()), lineups)
     for condition, (typed, lineup) in enumerate(grid):
-        scenario, values = _settle(request, dict(zip(sweep, typed, strict=True)), lineup)
+        scenario, values = _scenario_at(request, dict(zip(sweep, typed, strict=True)), lineup)
         seatings = _rotations(scenario.players) if request.rotate else [scenario.players]
         points += [
             Point(condition, values, scenario.players, scenario.model_copy(update={"players": s}))
@@ -83,28 +83,30 @@ def make_plan(request: Request) -> Plan:
     _require_few(len(points))
     _require_distinct(points, request.where)
     for key in sweep:
-        if all(request.kind.ignores(point.scenario, key) for point in points):
-            chosen = "the ideal engine" if request.kind.name == "stacko" else "a single round"
+        ignoring = [request.kind.ignored_by(point.scenario, key) for point in points]
+        if all(ignoring):
             raise InputError(
-                f"{request.where}: {chosen} ignores {key}, so a sweep of it would play the "
+                f"{request.where}: {ignoring[0]} ignores {key}, so a sweep of it would play the "
                 "same games at every point"
             )
-    return Plan(request.kind, tuple(points), request.roster)
+    return Plan(request.kind, tuple(points), request.agents)
 
 
-def _settle(request: Request, typed: dict[str, Any], lineup: Any) -> tuple[Any, dict[str, Any]]:
+def _scenario_at(
+    request: Request, typed: dict[str, Any], lineup: Any
+) -> tuple[Any, dict[str, Any]]:
     """One condition's scenario, and its swept values as the scenario understood them."""
     settings = apply_overrides(request.settings, typed)
-    players = request.roster.names(settings.get("players") if lineup is None else lineup)
+    players = request.agents.names(settings.get("players") if lineup is None else lineup)
     is_count = type(typed.get("players")) is int
     if is_count:
-        players = seated(players, request.roster.names(request.settings.get("players")))
+        players = seated(players, request.agents.names(request.settings.get("players")))
     if players is not None:
         settings["players"] = players
     scenario = validate(request.kind.model, settings, request.where)
     understood = dict(flattened(scenario.model_dump(mode="json")))
-    if strays := [key for key in typed if key not in understood]:
-        raise InputError(f"{request.where}: {quoted(strays[0])} is not a key that can be swept")
+    if unknown := [key for key in typed if key not in understood]:
+        raise InputError(f"{request.where}: {quoted(unknown[0])} is not a key that can be swept")
     values = {key: understood[key] for key in typed}
     return scenario, values | ({"players": typed["players"]} if is_count else {})
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from typing import Any, BinaryIO
 
-from stacko.experiments.agent_modules import require_unedited
+from stacko.experiments.planning.agent_modules import require_unedited
 
 _PR_SET_PDEATHSIG = 1
 

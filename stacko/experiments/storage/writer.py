@@ -8,9 +8,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from stacko.errors import InputError, StackoError
-from stacko.experiments.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
-from stacko.experiments.job import Played
-from stacko.experiments.kind import FAILURES, Kind
+from stacko.experiments.kinds.protocol import FAILURES, Kind, Played
+from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
 
 _CHUNK = 5000
 _CHECKPOINT_S = 1.0  # each one waits for the disk, which takes longer than a quick game
@@ -74,7 +73,7 @@ def writing(path: Path, header: Header, kind: Kind) -> Iterator[Writer]:
             try:
                 yield Writer(connection, kind)
             finally:
-                _fold_log(connection)
+                _merge_log(connection)
     except sqlite3.Error as error:
         if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise StackoError(
@@ -104,7 +103,7 @@ def _prepare(connection: sqlite3.Connection, header: Header, kind: Kind) -> None
     connection.execute("PRAGMA busy_timeout = 60000")  # a run under way is worth waiting for
 
 
-def _fold_log(connection: sqlite3.Connection) -> None:
+def _merge_log(connection: sqlite3.Connection) -> None:
     """Leave one plain file. A reader or a full disk can prevent that, which does no harm."""
     with suppress(sqlite3.Error):
         connection.rollback()

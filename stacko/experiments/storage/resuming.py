@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from stacko.errors import InputError
-from stacko.experiments.database import Header
-from stacko.experiments.fingerprints import differ
-from stacko.experiments.sweep import as_shown
+from stacko.experiments.planning.fingerprints import differ
+from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.storage.database import Header
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
 

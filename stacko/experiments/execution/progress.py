@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from stacko.experiments.job import Played
-from stacko.experiments.kind import FAILURES
+from stacko.experiments.kinds.protocol import FAILURES, Played
 
 _REDRAW_S = 0.2
 _LOG_S = 30.0

@@ -9,7 +9,7 @@ from typing import Any
 
 from stacko.agents.names import BUILT_IN
 from stacko.agents.table import Table
-from stacko.experiments.kind import FAILURES, Column, Row, failure
+from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
 from stacko.game.record import RECORD_FORMAT, versions_used
 from stacko.game.record_file import record_from_dict
@@ -77,8 +77,9 @@ class TowerGames:
         Column("followed_mm", "REAL"),
     )
 
-    def ignores(self, scenario: Scenario, key: str) -> bool:
-        return scenario.physics.engine == "ideal" and key.startswith(_IDEAL_IGNORES)
+    def ignored_by(self, scenario: Scenario, key: str) -> str | None:
+        is_ideal = scenario.physics.engine == "ideal"
+        return "the ideal engine" if is_ideal and key.startswith(_IDEAL_IGNORES) else None
 
     def cautions(self, scenario: Scenario) -> list[str]:
         return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)

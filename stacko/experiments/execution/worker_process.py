@@ -17,14 +17,15 @@ from typing import Any, NamedTuple
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
 from stacko.errors import InputError, StackoError
-from stacko.experiments.job import Job, Played
-from stacko.experiments.roster import Roster
-from stacko.experiments.watchdog import Watchdog
+from stacko.experiments.execution.job import Job
+from stacko.experiments.execution.watchdog import Watchdog
+from stacko.experiments.kinds.protocol import Played
+from stacko.experiments.planning.lineups import LineupAgents
 
 # Unlike multiprocessing's, this start never runs the user's script again, so it needs no guard.
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from stacko.experiments.worker import main; main()"
+    "from stacko.experiments.execution.worker_main import main; main()"
 )
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -33,43 +34,46 @@ _ATTEMPTS = 4
 _DIED = (EOFError, OSError, pickle.UnpicklingError)
 
 
-class Parcel(NamedTuple):
+class PackedJob(NamedTuple):
     """A job, ready to travel."""
 
     job: bytes
-    bare: Job  # without the user's objects, which only the worker process should load
+    without_agents: Job  # only the worker process should load the user's objects
     folder: str  # where the user's agent modules may be
 
 
-def pack(job: Job) -> Parcel:
+def pack(job: Job) -> PackedJob:
     by_value = {*job.sent} & sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
     try:
         with ExitStack() as undo:
             for module in map(sys.modules.get, by_value):
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)
-            packed = cloudpickle.dumps(job)
+            pickled = cloudpickle.dumps(job)
     except Exception as error:
         raise InputError(f"an agent cannot be sent to a worker ({error}); use workers=1") from None
-    return Parcel(packed, replace(job, plan=replace(job.plan, roster=Roster({}))), str(Path.cwd()))
+    plan = replace(job.plan, agents=LineupAgents({}))
+    return PackedJob(pickled, replace(job, plan=plan), str(Path.cwd()))
 
 
 class WorkerProcess:
     """`play` and `close` belong to one thread at a time. Any thread may `cancel`."""
 
-    def __init__(self, parcel: Parcel) -> None:
-        self._parcel = parcel
+    def __init__(self, packed: PackedJob) -> None:
+        self._packed = packed
         self._process: subprocess.Popen[bytes] | None = None
         self.cancelled = False
         self._starting = threading.Lock()
         self._cleanup = ExitStack()
-        self._watchdog = self._cleanup.enter_context(Watchdog(parcel.bare.time_limit_s, self._kill))
+        self._watchdog = self._cleanup.enter_context(
+            Watchdog(packed.without_agents.time_limit_s, self._kill)
+        )
 
     def play(self, games: Iterable[int]) -> Iterator[Played]:
         """A game whose worker dies is played again, and is blamed only if that keeps happening."""
         waiting, deaths = deque(games), 0
         while waiting:
-            self._be_ready()
+            self._ensure_started()
             try:
                 self._send(list(waiting))
                 while waiting:
@@ -78,14 +82,14 @@ class WorkerProcess:
                     deaths = 0
                     yield played
                     if self._watchdog.expired:  # it answered, just as it was killed
-                        self._bury()
+                        self._discard_process()
                         break
             except _DIED:
                 timed_out, deaths = self._watchdog.expired, deaths + 1
-                self._bury()
+                self._discard_process()
                 if not self.cancelled and (timed_out or deaths == _ATTEMPTS):
                     deaths, ending = 0, "timeout" if timed_out else "crash"
-                    yield self._parcel.bare.lost(waiting.popleft(), ending)
+                    yield self._packed.without_agents.lost(waiting.popleft(), ending)
 
     def cancel(self) -> None:
         with self._starting:
@@ -94,18 +98,18 @@ class WorkerProcess:
 
     def close(self) -> None:
         self._cleanup.close()
-        self._bury()
+        self._discard_process()
 
-    def _be_ready(self) -> None:
+    def _ensure_started(self) -> None:
         for _ in range(_ATTEMPTS):
             if self._process:
                 return
             self._start()
             try:
-                self._send(self._parcel.job)
+                self._send(self._packed.job)
                 problem = self._receive()
             except _DIED:
-                self._bury()
+                self._discard_process()
                 continue
             if problem:
                 raise InputError(f"a worker cannot play: {problem}")
@@ -113,7 +117,7 @@ class WorkerProcess:
         raise StackoError("worker processes keep dying as they start; try --workers 1")
 
     def _start(self) -> None:
-        path = json.dumps([*map(str, sys.path), self._parcel.folder])
+        path = json.dumps([*map(str, sys.path), self._packed.folder])
         with self._starting:
             if self.cancelled:
                 raise StackoError("the run was stopped")
@@ -155,7 +159,7 @@ class WorkerProcess:
                 os.killpg(process.pid, signal.SIGKILL)
         process.kill()
 
-    def _bury(self) -> None:
+    def _discard_process(self) -> None:
         self._kill()
         process, self._process = self._process, None
         self._watchdog.expired = False

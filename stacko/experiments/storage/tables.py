@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from stacko.experiments.database import GAME_KEYS, MOVE_KEYS, Header
-from stacko.experiments.kind import Column, Kind
-from stacko.experiments.summary import point_labels
-from stacko.experiments.sweep import as_shown
+from stacko.experiments.kinds.protocol import Column, Kind
+from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header
+from stacko.experiments.storage.summary import point_labels
 
 _CHUNK = 20_000
 _DTYPES = {"INTEGER": "Int64", "REAL": "float64", "TEXT": "string", "BOOLEAN": "boolean"}

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, ConfigDict, Field
 
 from stacko.errors import InputError
-from stacko.experiments.kind import Column, Kind
+from stacko.experiments.kinds.protocol import Column, Kind
 from stacko.inputs.validation import check_version, validate
 
 APPLICATION_ID = int.from_bytes(b"STKO")
@@ -102,7 +102,7 @@ def read_header(connection: sqlite3.Connection, path: Path) -> Header:
     return validate(Header, facts, f"{path}: the experiment file is damaged")
 
 
-def refuse_foreign(path: Path) -> None:
+def refuse_other_files(path: Path) -> None:
     """Look at the first page alone, in a way that cannot change another program's database."""
     try:
         with closing(connect(path, "immutable=1")) as connection:
@@ -142,7 +142,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(f"{path}: {'this is not a file' if path.exists() else 'no such file'}")
     if not path.stat().st_size:
         raise InputError(f"{path}: the file is empty; stacko run writes an experiment file")
-    refuse_foreign(path)
+    refuse_other_files(path)
     try:
         with closing(_open_to_read(path)) as connection:
             yield connection

@@ -6,8 +6,9 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 
-from stacko.experiments.job import Batches, Job, Played
-from stacko.experiments.process import WorkerProcess, pack
+from stacko.experiments.execution.job import Batches, Job
+from stacko.experiments.execution.worker_process import WorkerProcess, pack
+from stacko.experiments.kinds.protocol import Played
 
 _BATCH_S = 0.1
 
@@ -25,14 +26,14 @@ def play_in_pool(job: Job, games: Iterator[int], workers: int) -> Generator[Play
     """Yields games as they end. Only a few batches are ever out, so memory stays flat."""
     orders: SimpleQueue[list[int]] = SimpleQueue()
     answers: _Answers = SimpleQueue()
-    parcel, batches, out = pack(job), Batches(games, _BATCH_S), 0
-    crew: list[tuple[WorkerProcess, threading.Thread]] = []
+    packed, batches, out = pack(job), Batches(games, _BATCH_S), 0
+    pool: list[tuple[WorkerProcess, threading.Thread]] = []
     try:
         for _ in range(workers):
-            process = WorkerProcess(parcel)
+            process = WorkerProcess(packed)
             thread = threading.Thread(target=_serve, args=(process, orders, answers), daemon=True)
             thread.start()
-            crew.append((process, thread))
+            pool.append((process, thread))
         while True:
             while out <= workers and (batch := batches.take()):
                 orders.put(batch)
@@ -47,11 +48,11 @@ def play_in_pool(job: Job, games: Iterator[int], workers: int) -> Generator[Play
             else:
                 yield batches.note(answer)
     finally:
-        for process, _ in crew:
+        for process, _ in pool:
             process.cancel()
         for _ in range(workers):
             orders.put([])
-        for _, thread in crew:
+        for _, thread in pool:
             thread.join()
 
 

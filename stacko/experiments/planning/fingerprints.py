@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from stacko.experiments.agent_modules import Source, is_users, reload_if_edited, sources
+from stacko.experiments.planning.agent_modules import Source, is_users, reload_if_edited, sources
 from stacko.inputs.plugins import load_class
 
 # An agent's `object` digest, and its `source` digest if it was named as module:Class.

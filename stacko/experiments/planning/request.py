@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from stacko.errors import InputError
-from stacko.experiments.kind import Kind, kind_named
-from stacko.experiments.roster import Roster
-from stacko.experiments.sweep import NULL, Sweep, as_shown, as_typed, plain, read_sweep
+from stacko.experiments.kinds.protocol import Kind
+from stacko.experiments.kinds.registry import kind_named
+from stacko.experiments.planning.lineups import LineupAgents
+from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, plain, read_sweep
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.overrides import apply_overrides, flattened
@@ -41,7 +42,7 @@ class Request:
     sweep: Sweep
     lineups: list[Any]
     rotate: bool
-    roster: Roster
+    agents: LineupAgents
     experiment: ExperimentSettings
     games_given: bool  # by the caller, rather than by the file
     arguments: list[str]  # of `stacko run`, but for --games, --seed and --out
@@ -52,7 +53,7 @@ def read_request(
     scenario: BaseModel | PathLike,
     overrides: Mapping[str, Any],
     sweep: Mapping[str, Any] | None = None,
-    agents: Mapping[str, Any] | None = None,
+    own_agents: Mapping[str, Any] | None = None,
 ) -> Request:
     """`overrides` has dotted keys of the game and of `[experiment]`. They win over the file."""
     changes = {british(key): plain(value) for key, value in flattened(overrides)}
@@ -64,18 +65,18 @@ def read_request(
     raw = read_scenario(scenario)
     kind = kind_named(raw.game)
     _check_tables(raw, kind)
-    roster = Roster(kind.built_in, agents)
-    _name_players(changes, roster)
+    agents = LineupAgents(kind.built_in, own_agents)
+    _name_players(changes, agents)
     ours = {key: changes.pop(key) for key in list(changes) if key.startswith("experiment.")}
     tables = apply_overrides({"experiment": raw.data.get("experiment", {})}, ours)
     experiment = validate(_Tables, tables, raw.where).experiment
     added = read_sweep(sweep or {})
     if "players" in added:
-        added["players"] = [roster.names(players) for players in added["players"]]
+        added["players"] = [agents.names(players) for players in added["players"]]
     in_file = _sweep_in_file(raw.data.get("sweep", {}), raw.where)
     swept = _merge_sweeps(in_file, added, changes)
     if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
-        changes["players"] = seated(changes["players"], roster.names(raw.data.get("players")))
+        changes["players"] = seated(changes["players"], agents.names(raw.data.get("players")))
     replaced = "players" in changes and "experiment.lineups" not in ours
     lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
     is_bundled = raw.path in bundled_scenarios().values()
@@ -86,7 +87,7 @@ def read_request(
         sweep=swept,
         lineups=lineups,
         rotate=bool(experiment.lineups) if experiment.rotate is None else experiment.rotate,
-        roster=roster,
+        agents=agents,
         experiment=experiment,
         games_given="experiment.games" in ours,
         arguments=[raw.where, *_flags(changes | ours, added)],
@@ -115,11 +116,11 @@ def _own_values(scenario: BaseModel, given: Sequence[str]) -> dict[str, Any]:
     return {key: value for key, value in flattened(labels | dumped) if key not in replaced}
 
 
-def _name_players(changes: dict[str, Any], roster: Roster) -> None:
+def _name_players(changes: dict[str, Any], agents: LineupAgents) -> None:
     if "players" in changes:
-        changes["players"] = roster.names(changes["players"])
+        changes["players"] = agents.names(changes["players"])
     if isinstance(lineups := changes.get("experiment.lineups"), list | tuple):
-        changes["experiment.lineups"] = [roster.names(lineup) for lineup in lineups]
+        changes["experiment.lineups"] = [agents.names(lineup) for lineup in lineups]
 
 
 def seated(players: Any, usual: Any) -> Any:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from stacko.agents.table import PlayerLeftError
-from stacko.errors import AgentError, InputError, StackoError
-from stacko.inputs.spelling import printable, quoted, suggest
+from stacko.errors import AgentError, StackoError
+from stacko.inputs.spelling import printable
 
 Row = dict[str, Any]
 
@@ -24,6 +24,12 @@ class Column(NamedTuple):
     shown: bool = True  # the others are stored only to rebuild the record
 
 
+class Played(NamedTuple):
+    row: Row
+    moves: list[tuple[Any, ...]]
+    seconds: float  # for pacing; it is not stored
+
+
 class Kind(Protocol):
     """A game that experiments can be run on. `scenario` is always that game's own model."""
 
@@ -35,8 +41,8 @@ class Kind(Protocol):
     move_columns: tuple[Column, ...]
     built_in: Mapping[str, str]
 
-    def ignores(self, scenario: Any, key: str) -> bool:
-        """Whether the scenario's engine takes no notice of a key."""
+    def ignored_by(self, scenario: Any, key: str) -> str | None:
+        """What in the scenario takes no notice of a key, or None if the key counts."""
 
     def cautions(self, scenario: Any) -> list[str]:
         """Why results from these settings deserve less trust."""
@@ -57,18 +63,6 @@ class Kind(Protocol):
     def record(
         self, scenario: Any, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
     ) -> Any: ...
-
-
-def kind_named(name: str) -> Kind:
-    if name == "stacko":
-        from stacko.experiments.tower_games import TowerGames
-
-        return TowerGames()
-    if name == "cards":
-        from stacko.experiments.card_games import CardGames
-
-        return CardGames()
-    raise InputError(f"game cannot be {quoted(name)}; {suggest(name, ['stacko', 'cards'])}")
 
 
 def failure(error: Exception) -> Row:

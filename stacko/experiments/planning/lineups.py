@@ -6,13 +6,13 @@ from typing import Any
 
 from stacko.agents.names import agent_name
 from stacko.errors import AgentError, InputError
-from stacko.experiments.folder import same_folder
+from stacko.experiments.planning.working_folder import same_folder
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
 
 
-class Roster:
+class LineupAgents:
     """Knows the built-in agents, `module:Class`, and the objects given from Python."""
 
     def __init__(self, built_in: Mapping[str, str], own: Mapping[str, Any] | None = None) -> None:
@@ -29,7 +29,7 @@ class Roster:
         players = split_names(players) if isinstance(players, str) else players
         if not isinstance(players, list | tuple):
             return players
-        return [self._enrol(player) for player in players]
+        return [self._name_of(player) for player in players]
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse a player who could play no game at all."""
@@ -50,7 +50,7 @@ class Roster:
         """The players of one game. Each is new, so that no game depends on the ones before it."""
         return [self._create(name) if name in self.own else name for name in names]
 
-    def _enrol(self, player: Any) -> Any:
+    def _name_of(self, player: Any) -> Any:
         if isinstance(player, str):
             name = self._usual_name(player.strip())
             if name.startswith("__main__:") and name not in self.own:

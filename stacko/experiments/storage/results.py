@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from stacko.errors import InputError
-from stacko.experiments.database import log_is_missing, read_header, reading, uses_log
-from stacko.experiments.kind import Row, kind_named
-from stacko.experiments.summary import Tally, condition_keys, short_table, tally
+from stacko.experiments.kinds.protocol import Row
+from stacko.experiments.kinds.registry import kind_named
+from stacko.experiments.storage.database import log_is_missing, read_header, reading, uses_log
+from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.files import PathLike, check_output_path, replacing
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
@@ -135,7 +136,7 @@ class Results:
 
     def export(self, to: PathLike, *, moves: bool = False) -> None:
         """Write the games, or the moves, to a `.csv` or `.parquet` file."""
-        from stacko.experiments.export import writer_for
+        from stacko.experiments.storage.export import writer_for
 
         write = writer_for(check_output_path(to, inputs=[self.path]))
         with reading(self.path) as connection, replacing(to) as scratch:
@@ -171,7 +172,7 @@ class Results:
             return tally(connection, self._header, self._kind)
 
     def _chunks(self, connection: sqlite3.Connection, moves: bool) -> Iterator["pd.DataFrame"]:
-        from stacko.experiments.tables import game_chunks, move_chunks
+        from stacko.experiments.storage.tables import game_chunks, move_chunks
 
         return (move_chunks if moves else game_chunks)(connection, self._header, self._kind)
 

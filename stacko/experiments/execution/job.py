@@ -4,20 +4,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
 
-from stacko.experiments.agent_modules import Source
-from stacko.experiments.folder import same_folder
-from stacko.experiments.kind import FAILURES, Row, failure
-from stacko.experiments.plan import Plan, trial_seed
+from stacko.experiments.kinds.protocol import FAILURES, Played, Row, failure
+from stacko.experiments.planning.agent_modules import Source
+from stacko.experiments.planning.plan import Plan, trial_seed
+from stacko.experiments.planning.working_folder import same_folder
 
 _LARGEST_BATCH = 500
-
-
-class Played(NamedTuple):
-    row: Row
-    moves: list[tuple[Any, ...]]
-    seconds: float  # for pacing; it is not stored
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Job:
         scenario = self.plan.points[row["point"]].scenario
         try:
             with same_folder():
-                players = self.plan.roster.seat(scenario.players)
+                players = self.plan.agents.seat(scenario.players)
                 outcome, moves = self.plan.kind.play(scenario, row["seed"], players)
         except Exception as error:
             outcome, moves = failure(error), []

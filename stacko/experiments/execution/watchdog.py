@@ -8,15 +8,15 @@ _LONGEST_TICK_S = 0.25
 
 
 class Watchdog:
-    """Calls `bite` from its own thread, at every tick, while a game is over its limit.
+    """Calls `on_expiry` from its own thread, at every tick, while a game is over its limit.
 
     It counts ticks rather than reading a clock, so that a laptop's sleep or a suspended
     process uses up no game's time.
     """
 
-    def __init__(self, limit_s: float, bite: Callable[[], None]) -> None:
+    def __init__(self, limit_s: float, on_expiry: Callable[[], None]) -> None:
         self.expired = False
-        self._limit_s, self._bite = limit_s, bite
+        self._limit_s, self._on_expiry = limit_s, on_expiry
         self._tick_s = min(_LONGEST_TICK_S, limit_s / 4)
         self._used_s: float | None = None
         self._lock = threading.Lock()
@@ -48,4 +48,4 @@ class Watchdog:
                 self._used_s += self._tick_s
                 if self._used_s >= self._limit_s:
                     self.expired = True
-                    self._bite()
+                    self._on_expiry()

@@ -34,10 +34,12 @@ class _LineFeeds(io.TextIOWrapper):
 def _write_csv(chunks: Iterator[pd.DataFrame], path: Path) -> None:
     with _LineFeeds(path.open("wb"), encoding="utf-8", newline="") as file:
         for number, chunk in enumerate(chunks):
-            _inert(chunk).to_csv(file, header=not number, index=False, lineterminator="\r\n")
+            _without_formulas(chunk).to_csv(
+                file, header=not number, index=False, lineterminator="\r\n"
+            )
 
 
-def _inert(table: pd.DataFrame) -> pd.DataFrame:
+def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
     """An apostrophe goes before any text that a spreadsheet would take for a formula."""
     for name in table.select_dtypes("string"):
         table[name] = _escaped(table[name])

@@ -8,10 +8,10 @@ from itertools import groupby
 from typing import Any
 
 from stacko.experiments import intervals
-from stacko.experiments.database import Header, StoredPoint
 from stacko.experiments.intervals import Interval
-from stacko.experiments.kind import FAILURES, Kind
-from stacko.experiments.sweep import as_shown
+from stacko.experiments.kinds.protocol import FAILURES, Kind
+from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.storage.database import Header, StoredPoint
 
 _Trials = Counter[tuple[float, int]]
 

@@ -13,19 +13,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from stacko.errors import InputError, StackoError
-from stacko.experiments.job import Batches, Job, Played
-from stacko.experiments.process import Parcel, WorkerProcess, pack
+from stacko.experiments.execution.job import Batches, Job
+from stacko.experiments.execution.worker_process import PackedJob, WorkerProcess, pack
+from stacko.experiments.kinds.protocol import Played
 from stacko.inputs.plugins import require_extra
 from stacko.inputs.spelling import quoted
 
 _BATCH_S = 1.0
 _CONNECT_S = 10
 _IDLE_S = 3.0
-_GLANCE_S = 0.5
+_POLL_S = 0.5
 _MUST_MATCH = ("stacko", "pybullet")
 
 # On a Dask worker: the process that each thread used last, and the timer that will close it.
-_resting: dict[tuple[str, int], tuple[WorkerProcess, threading.Timer]] = {}
+_idle: dict[tuple[str, int], tuple[WorkerProcess, threading.Timer]] = {}
 
 
 @contextmanager
@@ -67,11 +68,11 @@ def _no_tracebacks() -> Iterator[None]:
 
 def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Played, None, None]:
     distributed = require_extra("distributed", "dask")
-    parcel, batches, run = pack(job), Batches(games, _BATCH_S), secrets.token_hex(8)
+    packed, batches, run = pack(job), Batches(games, _BATCH_S), secrets.token_hex(8)
     versions, out, finished = job.plan.versions, {}, distributed.as_completed(loop=client.loop)
 
     def submit(batch: list[int]) -> None:
-        future = client.submit(_Task(run, parcel, versions, batch), pure=False)
+        future = client.submit(_Task(run, packed, versions, batch), pure=False)
         out[future] = batch
         finished.add(future)
 
@@ -104,14 +105,14 @@ def play_on_cluster(job: Job, games: Iterator[int], client: Any) -> Generator[Pl
 class _Task:
     """A batch. As one object, its arguments are not picked apart by Dask."""
 
-    def __init__(self, run: str, parcel: Parcel, versions: dict[str, str], games: list[int]):
-        self._run, self._parcel, self._versions, self._games = run, parcel, versions, games
+    def __init__(self, run: str, packed: PackedJob, versions: dict[str, str], games: list[int]):
+        self._run, self._packed, self._versions, self._games = run, packed, versions, games
 
     def __call__(self) -> list[Played]:
         """The games, or none of them if Dask cancelled the task."""
         self._check_versions()
         key = (self._run, threading.get_ident())
-        process, timer = _resting.pop(key, None) or (WorkerProcess(self._parcel), None)
+        process, timer = _idle.pop(key, None) or (WorkerProcess(self._packed), None)
         if timer:
             timer.cancel()
         try:
@@ -124,14 +125,14 @@ class _Task:
         if process.cancelled:
             process.close()
             return []
-        timer = threading.Timer(_IDLE_S, _retire, [key])
+        timer = threading.Timer(_IDLE_S, _close_idle, [key])
         timer.daemon = True
-        _resting[key] = (process, timer)
+        _idle[key] = (process, timer)
         timer.start()
         return played
 
     def _check_versions(self) -> None:
-        here = self._parcel.bare.plan.versions
+        here = self._packed.without_agents.plan.versions
         for name in _MUST_MATCH:
             if here.get(name) != self._versions.get(name):
                 raise InputError(
@@ -147,7 +148,7 @@ def _cancelled_with_task(process: WorkerProcess) -> Iterator[None]:
     task, done = worker.state.tasks[worker.get_current_task()], threading.Event()
 
     def watch() -> None:
-        while not done.wait(_GLANCE_S):
+        while not done.wait(_POLL_S):
             if task.state == "cancelled":
                 process.cancel()
 
@@ -160,6 +161,6 @@ def _cancelled_with_task(process: WorkerProcess) -> Iterator[None]:
         watcher.join()
 
 
-def _retire(key: tuple[str, int]) -> None:
-    if resting := _resting.pop(key, None):
-        resting[0].close()
+def _close_idle(key: tuple[str, int]) -> None:
+    if idle := _idle.pop(key, None):
+        idle[0].close()

@@ -6,7 +6,7 @@ from typing import Any
 
 from stacko.cards import CardGame, CardRecord, CardScenario
 from stacko.cards.table import BUILT_IN, CardTable
-from stacko.experiments.kind import FAILURES, Column, Row, failure
+from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game.record import versions_used
 from stacko.inputs.validation import validate
 
@@ -33,8 +33,8 @@ class CardGames:
         Column("move", "TEXT"),
     )
 
-    def ignores(self, scenario: CardScenario, key: str) -> bool:
-        return key == "target_score" and scenario.mode == "round"
+    def ignored_by(self, scenario: CardScenario, key: str) -> str | None:
+        return "a single round" if key == "target_score" and scenario.mode == "round" else None
 
     def cautions(self, scenario: CardScenario) -> list[str]:
         return []

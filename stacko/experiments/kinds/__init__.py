@@ -1,0 +1,1 @@
+"""The games that an experiment can play. `registry` lists them."""

@@ -1,0 +1,1 @@
+"""The experiment file: writing, resuming, reading and exporting it."""
