@@ -68,7 +68,7 @@ def _table(text: str) -> tuple[_Row, list[_Row]]:
         rows += [
             _Row(n, [""]) for n, line in enumerate(lines, header.number + 1) if not line.strip()
         ]
-    rows = [row for row in rows if row.cells != header.cells]
+    rows = [row for row in rows if row.cells != header.cells and not _is_units(row)]
     if not rows:
         raise ValueError(f"there are no blocks under the header in row {header.number}")
     for row in rows:
@@ -91,6 +91,10 @@ def _from_header(text: str, delimiter: str) -> list[_Row]:
         return []
     # A first cell such as "#12" numbers a block, so a comment has nothing in its other cells.
     return [rows[start], *(row for row in rows[start + 1 :] if not _is_comment(row))]
+
+
+def _is_units(row: _Row) -> bool:
+    return any(row.cells) and all(cell.strip("()[]") in ("", "mm", "g") for cell in row.cells)
 
 
 def _is_comment(row: _Row) -> bool:

@@ -39,6 +39,7 @@ def test_the_sample_is_read_whole(read):
         'id,height_mm\n#1,"14,8"\n# measured twice\n#2,15.1 mm',
         "My set, by height\n\n,id,HEIGHT MM,note\n,1,14.8\n,2,15.1,chipped",
         "sep=;\nheight_mm;height_in\n14.8;0.58\nheight_mm;height_in\n15.1;0.59",
+        "id,height_mm\n,(mm)\n1,14.8\n2,15.1",
         "id\theight_mm\n1\t 14.8\n2\t1.51E+01",
     ],
 )

@@ -71,7 +71,7 @@ def _painter_for(reel: Reel) -> Painter:
     px_per_mm = min(_LAYER_PX / blocks.height_mm, _LARGEST_PX / np.ptp(window, axis=0).max())
     window[0, 1] = min(window[0, 1], window[1, 1] - PANEL_SIZE[1] / px_per_mm)
     labels = [block for _, block in reel.record.tower.items()]
-    return Painter(labels, size_mm, window, px_per_mm)
+    return Painter(labels, size_mm, window, px_per_mm, reel.sizes_mm)
 
 
 def _with_rubble(window: Floats, poses: Floats, size_mm: Floats, reach_mm: float) -> Floats:

@@ -14,6 +14,7 @@ from typing import Any
 from stacko.rules import Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.settings import BlockSettings
+from stacko.stability.arrangement import Floats
 from stacko.views import palette
 from stacko.views.replay import hands
 from stacko.views.replay.poses import size_of
@@ -63,10 +64,11 @@ def looks() -> dict[str, Any]:
     }
 
 
-def set_as_dict(start: Tower, blocks: BlockSettings) -> dict[str, Any]:
-    """The blocks of one game, by row."""
+def set_as_dict(start: Tower, blocks: BlockSettings, sizes_mm: Floats | None = None) -> dict[str, Any]:
+    """The blocks of one game, by row. Their own sizes are for a game that is over."""
     tokens = [str(block) for _, block in start.items()]
-    return {"tokens": tokens, "size_mm": size_of(blocks).tolist()}
+    own = {} if sizes_mm is None else {"sizes_mm": sizes_mm.round(3).tolist()}
+    return {"tokens": tokens, "size_mm": size_of(blocks).tolist(), **own}
 
 
 def _three() -> dict[str, str]:

@@ -93,12 +93,17 @@ def _bones(shape: Shape, heading_deg: int, size_mm: Floats) -> tuple[Floats, Flo
 
 
 class Painter:
-    """Paints what lies within `window_mm`, which is shaped like the result of `extent_mm`."""
+    """Paints what lies within `window_mm`, which is shaped like the result of `extent_mm`.
+
+    `size_mm` is the nominal size of a block, and `own_sizes_mm` has a row for each if they differ.
+    """
 
     def __init__(
-        self, blocks: Sequence[Block], size_mm: Floats, window_mm: Floats, px_per_mm: float
+        self, blocks: Sequence[Block], size_mm: Floats, window_mm: Floats, px_per_mm: float, own_sizes_mm: Floats | None = None
     ) -> None:
         self._blocks, self._size_mm = blocks, size_mm
+        sizes = np.tile(size_mm, (len(blocks), 1)) if own_sizes_mm is None else own_sizes_mm
+        self._own_sizes_mm = [tuple(size) for size in sizes.tolist()]
         self._corner_mm, self._scale = window_mm[0], px_per_mm * _FINE
         width, height = (ceil(side * px_per_mm) for side in window_mm[1] - window_mm[0])
         self.size = (width, height)
@@ -114,8 +119,9 @@ class Painter:
     def paint(self, poses: Floats, shown_hands: Iterable[Hand] = ()) -> Image.Image:
         canvas = _Sprite(self._backdrop.copy(), np.full(self._backdrop.shape, -np.inf, np.float32))
         turns = np.rint(poses[:, 3:] / _TURN_STEP).astype(int).tolist()
-        for block, centre, turn in zip(self._blocks, poses[:, :3], turns, strict=True):
-            self._stamp(canvas, self._block_sprite(block, tuple(turn)), centre)
+        rows = zip(self._blocks, self._own_sizes_mm, poses[:, :3], turns, strict=True)
+        for block, size_mm, centre, turn in rows:
+            self._stamp(canvas, self._block_sprite(block, size_mm, tuple(turn)), centre)
         for hand in shown_hands:
             self._stamp(canvas, self._hand_sprite(hand.shape, _heading_deg(hand)), hand.point_mm)
         size = (self.size[0] * _FINE, self.size[1] * _FINE)
@@ -146,9 +152,9 @@ class Painter:
         )
         return right[None, :], down[:, None]
 
-    def _trace_block(self, block: Block, turn: tuple[int, ...]) -> _Sprite:
+    def _trace_block(self, block: Block, size_mm: tuple[float, ...], turn: tuple[int, ...]) -> _Sprite:
         axes = rotated(np.array(turn) / np.linalg.norm(turn), np.eye(3))
-        seen, half = axes @ VIEW.T, self._size_mm / 2
+        seen, half = axes @ VIEW.T, np.array(size_mm) / 2
         right, down = self._grid_mm(half @ np.abs(seen[:, :2]))
         shape = (down.size, right.size)
         sprite = _Sprite(np.zeros(shape, np.uint32), np.full(shape, -np.inf, np.float32))

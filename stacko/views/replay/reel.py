@@ -18,6 +18,7 @@ class Reel(NamedTuple):
     shots: tuple[Shot, ...]
     warning: str | None
     left_out: tuple[Shot, ...] = ()  # the moves before `start`
+    sizes_mm: Floats | None = None  # of each block, if they were simulated
 
     def last_blocks(self, count: int) -> "Reel":
         """The end of the game alone: the last `count` blocks to be moved, and what followed."""

@@ -31,7 +31,7 @@ def _data(reel: Reel) -> dict[str, Any]:
     record = reel.record
     return {
         "looks": looks(),
-        "set": set_as_dict(record.tower, record.scenario.blocks),
+        "set": set_as_dict(record.tower, record.scenario.blocks, reel.sizes_mm),
         "subtitle": reel.subtitle,
         "players": [printable(name) for name in record.players],
         "warning": reel.warning,

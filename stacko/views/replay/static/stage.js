@@ -43,13 +43,16 @@ export class Stage {
     this.#followPointer();
   }
 
-  /** Start a game with the blocks `{tokens, size_mm}`. */
+  /** Start a game with the blocks `{tokens, size_mm}`, and `sizes_mm` if each has its own. */
   load(set) {
     this.scene.remove(...this.#blocks);
     this.showGhosts([]);
     this.kit?.dispose();
     this.kit = new BlockKit(this.looks, set.size_mm);
     this.#blocks = set.tokens.map((token, row) => this.#addBlock(token, "plain", { row }));
+    set.sizes_mm?.forEach((size, row) => {
+      this.#blocks[row].scale.fromArray(size.map((side, axis) => side / set.size_mm[axis]));
+    });
     const [length, , height] = set.size_mm;
     this.table.scale.setScalar(Math.max(16 * length, 1.8 * height * set.tokens.length));
   }
