@@ -45,7 +45,7 @@ def loads(thickness_mm: np.ndarray, weights_per_mm: float) -> np.ndarray:
 
 
 def _springs(thickness_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """How each spring opens as the blocks move, how pressed it is at first, and what is under it."""
+    """How each spring opens as the blocks move, how pressed it starts, and what is under it."""
     layers = len(thickness_mm)
     excess = (thickness_mm - thickness_mm.mean()) / 2  # of each face
     springs = list(product(range(layers), range(6), range(6)))

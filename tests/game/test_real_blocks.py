@@ -116,6 +116,12 @@ def test_a_record_keeps_the_measurements_and_opens_no_file(tmp_path):
         record_from_dict(data)
 
 
+def test_a_record_is_never_written_over_the_measurements(cli, tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path)
+    ran = cli("play", "ideal", "--set", f"blocks.measured={path}", "--record", path)
+    assert ran.code == 2 and Path(path).read_text() == SAMPLE.read_text()
+
+
 def test_players_are_not_told_which_block_is_where():
     def known(position):
         measured = {"height_mm": [14.8, *[15.0] * 8], "position": [position, *[""] * 8]}

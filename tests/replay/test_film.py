@@ -90,7 +90,6 @@ def test_every_kind_of_move_is_shown(scripted, engine):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"pose_hash": "0" * 16}, "the blocks end up in other places"),
         ({"seed": 77}, "its seed now gives another tower"),
         ({"failed_layer": 99}, "the game ends in another way"),
     ],
@@ -102,6 +101,22 @@ def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change,
     assert data["warning"] == replay.warning
     assert [shot["move"] for shot in data["shots"]] == simulated.moves
     assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
+
+
+def test_a_game_whose_final_poses_alone_differ_is_shown_as_simulated(simulated):
+    replay = Replay(replace(simulated, pose_hash="0" * 16))
+    assert replay.warning is None and data_of(replay) == data_of(Replay(simulated))
+
+
+def test_each_block_is_drawn_at_its_own_size(scripted):
+    def filmed(lengths_mm):
+        measured = {"length_mm": lengths_mm, "position": ["1a", "1b", "1c", "2a", "2b", "2c"]}
+        settings = {"blocks.measured": measured, "hand.model": "flick"}
+        return Replay(scripted("R1 R2 R3\nR4 G1 G2", engine="pybullet", **settings))
+
+    uneven = filmed([72, 73, 74, 76, 77, 78])
+    assert [size[0] for size in data_of(uneven)["set"]["sizes_mm"]] == [72, 73, 74, 76, 77, 78]
+    assert uneven.to_gif() != filmed([75] * 6).to_gif()
 
 
 def test_a_recorded_fall_that_does_not_happen_is_not_invented(scripted):

@@ -59,7 +59,7 @@ def play(
     from stacko.game import Game, load_scenario
     from stacko.game.catalogue import find_scenario
     from stacko.inputs.file_kinds import TOWER_RECORD
-    from stacko.inputs.files import check_output_path
+    from stacko.inputs.files import PathLike, check_output_path
 
     if not 0 <= pace <= _SLOWEST_PACE_S:
         raise InputError(f"--pace must be from 0 to {_SLOWEST_PACE_S} seconds, not {pace:g}")
@@ -70,7 +70,12 @@ def play(
     overrides = options.overrides_from(assignments, players)
     settings = load_scenario(scenario, overrides)
     if record is not None:
-        check_output_path(record, inputs=[find_scenario(scenario)], kind=TOWER_RECORD)
+        measured = settings.blocks.measured
+        inputs: list[PathLike | None] = [
+            find_scenario(scenario),
+            measured.file if measured else None,
+        ]
+        check_output_path(record, inputs=inputs, kind=TOWER_RECORD)
         record = record.absolute()  # an agent may change the working folder
     options.warn_if_not_validated(settings.blocks, settings.hand, settings.physics)
     _announce_a_tall_tower(settings)

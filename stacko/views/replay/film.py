@@ -52,7 +52,7 @@ class Replay:
 
     @property
     def warning(self) -> str | None:
-        """None if every move, the result and the final poses came out as recorded."""
+        """None if every move and the result came out as recorded."""
         return self._reel.warning
 
     def to_html(self) -> str:
@@ -104,7 +104,7 @@ def _played_again(record: Record) -> Reel:
     with Game(record.scenario, record.seed) as game:
         if game.tower != record.tower:
             raise _DivergedError("its seed now gives another tower")
-        crew = Crew(game)
+        crew, sizes_mm = Crew(game), game.arrangement().sizes_mm
         start, shots = crew.director.poses, crew.catch_up()
         for move, technique in record.steps():
             done = len(game.log)
@@ -117,9 +117,7 @@ def _played_again(record: Record) -> Reel:
         getattr(again, name) != getattr(record, name) for name in _RESULT
     ):
         raise _DivergedError("the game ends in another way")
-    if again.pose_hash != record.pose_hash:
-        raise _DivergedError("the blocks end up in other places")
-    return Reel(record, start, tuple(shots), None)
+    return Reel(record, start, tuple(shots), None, sizes_mm=sizes_mm)
 
 
 def _compare(log: list[MoveRecord], recorded: tuple[MoveRecord, ...], start: int) -> None:

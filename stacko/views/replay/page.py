@@ -64,7 +64,9 @@ def looks() -> dict[str, Any]:
     }
 
 
-def set_as_dict(start: Tower, blocks: BlockSettings, sizes_mm: Floats | None = None) -> dict[str, Any]:
+def set_as_dict(
+    start: Tower, blocks: BlockSettings, sizes_mm: Floats | None = None
+) -> dict[str, Any]:
     """The blocks of one game, by row. Their own sizes are for a game that is over."""
     tokens = [str(block) for _, block in start.items()]
     own = {} if sizes_mm is None else {"sizes_mm": sizes_mm.round(3).tolist()}

@@ -99,7 +99,12 @@ class Painter:
     """
 
     def __init__(
-        self, blocks: Sequence[Block], size_mm: Floats, window_mm: Floats, px_per_mm: float, own_sizes_mm: Floats | None = None
+        self,
+        blocks: Sequence[Block],
+        size_mm: Floats,
+        window_mm: Floats,
+        px_per_mm: float,
+        own_sizes_mm: Floats | None = None,
     ) -> None:
         self._blocks, self._size_mm = blocks, size_mm
         sizes = np.tile(size_mm, (len(blocks), 1)) if own_sizes_mm is None else own_sizes_mm
@@ -152,7 +157,9 @@ class Painter:
         )
         return right[None, :], down[:, None]
 
-    def _trace_block(self, block: Block, size_mm: tuple[float, ...], turn: tuple[int, ...]) -> _Sprite:
+    def _trace_block(
+        self, block: Block, size_mm: tuple[float, ...], turn: tuple[int, ...]
+    ) -> _Sprite:
         axes = rotated(np.array(turn) / np.linalg.norm(turn), np.eye(3))
         seen, half = axes @ VIEW.T, np.array(size_mm) / 2
         right, down = self._grid_mm(half @ np.abs(seen[:, :2]))
