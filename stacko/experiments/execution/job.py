@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from stacko.experiments.kinds.protocol import FAILURES, Played, Row, failure
-from stacko.experiments.planning.agent_modules import Source
 from stacko.experiments.planning.plan import Plan, trial_seed
 from stacko.experiments.planning.working_folder import same_folder
 
@@ -18,7 +17,7 @@ class Job:
     plan: Plan
     seed: int
     time_limit_s: float  # 0 is no limit
-    imported: dict[str, Source]  # the users' modules that a worker must find unchanged
+    imported: dict[str, str]  # digests of the users' modules that a worker must find unchanged
     sent: list[str]  # those that travel with the job instead
 
     def play(self, game: int) -> Played:

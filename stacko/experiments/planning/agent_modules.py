@@ -77,11 +77,11 @@ def reload_if_edited(modules: Mapping[str, Source]) -> None:
     _loaded.update(modules.values())
 
 
-def require_unedited(modules: Mapping[str, Source]) -> None:
+def require_unedited(digests: Mapping[str, str]) -> None:
     """In a worker: refuse to play other code than the run began with."""
-    for name, source in modules.items():
+    for name, digest in digests.items():
         read = _read(spec) if name in sys.modules and (spec := _find(name)) else None
-        if read and read[0].digest != source.digest:
+        if read and read[0].digest != digest:
             raise InputError(f"{read[0].path} differs from the {name} that the run began with")
 
 

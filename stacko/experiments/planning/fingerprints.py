@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from stacko.experiments.planning.agent_modules import Source, is_users, reload_if_edited, sources
+from stacko.experiments.planning.agent_modules import is_users, reload_if_edited, sources
 from stacko.inputs.plugins import load_class
 
 # An agent's `object` digest, and its `source` digest if it was named as module:Class.
@@ -30,7 +30,7 @@ class AgentCode:
 
     def __init__(self, names: Iterable[str], objects: Mapping[str, Any]) -> None:
         self.fingerprints: dict[str, Fingerprint] = {}
-        self.imported: dict[str, Source] = {}  # what workers import for themselves
+        self.imported: dict[str, str] = {}  # digests of what workers import for themselves
         self.sent: list[str] = []  # what they must be sent, because its file may have moved on
         self._objects = {name: objects[name] for name in names if name in objects}
         for name in names:
@@ -51,7 +51,7 @@ class AgentCode:
     def _add_named(self, name: str) -> None:
         modules = sources(name.partition(":")[0].removesuffix(".py"))
         reload_if_edited(modules)
-        self.imported |= modules
+        self.imported |= {key: source.digest for key, source in modules.items()}
         self.fingerprints[name] = {
             "source": _digest(sorted(source.digest for source in modules.values())),
             "object": _describe(load_class(name))[0],
@@ -64,7 +64,7 @@ class AgentCode:
         if any(source.is_recent for source in modules.values()):
             self.sent += modules
         else:
-            self.imported |= modules
+            self.imported |= {key: source.digest for key, source in modules.items()}
 
 
 def _digest(texts: Iterable[str]) -> str:
