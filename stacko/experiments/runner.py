@@ -55,11 +55,34 @@ def run(
     retry_failed: bool = False,
     allow_changed_agents: bool = False,
 ) -> Results:
-    """Play `games` games at each point of a plan into the file `out`, or resume doing so.
+    """Play many games into a file, or resume doing so.
 
-    Without `out`, the file is a temporary one that lasts as long as the results do. A player is
-    a name, a class or an agent object, which is copied for each game. `agents` gives names to
-    classes or objects of your own. `settings` and `sweep` have dotted scenario keys.
+    Args:
+        scenario: A bundled scenario's name, a TOML file, a `Scenario` or a `CardScenario`.
+        out: The SQLite file. Without it, a temporary one lasts as long as the results do.
+        games: Games at each point. By default the scenario's or the resumed run's count, or 100.
+        seed: From 0 to 2**63 - 1. By default the resumed run's, or else a random one.
+        players: For each seat a name, a class, or an object, which is copied for each game.
+        lineups: Several lists of players to compare, in place of `players`.
+        rotate: Whether to turn the seats every distinct way. By default, only for line-ups.
+        settings: Changes by dotted key, such as `{"blocks.friction": 0.4}`.
+        sweep: A list of values for each dotted key. Several keys make a grid.
+        agents: Names for your own classes or objects, to use among the players.
+        workers: How many processes play. By default one for each core; 1 is this process.
+        scheduler: A Dask scheduler's address, in place of `workers`.
+        time_limit_s: Real seconds for one game, or 0 for no limit. By default, far more than
+            these settings need.
+        progress: Whether to show progress on stderr.
+        retry_failed: Whether to play the file's failed games again.
+        allow_changed_agents: Whether to resume even though one of your agents has changed.
+
+    Returns:
+        The stored games. A game that fails is among them, with an `error`, and raises nothing.
+
+    Raises:
+        InputError: An argument is bad, or `out` is in use, holds another run or is not ours.
+        MissingExtraError: `scheduler` is given, and Dask is not installed.
+        StackoError: The disk is full, or the workers or the cluster failed. The run can resume.
     """
     given = {
         "players": players,

@@ -26,6 +26,17 @@ def survival(games: Games, *, by: By = None) -> pd.DataFrame:
 
     A game that stopped with the tower standing is censored there. For cards, it is the chance
     that the game goes on after that many moves.
+
+    Args:
+        games: `Results`, or a table of games.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and `move`: the games `at_risk`, those that `ended`, and `survival`, from 0
+        to 1, with its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: A column that is needed is missing.
     """
     columns = ["move", "at_risk", "ended", "survival", "low", "high"]
     return for_each_group(games, by, columns, _survival_rows)
@@ -38,6 +49,19 @@ def hazard(
 
     A `width` of 3 pools steps 1 to 3, 4 to 6 and so on, each row named by its first step. The
     hazard is still that of one step, and `at_risk` counts a tower once for each that it reached.
+
+    Args:
+        games: `Results`, or a table of games.
+        against: Whether a step is a block moved or a layer of height.
+        width: How many steps to pool in a row.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and step: the towers `at_risk`, those that `ended`, and `hazard`, from 0 to
+        1, with its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: `against` or `width` is bad, or a column that is needed is missing.
     """
     if against not in ("move", "height"):
         raise InputError(f"against is move or height, not {quoted(against)}")

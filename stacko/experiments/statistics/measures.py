@@ -29,6 +29,18 @@ def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.Data
     """The mean of a column, by default the game's length, with a bootstrap interval.
 
     Games that failed are counted in `failed`, and left out of the mean.
+
+    Args:
+        games: `Results`, or a table of games.
+        measure: A column of numbers. By default `blocks_moved`, or `length` for cards.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group: the `games` used, those that `failed`, and the `mean` with its 95% interval
+        in `low` and `high`, in the measure's unit.
+
+    Raises:
+        InputError: A column is missing, or `measure` does not hold numbers.
     """
     column = measure_column(table_of(games), measure)
     least = -inf if table_of(games)[column].lt(0).any() else 0.0
@@ -50,7 +62,18 @@ def paired_differences(
 ) -> pd.DataFrame:
     """Each group's mean less the baseline's, over the seeds that both have played.
 
-    `baseline` gives the value of each column in `by`. By default it is the first group.
+    Args:
+        games: `Results`, or a table of games.
+        measure: A column of numbers. By default `blocks_moved`, or `length` for cards.
+        baseline: The value of each column in `by`. By default it is the first group.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each other group: the `pairs` of trials, and the `difference` with its 95% interval in
+        `low` and `high`, in the measure's unit.
+
+    Raises:
+        InputError: A column is missing, `measure` does not hold numbers, or no group is `baseline`.
     """
     table, keys = table_of(games), keys_of(games, by)
     column = measure_column(table, measure)

@@ -25,13 +25,38 @@ def win_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
 
     An agent with several seats wins if any of them does. `even` is the share that it would have
     if every seat were as likely to win as any other.
+
+    Args:
+        games: `Results`, or a table of games.
+        of: Whether a row is a seat, counted from 1, or an agent.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and seat or agent: its `games`, `wins`, `even` and `rate`, from 0 to 1, with
+        its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: `of` is bad, or a column that is needed is missing.
     """
     winners = ["winner", "partner"] if "partner" in table_of(games) else ["winner"]
     return _rates(games, of, by, winners, "wins")
 
 
 def topple_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
-    """As `win_rates`, for the seat or agent that the fall was charged to."""
+    """As `win_rates`, for the seat or agent that the fall was charged to.
+
+    Args:
+        games: `Results`, or a table of games.
+        of: Whether a row is a seat, counted from 1, or an agent.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and seat or agent: its `games`, `topples`, `even` and `rate`, from 0 to 1,
+        with its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: `of` is bad, or a column that is needed is missing.
+    """
     return _rates(games, of, by, ["toppler"], "topples")
 
 

@@ -27,7 +27,14 @@ if TYPE_CHECKING:
 
 
 def load(path: PathLike) -> "Results":
-    """Open a file that `stacko run` wrote, or is still writing."""
+    """Open a file that `stacko run` wrote, or is still writing.
+
+    Args:
+        path: The SQLite file, which may be read-only. Nothing that it names is imported.
+
+    Raises:
+        InputError: The file is missing, damaged, not an experiment, or from a newer stacko.
+    """
     return Results(path)
 
 
@@ -50,7 +57,11 @@ def _remove(folder: Path, owner: int) -> None:
 
 
 class Results:
-    """The games of an experiment. Each table is read when it is first used, and then kept."""
+    """The games of an experiment. Each table is read when it is first used, and then kept.
+
+    `stacko.run` and `stacko.load` make them; `Results(path)` takes and raises what `load` does.
+    A pickle refers to the file at `path`, or carries the games if that file is temporary.
+    """
 
     _temporary: TemporaryFile | None = None
 
@@ -75,10 +86,12 @@ class Results:
 
     @property
     def name(self) -> str:
+        """The scenario's name."""
         return self._header.name
 
     @property
     def seed(self) -> int:
+        """The run's seed, from which each trial's follows."""
         return self._header.seed
 
     @property
@@ -93,6 +106,7 @@ class Results:
 
     @property
     def versions(self) -> dict[str, str]:
+        """The versions of stacko, Python and the libraries that the run began with."""
         return dict(self._header.versions)
 
     @property
@@ -108,7 +122,7 @@ class Results:
 
     @cached_property
     def games(self) -> "pd.DataFrame":
-        """One row for each stored game, in order."""
+        """One row for each stored game, in order. A column's name ends in its unit, if any."""
         return self._whole(moves=False)
 
     @cached_property
@@ -117,7 +131,14 @@ class Results:
         return self._whole(moves=True)
 
     def record(self, game: int) -> Any:
-        """The Record of a stored game, or its CardRecord. One that failed is `unfinished`."""
+        """The Record of a stored game, or its CardRecord. One that failed is `unfinished`.
+
+        Args:
+            game: A number from the `game` column, which counts from 0.
+
+        Raises:
+            InputError: There is no such game, it is not played yet, or its moves were lost.
+        """
         if isinstance(game, bool) or not isinstance(game, SupportsIndex):
             raise InputError(f"a game's number is a whole number, not {quoted(game)}")
         if not 0 <= game < self.planned:
@@ -135,7 +156,16 @@ class Results:
         return self._kind.record(scenario, row, moves, self._header.versions)
 
     def export(self, to: PathLike, *, moves: bool = False) -> None:
-        """Write the games, or the moves, to a `.csv` or `.parquet` file."""
+        """Write the games, or the moves, to a `.csv` or `.parquet` file.
+
+        Args:
+            to: The file to write or replace. Its suffix chooses the format.
+            moves: Whether a row is a move, rather than a game.
+
+        Raises:
+            InputError: `to` has another suffix, or cannot be written.
+            MissingExtraError: Parquet is asked for, and pyarrow is not installed.
+        """
         from stacko.experiments.storage.export import writer_for
 
         write = writer_for(check_output_path(to, inputs=[self.path]))
