@@ -182,6 +182,11 @@ def _find_work(request: Request, plan: Plan, path: Path | None, options: Options
             # A run that was killed while it made the file has left nothing in it.
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 stored = read_header(connection, path)
+                is_newer = header.game == "stacko" and not header.has_towers_of_version_1
+                if stored.has_towers_of_version_1 and is_newer and request.as_version_1:
+                    request = replace(request, settings=request.as_version_1())
+                    plan = make_plan(request)
+                    header.points = _header(request, plan, header.seed).points
                 again = list(FAILURES) if options.retry_failed else []
                 done, last = connection.execute(
                     f"SELECT count(*) FILTER (WHERE ending NOT IN ({','.join('?' * len(again))})), "
@@ -250,6 +255,8 @@ def _announce(work: _Work, *, seed_was_given: bool, progress: bool) -> None:
         lines.append(f"Seed {header.seed} (repeat this with --seed {header.seed})")
     if progress and work.done:
         lines.append(f"The file has {work.done:,} of its {header.planned:,} games already.")
+    if progress and work.done and header.has_towers_of_version_1:
+        lines.append("It was begun with a scenario of version 1, and goes on as one.")
     for line in lines:
         print(printable(line), file=sys.stderr)
 

@@ -30,14 +30,19 @@ class _Row(NamedTuple):
 def with_measurements(settings: Mapping[str, Any], folder: PathLike = "") -> dict[str, Any]:
     """A scenario's keys, with the file that `blocks.measured` names read in its place."""
     blocks = settings.get("blocks")
-    path = blocks.get("measured") if isinstance(blocks, Mapping) else None
-    if not isinstance(blocks, Mapping) or not isinstance(path, str | Path):
+    if not isinstance(blocks, Mapping) or not isinstance(blocks.get("measured"), str | Path):
         return dict(settings)
-    if str(path).strip().lower() in ("", "none"):
-        return {**settings, "blocks": {**blocks, "measured": None}}
-    if "\0" in str(path):
-        raise InputError(f"{MEASURED_KEY}: {quoted(path)} is not a file's name")
-    return {**settings, "blocks": {**blocks, "measured": read_measured(Path(folder, path))}}
+    path = located(blocks["measured"], folder)
+    return {**settings, "blocks": {**blocks, "measured": path and read_measured(path)}}
+
+
+def located(typed: Any, folder: PathLike) -> Any:
+    """A value of `blocks.measured` that was typed in `folder`. The word `none` is no file."""
+    if not isinstance(typed, str | Path):
+        return typed
+    if "\0" in str(typed):
+        raise InputError(f"{MEASURED_KEY}: {quoted(typed)} is not a file's name")
+    return None if str(typed).strip().lower() in ("", "none") else str(Path(folder, typed))
 
 
 def read_measured(path: PathLike) -> dict[str, Any]:

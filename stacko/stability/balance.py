@@ -102,7 +102,7 @@ class Balance:
         step_column = np.full(self._count, self._step)
         step = _entries(step_column, blocks, 0 * ones, 0 * ones, -direction * self._levers())
         columns, rows, values = np.concatenate([self._fixed, loads, step], axis=1)
-        own_moments = slope * self._heights_mm / 2 * self._weights
+        own_moments = np.asarray(slope * self._heights_mm / 2 * self._weights, dtype=complex)
         totals = _by_equation(self._weights, 0 * ones, own_moments).ravel()
         cost, lower, upper = np.zeros((3, self._step + 1))
         cost[self._first_help : self._first_load], upper[:] = _HELP_COST, np.inf

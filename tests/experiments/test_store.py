@@ -117,7 +117,7 @@ def test_a_file_that_we_cannot_read_is_never_changed(cli, run, folder, kind):
     if kind == "database":
         execute(path, "PRAGMA journal_mode = WAL; CREATE TABLE games (name)")
     elif kind == "newer":
-        execute(run(out=path).path, "PRAGMA user_version = 2")
+        execute(run(out=path).path, "PRAGMA user_version = 3")
         words = "upgrade stacko"
     elif kind == "cut short":
         path.write_bytes(run(out="whole.sqlite").path.read_bytes()[:5000])
@@ -166,8 +166,10 @@ def test_opening_a_file_imports_no_agent(run, cli):
     assert "trouble" not in sys.modules
 
 
-@pytest.mark.parametrize("name", ["experiment-v1.sqlite", "experiment-cards-v1.sqlite"])
-def test_version_1_files_open_read_only(cli, name):
+@pytest.mark.parametrize(
+    "name", ["experiment-v1.sqlite", "experiment-v2.sqlite", "experiment-cards-v1.sqlite"]
+)
+def test_files_of_each_version_open_read_only(cli, name):
     path = Path(shutil.copy(SAMPLES / name, "."))
     path.chmod(0o444)
     results = stacko.load(path)

@@ -11,7 +11,7 @@ from stacko.agents.names import BUILT_IN
 from stacko.agents.table import Table
 from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
-from stacko.game.record import RECORD_FORMAT, versions_used
+from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.validated import outside_validated_range
@@ -21,7 +21,9 @@ _IDEAL_IGNORES = (
     "blocks.friction",
     "blocks.height_mm",
     "blocks.height_sd_mm",
+    "blocks.length_sd_mm",
     "blocks.mass_g",
+    "blocks.mass_sd_g",
     "hand.",
     "physics.fidelity",
     "physics.shortcuts",
@@ -133,7 +135,7 @@ class TowerGames:
             row
             | {
                 "format": RECORD_FORMAT,
-                "version": 1,
+                "version": RECORD_VERSION,
                 "ending": "unfinished" if row["ending"] in FAILURES else row["ending"],
                 "settings": scenario,
                 "moves": [move["move"] for move in moves],

@@ -12,10 +12,12 @@ from stacko.experiments.kinds.protocol import Kind
 from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.request import Request, seated
 from stacko.experiments.planning.sweep import as_shown
+from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
+from stacko.measured import MEASURED_COLUMNS
 
 MAX_POINTS = 1000
 
@@ -96,7 +98,7 @@ def _scenario_at(
     request: Request, typed: dict[str, Any], lineup: Any
 ) -> tuple[Any, dict[str, Any]]:
     """One condition's scenario, and its swept values as the scenario understood them."""
-    settings = apply_overrides(request.settings, typed)
+    settings = with_measurements(apply_overrides(request.settings, typed))
     players = request.agents.names(settings.get("players") if lineup is None else lineup)
     is_count = type(typed.get("players")) is int
     if is_count:
@@ -105,6 +107,14 @@ def _scenario_at(
         settings["players"] = players
     scenario = validate(request.kind.model, settings, request.where)
     understood = dict(flattened(scenario.model_dump(mode="json")))
+    understood.setdefault(MEASURED_KEY, understood.get(f"{MEASURED_KEY}.file"))
+    for column, spread in MEASURED_COLUMNS.items():
+        replaced = typed.keys() & {f"blocks.{column}", f"blocks.{spread}"}
+        if replaced and understood.get(f"{MEASURED_KEY}.{column}"):
+            raise InputError(
+                f"{request.where}: {min(replaced)} cannot be swept, because the column {column} "
+                f"of {MEASURED_KEY} replaces it"
+            )
     if unknown := [key for key in typed if key not in understood]:
         raise InputError(f"{request.where}: {quoted(unknown[0])} is not a key that can be swept")
     values = {key: understood[key] for key in typed}

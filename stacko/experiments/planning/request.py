@@ -1,7 +1,8 @@
 """What a user asks for: a scenario file, and the changes to it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, plain, read_sweep
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
+from stacko.inputs.measured_blocks import MEASURED_KEY, located
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import british, nearest, quoted
 from stacko.inputs.validation import validate
@@ -39,6 +41,7 @@ class Request:
     kind: Kind
     where: str  # what to call the scenario in a message
     settings: dict[str, Any]  # of one game, not yet checked
+    as_version_1: Callable[[], dict[str, Any]] | None  # the settings, if the user named no version
     sweep: Sweep
     lineups: list[Any]
     rotate: bool
@@ -74,16 +77,20 @@ def read_request(
     if "players" in added:
         added["players"] = [agents.names(players) for players in added["players"]]
     in_file = _sweep_in_file(raw.data.get("sweep", {}), raw.where)
+    if MEASURED_KEY in in_file:
+        in_file[MEASURED_KEY] = [located(path, raw.path.parent) for path in in_file[MEASURED_KEY]]
     swept = _merge_sweeps(in_file, added, changes)
     if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
         changes["players"] = seated(changes["players"], agents.names(raw.data.get("players")))
     replaced = "players" in changes and "experiment.lineups" not in ours
     lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
     is_bundled = raw.path in bundled_scenarios().values()
+    names_version = "version" in changes or ("version" in raw.data and not is_bundled)
     return Request(
         kind=kind,
         where=f"{raw.where} (with the settings given)" if changes or added else raw.where,
         settings=raw.settings(changes),
+        as_version_1=None if names_version else partial(raw.settings, changes | {"version": 1}),
         sweep=swept,
         lineups=lineups,
         rotate=bool(experiment.lineups) if experiment.rotate is None else experiment.rotate,

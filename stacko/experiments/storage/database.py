@@ -16,7 +16,8 @@ from stacko.experiments.kinds.protocol import Column, Kind
 from stacko.inputs.validation import check_version, validate
 
 APPLICATION_ID = int.from_bytes(b"STKO")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_CARDS_FORMAT_VERSION = 1  # version 2 added only to the settings of a tower
 WAIT_S = 3  # for a lock that another program holds
 
 GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
@@ -56,11 +57,16 @@ class Header(BaseModel):
     def planned(self) -> int:
         return self.trials * len(self.points)
 
+    @property
+    def has_towers_of_version_1(self) -> bool:
+        return self.game == "stacko" and self.points[0].settings.get("version") == 1
+
 
 def create_tables(connection: sqlite3.Connection, header: Header, kind: Kind) -> None:
+    version = _CARDS_FORMAT_VERSION if kind.name == "cards" else FORMAT_VERSION
     for statement in (
         f"PRAGMA application_id = {APPLICATION_ID}",
-        f"PRAGMA user_version = {FORMAT_VERSION}",
+        f"PRAGMA user_version = {version}",
         "CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT)",
         "CREATE TABLE points "
         "(point INTEGER PRIMARY KEY, condition INTEGER, swept TEXT, lineup TEXT, settings TEXT)",

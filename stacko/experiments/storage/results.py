@@ -118,7 +118,10 @@ class Results:
     def command(self) -> str:
         """The command that plays these games again, quoted for a POSIX shell."""
         counts = ["--games", str(self._header.trials), "--seed", str(self.seed)]
-        return shlex.join(["stacko", "run", *self._header.arguments, *counts, "--out", self._file])
+        arguments = self._header.arguments
+        if self._header.has_towers_of_version_1 and "version=1" not in arguments:
+            arguments = [*arguments, "--set", "version=1"]
+        return shlex.join(["stacko", "run", *arguments, *counts, "--out", self._file])
 
     @cached_property
     def games(self) -> "pd.DataFrame":

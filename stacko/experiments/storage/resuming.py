@@ -5,19 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from stacko.errors import InputError
+from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.planning.fingerprints import differ
 from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.storage.database import Header
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
+from stacko.inputs.validation import validate
 
-_LABELS = ("name", "description")
+_LABELS = ("name", "description", "blocks.measured.file")
 _MOST_LISTED = 8
 
 
 def require_same(stored: Header, asked: Header, path: Path) -> None:
     """Refuse to mix games that would not have been the same, naming each difference."""
-    differences = list(_differences(stored, asked))[:_MOST_LISTED]
+    differences = list(_differences(_with_new_keys(stored, path), asked))[:_MOST_LISTED]
     if differences:
         listed = "".join(f"\n  {difference}" for difference in differences)
         raise InputError(
@@ -38,6 +40,14 @@ def check_agents(stored: Header, asked: Header, path: Path, kept: int, allowed: 
         )
     played = counted(kept, "game")
     return [f"agent {name} changed after {played}, so the results mix both" for name in changed]
+
+
+def _with_new_keys(stored: Header, path: Path) -> Header:
+    """A file's settings, with the keys that were added after it was written."""
+    model, copy = kind_named(stored.game).model, stored.model_copy(deep=True)
+    for point in copy.points:
+        point.settings = validate(model, point.settings, str(path)).model_dump(mode="json")
+    return copy
 
 
 def _differences(stored: Header, asked: Header) -> Iterator[str]:
@@ -73,7 +83,7 @@ def _games(header: Header) -> list[Any]:
         (
             point.condition,
             point.swept,
-            {k: v for k, v in point.settings.items() if k not in _LABELS},
+            {k: v for k, v in flattened(point.settings) if k not in _LABELS},
         )
         for point in header.points
     ]
