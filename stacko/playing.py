@@ -6,10 +6,12 @@ from typing import Any
 from stacko.agents.names import agent_name
 from stacko.agents.table import Table
 from stacko.game import Agent, Game, Record, Scenario, load_scenario
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
 
 
+@checked
 def play(
     scenario: Scenario | PathLike = "classic",
     *,

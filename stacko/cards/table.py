@@ -15,6 +15,7 @@ from stacko.cards.moves import CardMove
 from stacko.cards.record import CardRecord
 from stacko.cards.scenario import CardScenario, load_scenario
 from stacko.errors import AgentError, IllegalMoveError, InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
@@ -29,6 +30,7 @@ BUILT_IN = {
 _NAMES = {reference: name for name, reference in BUILT_IN.items()}
 
 
+@checked
 def play(
     scenario: CardScenario | PathLike = "cards",
     *,

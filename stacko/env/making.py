@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from stacko.env.single import SingleAgentEnv
 
 
-@checked
 def env(
     players: int | None = None,
     engine: str | None = None,

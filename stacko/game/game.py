@@ -10,6 +10,7 @@ from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
 from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
 from stacko.game.scenario import Scenario, as_players_know_it, load_scenario, starting_tower
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
@@ -31,6 +32,7 @@ class Game:
     Close it, or use it in a `with` block, to release its engine.
     """
 
+    @checked
     def __init__(self, scenario: Scenario | PathLike = "classic", seed: int | None = None) -> None:
         self.scenario = scenario = load_scenario(scenario)
         self._known_scenario = as_players_know_it(scenario)
@@ -95,8 +97,8 @@ class Game:
         """What a seat sees and has felt; by default the seat to move."""
         state = self._state
         seat = state.to_move if seat is None else seat
-        if not 1 <= seat <= state.players:
-            raise InputError(f"there is no seat {seat}; the seats are 1 to {state.players}")
+        if seat not in range(1, state.players + 1):
+            raise InputError(f"there is no seat {seat!r}; the seats are 1 to {state.players}")
         return Observation(
             seat,
             state,
@@ -107,6 +109,7 @@ class Game:
             self._shifted,
         )
 
+    @checked
     def agent_rng(self, seat: int) -> np.random.Generator:
         """A fresh generator on the stream that belongs to a seat's agent."""
         return np.random.default_rng(self._stream(_AGENTS, seat))

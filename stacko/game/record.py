@@ -11,6 +11,8 @@ import numpy as np
 
 from stacko._version import __version__
 from stacko.game.scenario import Scenario
+from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import TOWER_RECORD
 from stacko.inputs.files import PathLike, write_atomically
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
@@ -130,8 +132,9 @@ class Record:
     def to_json(self) -> str:
         return json.dumps(self.to_dict())
 
+    @checked
     def save(self, path: PathLike) -> None:
-        write_atomically(path, self.to_json() + "\n")
+        write_atomically(path, self.to_json() + "\n", TOWER_RECORD)
 
     def _repr_png_(self) -> bytes:
         from stacko.views.notebook import record_png

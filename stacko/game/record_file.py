@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from stacko.errors import InputError
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, Cause, Ending, MoveRecord, Record
 from stacko.game.scenario import Scenario
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, parse_json, read_text
 from stacko.inputs.seeds import MAX_SEED
 from stacko.inputs.spelling import quoted
@@ -74,6 +75,7 @@ class _StoredRecord(StoredMoves):
     versions: dict[str, str]
 
 
+@checked
 def load_record(path: PathLike) -> Record:
     """Read a file that `Record.save` or `stacko play --record` wrote."""
     text = read_text(path, max_bytes=MAX_RECORD_BYTES)

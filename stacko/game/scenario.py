@@ -9,6 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.measured_blocks import with_measurements
 from stacko.inputs.overrides import apply_overrides, split_names
@@ -107,12 +108,14 @@ class Scenario(Section):
             return hand.model_copy(update={"model": "flick"})
         return hand
 
+    @checked
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
         """A copy with some keys changed, such as `{"blocks.friction": 0.4}`."""
         settings = apply_overrides(self.model_dump(exclude_unset=True), overrides)
         return validate(Scenario, with_measurements(settings))
 
 
+@checked
 def load_scenario(
     name_or_path: Scenario | PathLike = "classic", overrides: Mapping[str, Any] | None = None
 ) -> Scenario:

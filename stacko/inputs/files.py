@@ -21,8 +21,6 @@ PathLike = str | os.PathLike[str]
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32  # of tables and lists in TOML, and of the parts of a dotted key
 
-_ENCODINGS = ["ascii", "utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need their mark
-_UNMARKED = ["utf_16_le", "utf_16_be"]  # almost any bytes read as these, so ask for ASCII's zeros
 _BEFORE_TEXT = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
 # Strings and comments, which may hold any mark, or else one of the marks that give TOML its shape.
@@ -69,7 +67,10 @@ def _read_bytes(path: Path, max_bytes: int, max_json_bytes: int) -> bytes:
 
 
 def _decode(data: bytes) -> str | None:
-    encodings = _ENCODINGS + (_UNMARKED if data.count(0) > len(data) / 4 else [])
+    # Almost any bytes read as UTF-16, so without a mark it needs the zeros that ASCII has in it.
+    halves = {"utf_16_be": data[0::2], "utf_16_le": data[1::2]}
+    unmarked = [name for name, half in halves.items() if half.count(0) > len(half) / 2]
+    encodings = ["utf_16", "utf_32", *(unmarked or ["ascii", "utf_8", "cp1252"])]
     readings = from_bytes(data, threshold=inf, cp_isolation=encodings, preemptive_behaviour=False)
     # The library ranks readings as prose. Our files are keys and tokens, which are ASCII.
     return min(map(str, readings), key=_not_ascii, default=None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stacko.errors import InputError
+from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import seed_or_random
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
@@ -102,6 +103,7 @@ def _layer_as_dict(layer: LayerMargin) -> dict[str, Any]:
     }
 
 
+@checked
 def analyse(
     tower: Tower | Arrangement, *, blocks: BlockSettings | None = None, seed: int = 0
 ) -> Analysis:

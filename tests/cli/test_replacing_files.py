@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import stacko
+from stacko.errors import InputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 RECORD, EXPERIMENT = SAMPLES / "record-v1.json", SAMPLES / "experiment-v1.sqlite"
@@ -71,3 +72,8 @@ def test_a_record_of_the_first_release_is_replaced(cli):
     shutil.copy(RECORD, "game.json")
     assert cli(*PLAY, "game.json").code == 0
     assert stacko.load_record("game.json").scenario.name == "ideal"
+
+
+def test_saving_a_record_from_python_keeps_another_kind_of_file():
+    with pytest.raises(InputError, match="not the record of a tower game"):
+        stacko.load_record(RECORD).save("run.sqlite")

@@ -221,7 +221,7 @@ def test_opening_a_record_imports_no_agent(tmp_path, monkeypatch):
 
 def test_help_and_an_ideal_game_load_no_heavy_library():
     script = (
-        "import sys, stacko, stacko.cli; stacko.cli.build_app(); stacko.play('ideal', seed=1);"
+        "import sys, stacko, stacko.cli.app as app; app.build_app(); stacko.play('ideal', seed=1);"
         "print(*{'pybullet', 'scipy', 'matplotlib', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import stacko
-from stacko import advice, cards, lab, solver
+from stacko import advice, cards, lab, solver, stability
 from stacko.errors import InputError
 from stacko.rules import Move, State, parse_tower, read_tower
 
@@ -24,6 +24,13 @@ TOWER = parse_tower("R1 G2 B3\nR1 G2 B3\nY1 Y2 Y3")
         (lambda: solver.solve("3"), "a Tower or a whole number"),
         (lambda: lab.rest(TOWER, "1"), "seconds must be a number"),
         (lambda: advice.advise(TOWER), "state must be a State"),
+        (lambda: stacko.Game(TOWER), "Game: scenario must be"),
+        (lambda: stacko.Game("ideal", np.array(3.5)), "seed must be a whole number"),
+        (lambda: stacko.Game("ideal").observation("1"), "no seat '1'"),
+        (lambda: stacko.play("ideal", players=3), "players must be a list"),
+        (lambda: stacko.play("ideal", settings="a=1"), "settings must be a dict"),
+        (lambda: stacko.load_record(None), "path must be text or a path"),
+        (lambda: stability.analyse("R1 G2 B3"), "parse_tower"),
         (lambda: cards.CardGame(3), "CardGame: scenario must be"),
         (lambda: stacko.load_scenario("ideal", {"blocks.friction": np.True_}), "must be a number"),
     ],

@@ -3,7 +3,7 @@ import os
 import threading
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError, MissingExtraError
@@ -61,6 +61,7 @@ ANY_SCRIPT = WESTERN + "\u5854\u0411\u0430\U0001f642\x1b"
         st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
     ),
 )
+@example("x x x\n" * 5, ("\u201cours\u201d \x1b[31m", "utf-16-le"))
 def test_a_comment_in_any_script_is_read_as_it_was_typed(tmp_path_factory, body, saved):
     (comment, encoding), path = saved, tmp_path_factory.getbasetemp() / "typed.txt"
     path.write_bytes((text := f"{body}# {comment}\n").encode(encoding))
