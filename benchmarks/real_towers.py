@@ -29,6 +29,7 @@ PROBE_N = (FRICTION + 0.6) * WEIGHT_N  # the force of the flick's probe
 READINGS_DIFFER_MM = 0.07  # measured: rms, between the two readings of each block's height
 VARIANTS = {
     "flat faces, as simulated": {},
+    "contacts 3 times softer": {"softer": 3},
     "contacts 10 times softer": {"softer": 10},
     "contacts 100 times softer": {"softer": 100},
     "heights misread": {"misread": True},
@@ -166,10 +167,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--hand", default="human", choices=["human", "flick"])
-    parser.add_argument("--shuffles", type=int, default=1, help="simulated builds of each layer")
-    parser.add_argument("--towers", type=int, default=8, help="simulated jenga towers")
+    parser.add_argument("--shuffles", type=int, default=3, help="simulated builds of each layer")
+    parser.add_argument("--towers", type=int, default=12, help="simulated jenga towers")
     parser.add_argument("--pushes", type=int, default=2, help="of each kind, in each jenga tower")
-    parser.add_argument("--spring-shuffles", type=int, default=5)
+    parser.add_argument("--spring-shuffles", type=int, default=10)
     options = parser.parse_args()
     try:
         blocks = pd.read_csv(options.folder / "robot-set.csv", index_col="id")

@@ -38,7 +38,7 @@ def test_moves_that_were_edited_are_refused(cli, saved):
     assert ran.code == 2 and "has been edited" in ran.err and not Path("game.html").exists()
 
 
-@pytest.mark.parametrize("edit", [{"pose_hash": "other"}, {"seed": 3}, {"winner": None}])
+@pytest.mark.parametrize("edit", [{"failed_layer": 99}, {"seed": 3}, {"winner": None}])
 def test_physics_that_is_not_reproduced_is_reported(cli, saved, edit):
     saved.write_text(json.dumps(json.loads(saved.read_text()) | edit))
     ran = cli("replay", saved, "--to", "game.html")

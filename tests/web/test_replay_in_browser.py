@@ -50,7 +50,7 @@ def test_a_replay_opens_from_disk_with_no_network(open_tab, record, tmp_path):
 
 def test_a_replay_plays_itself_and_shows_warnings_and_names_as_text(open_tab, record, tmp_path):
     scenario = record.scenario.with_settings({"name": MARKUP, "players": [MARKUP, "$title"]})
-    Replay(replace(record, scenario=scenario, pose_hash="other"), last=0).save(tmp_path / "a.html")
+    Replay(replace(record, scenario=scenario, failed_layer=99), last=0).save(tmp_path / "a.html")
     tab = open_tab((tmp_path / "a.html").as_uri(), offline=True, reduced_motion="no-preference")
     page = tab.page
     page.select_option("#speed", "8")
