@@ -88,9 +88,9 @@ def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice,
             score, reason = 0.0, reasons.fatal(state.tower, position)
         else:
             score = values[position] * (1 - risk.topple)
-            sequel = reasons.sequel(state, _put_down(seen, held, risks))
+            consequence = reasons.consequence(state, _put_down(seen, held, risks))
             outlook = reasons.outlook(values[position], best)
-            reason = f"{reasons.mechanics(state.tower, position, risk)}; {sequel}{outlook}."
+            reason = f"{reasons.mechanics(state.tower, position, risk)}; {consequence}{outlook}."
         pulls.append(PullAdvice(position, held.in_hand, risk.topple, score, margin_mm, reason))
     return tuple(sorted(pulls, key=lambda pull: (-pull.score, pull.risk, -pull.position.layer)))
 

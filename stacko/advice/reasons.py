@@ -25,7 +25,7 @@ def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
     return f"{kind} under {above} blocks{feel}"
 
 
-def sequel(before: State, after: State) -> str:
+def consequence(before: State, after: State) -> str:
     """What a pull leaves behind, once its block is placed and any colour named."""
     if after.phase == "roll":
         return "the die decides the next pull"

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from stacko.agents import turns
 from stacko.agents.board import HORIZON, Board, Boards, cell_of, label_of
 from stacko.agents.risk import NO_RISK, Risk
-from stacko.agents.turns import Sequel, Turn
+from stacko.agents.turns import NextTurns, Turn
 from stacko.rules import Move, Position, State
 
 # Assumed. On the ideal engine the win rate changes little over a wide range of each.
 WIT = 0.2  # how often an opponent finds the move that is worst for us
 CONFIDENCE = 0.35  # a game still open is worth players ** -CONFIDENCE; 1 would be a fair share
-SQUEEZE = 0.1  # what a lone safe pull is worth to the mover's heir, beyond an open game
+SQUEEZE = 0.1  # what a lone safe pull is worth to whoever wins by a fall, beyond an open game
 DOUBT = 0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
 
 _TAKES_TIGHT = 0.1  # assumed: how readily an opponent takes a tight block, where a loose one is 1.1
@@ -53,20 +53,20 @@ class Search:
         if state.phase == "pull" and not state.safe_pulls:
             return {}
         # An equal share each, or the last move would look best for having been searched deepest.
-        return {move: self._sequel(*self._after(move), nodes // len(moves), True) for move in moves}
+        return {move: self._value(*self._after(move), nodes // len(moves), True) for move in moves}
 
-    def _after(self, move: Move) -> tuple[Board, Sequel]:
+    def _after(self, move: Move) -> tuple[Board, NextTurns]:
         state, boards = self._state, self._boards
         if move.position is not None:
             board, label = boards.moved(boards.start, cell_of(move.position))
-            return board, turns.turn(state).sequels[label]
-        following = turns.sequel(turns.bare(state).after(move))
+            return board, turns.turn(state).next_after[label]
+        following = turns.next_turns(turns.without_tower(state).after(move))
         if move.slot is not None and state.in_hand is not None:
             return boards.placed(boards.start, label_of(state.in_hand), move.slot), following
         return boards.start, following
 
-    def _sequel(self, board: Board, sequel: Sequel, nodes: int, ours: bool) -> float:
-        following, chances = sequel
+    def _value(self, board: Board, next_turns: NextTurns, nodes: int, ours: bool) -> float:
+        following, chances = next_turns
         if len(following) == 1:
             return self._pull(board, following[0], nodes)
         if chances:
@@ -80,7 +80,7 @@ class Search:
     def _pull(self, board: Board, turn: Turn, nodes: int) -> float:
         self.visited += 1
         pulls = self._safe_pulls(board, turn.plane, turn.must_fit)
-        if_toppled = 1.0 if turn.heir == self._seat else 0.0
+        if_toppled = 1.0 if turn.winner_if_toppled == self._seat else 0.0
         if not pulls:
             return if_toppled
         count = pulls.bit_count()
@@ -92,7 +92,9 @@ class Search:
             cell = pulls.bit_length() - 1
             pulls ^= 1 << cell
             after, label = self._moved(board, cell)
-            value = self._sequel(after, turn.sequels[label], (limit - self.visited) // count, ours)
+            value = self._value(
+                after, turn.next_after[label], (limit - self.visited) // count, ours
+            )
             if ours and value * self._survivals[cell] == 1:
                 return 1.0
             count -= 1

@@ -20,63 +20,63 @@ _NEGLIGIBLE = 1e-12  # the chance of rolling Reverse so many times in a row
 class Turn:
     """A pull that is due."""
 
-    __slots__ = ("heir", "must_fit", "plane", "seat", "sequels")
+    __slots__ = ("must_fit", "next_after", "plane", "seat", "winner_if_toppled")
 
     def __init__(self, state: State) -> None:
         self.seat = state.to_move
-        self.heir = heir(state)
+        self.winner_if_toppled = winner_if_toppled(state)
         self.plane = plane_of(state.demand)
         self.must_fit = state.demand.can_lose and state.rules.no_match == "lose"
-        self.sequels = _sequels(state._replace(last_block=None, named_colour=None))
+        self.next_after = _next_after(state._replace(last_block=None, named_colour=None))
 
 
-class Sequel(NamedTuple):
+class NextTurns(NamedTuple):
     """The pulls that can come next: one, or one for each colour of a Wild or face of the die."""
 
     turns: tuple[Turn, ...]
     chances: tuple[float, ...] = ()  # of the die; without them, whoever placed the block chooses
 
 
-class _Sequels(dict[int, Sequel]):
+class _NextAfter(dict[int, NextTurns]):
     """What follows a turn, by the label of the block that it moves."""
 
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def __missing__(self, label: int) -> Sequel:
+    def __missing__(self, label: int) -> NextTurns:
         lone = self._state._replace(tower=Tower(((None, LABELS[label], None),)))
-        self[label] = found = sequel(lone.after(_PULL).after(_PLACE))
+        self[label] = found = next_turns(lone.after(_PULL).after(_PLACE))
         return found
 
 
-def heir(state: State) -> int | None:
+def winner_if_toppled(state: State) -> int | None:
     """Who wins if the seat to move topples the tower now."""
     outcome = state._replace(last_toucher=state.to_move).after(FALL).outcome
     return outcome.winner if outcome else None
 
 
-def bare(state: State) -> State:
+def without_tower(state: State) -> State:
     """A position without its tower, so that it cannot be lost for want of a match."""
     return state._replace(tower=_NO_TOWER, pullable=(), last_move=None, last_toucher=None)
 
 
-def sequel(state: State) -> Sequel:
+def next_turns(state: State) -> NextTurns:
     """The pulls that can come next in a position where no block is in hand."""
-    state = bare(state)
+    state = without_tower(state)
     if state.phase == "colour":
-        return Sequel(tuple(turn(state.after(move)) for move in state.advancing_moves))
+        return NextTurns(tuple(turn(state.after(move)) for move in state.advancing_moves))
     if state.phase == "roll":
         return _rolled(state)
-    return Sequel((turn(state),))
+    return NextTurns((turn(state),))
 
 
 def turn(state: State) -> Turn:
-    winner = heir(state)
-    return _turn(bare(state)._replace(last_placers=(winner,) if winner else ()))
+    winner = winner_if_toppled(state)
+    return _turn(without_tower(state)._replace(last_placers=(winner,) if winner else ()))
 
 
 @lru_cache(maxsize=1024)
-def _rolled(state: State) -> Sequel:
+def _rolled(state: State) -> NextTurns:
     chances: dict[Turn, float] = defaultdict(float)
     rolls = [(state, 1.0)]
     while rolls:
@@ -87,8 +87,8 @@ def _rolled(state: State) -> Sequel:
                 chances[turn(after)] += chance / len(faces)
             elif chance > _NEGLIGIBLE:
                 rolls.append((after, chance / len(faces)))
-    return Sequel(tuple(chances), tuple(chances.values()))
+    return NextTurns(tuple(chances), tuple(chances.values()))
 
 
 _turn = lru_cache(maxsize=16384)(Turn)
-_sequels = lru_cache(maxsize=2048)(_Sequels)
+_next_after = lru_cache(maxsize=2048)(_NextAfter)

@@ -25,7 +25,7 @@ from stacko.rules.seats import other_seats
 BUILT_IN = {
     "random": "stacko.cards.agents:RandomCardAgent",
     "careful": "stacko.cards.careful:CarefulCardAgent",
-    "human": "stacko.views.cards_terminal:HumanCardAgent",
+    "human": "stacko.views.terminal.cards:HumanCardAgent",
 }
 _NAMES = {reference: name for name, reference in BUILT_IN.items()}
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stacko.agents.board import cell_of
-from stacko.agents.turns import heir
+from stacko.agents.turns import winner_if_toppled
 from stacko.env.actions import action_mask
 from stacko.env.limits import CELLS, LAYERS, require_room
 from stacko.errors import InputError
@@ -98,7 +98,7 @@ def _game_features(observation: Observation) -> Iterator[tuple[str, float]]:
     yield f"players_{state.players}", 1
     yield f"to_move_{(state.to_move - observation.seat) * state.direction % state.players}", 1
     yield "clockwise", state.direction == CLOCKWISE
-    yield "heir", heir(state) == observation.seat
+    yield "heir", winner_if_toppled(state) == observation.seat
     yield "owed", state.owed / _MOST_OWED
     yield "penalty_owed", state.penalty_left / 2
     yield "free_moves_left", observation.free_moves_left / _MANY_FREE_MOVES

@@ -9,7 +9,7 @@ from rich.console import Console
 from stacko.game import Game
 from stacko.rules import State
 from stacko.rules.objections import allowed
-from stacko.views.terminal_tower import tower_text
+from stacko.views.terminal.tower import tower_text
 
 _INCHES, _DPI = (4.8, 6.4), 100
 
@@ -28,7 +28,7 @@ def as_picture(game: Game, caption: str | None) -> NDArray[np.uint8]:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    from stacko.views.tower_plots import plot_tower
+    from stacko.views.plots.tower import plot_tower
 
     figure = Figure(figsize=_INCHES, dpi=_DPI)
     canvas = FigureCanvasAgg(figure)

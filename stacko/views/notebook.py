@@ -1,4 +1,4 @@
-"""How towers, games and records draw themselves in Jupyter, and the plot of one game."""
+"""How towers, games and records draw themselves in Jupyter."""
 
 import io
 import textwrap
@@ -6,59 +6,23 @@ import textwrap
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from PIL import Image, ImageDraw
 
 from stacko.game import Game, Record
-from stacko.rules import Block, State, Tower
+from stacko.rules import State, Tower
 from stacko.rules.objections import allowed
 from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette
-from stacko.views.replay.painter import Painter, font
+from stacko.views.move_words import result_in_words
+from stacko.views.plots.game import plot_game
+from stacko.views.plots.tower import stability_figure
 from stacko.views.replay.poses import poses_of, size_of
-from stacko.views.terminal_words import result_in_words
-from stacko.views.tower_plots import stability_figure
+from stacko.views.replay.rasteriser import Rasteriser, font
 
 _LAYER_PX = 17
 _TALLEST_PX = 1500
 _DPI = 100
-_LINE, _FALL = "#2F5F8F", "#D9660B"
-
-
-def plot_game(record: Record, *, ax: Axes | None = None) -> Axes:
-    """The tower's margin after each block was placed, coloured and labelled as that block."""
-    if ax is None:
-        from matplotlib import pyplot
-
-        _, ax = pyplot.subplots(figsize=(7, 3.5), layout="constrained")
-    placed = [
-        (entry.block, entry.margin_mm)
-        for entry in record.log
-        if entry.move.kind == "place" and entry.block and entry.margin_mm is not None
-    ]
-    counts, margins = range(1, len(placed) + 1), [margin for _, margin in placed]
-    ax.plot(counts, margins, color=_LINE, lw=1.2)
-    for count, (block, margin) in zip(counts, placed, strict=True):
-        _mark(ax, count, margin, block, labelled=len(placed) <= 60)
-    if record.ending == "collapse":
-        fall = (len(placed) + 1, 0)
-        ax.plot(*fall, "X", color=_FALL, ms=11, clip_on=False)
-        ax.annotate("fall", fall, (0, 9), textcoords="offset points", ha="center", color=_FALL)
-    ax.set(xlim=(0, len(placed) + 2), ylim=(0, 1.2 * max([*margins, 1])))
-    ax.set(xlabel="blocks moved", ylabel="margin (mm)")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.spines[["top", "right"]].set_visible(False)
-    return ax
-
-
-def _mark(ax: Axes, count: int, margin_mm: float, block: Block, *, labelled: bool) -> None:
-    ax.plot(count, margin_mm, "s", color=palette.fill(block), mec=palette.DARK_INK, mew=0.5)
-    if labelled:
-        below = count % 2 == 0
-        offset, side = ((0, -6), "top") if below else ((0, 5), "bottom")
-        label, place = palette.label(block), (count, margin_mm)
-        ax.annotate(label, place, offset, textcoords="offset points", ha="center", va=side, size=7)
 
 
 def tower_png(tower: Tower) -> bytes:
@@ -111,11 +75,11 @@ def _picture(tower: Tower, blocks: BlockSettings) -> Image.Image:
     top = -(tower.height * height + 0.35 * length)
     window = np.array([[-1.25 * length, top], [1.0 * length, 0.4 * length]])
     px_per_mm = min(_LAYER_PX / height, _TALLEST_PX / -top)
-    painter = Painter(square.blocks, size_mm, window, px_per_mm)
-    picture = painter.paint(poses_of(square))
+    rasteriser = Rasteriser(square.blocks, size_mm, window, px_per_mm)
+    picture = rasteriser.paint(poses_of(square))
     draw = ImageDraw.Draw(picture)
     for layer in range(1, tower.height + 1):
-        x, y = painter.pixel_of(np.array([length / 2, -length / 2, (layer - 0.5) * height]))
+        x, y = rasteriser.pixel_of(np.array([length / 2, -length / 2, (layer - 0.5) * height]))
         draw.text((x - 10, y), str(layer), palette.DARK_INK, font(11), anchor="rm")
     return picture
 

@@ -4,6 +4,8 @@ Red and green differ in lightness as well as hue, as do blue and purple, so that
 readers can tell them apart. A label names the colour too.
 """
 
+from rich.text import Text
+
 from stacko.rules import Block, Colour
 from stacko.rules.blocks import WILD
 
@@ -41,3 +43,7 @@ def face_label(block: Block) -> str:
 def label(block: Block) -> str:
     """The colour's letter and the face, such as `R3` or `G+2`."""
     return (block.colour.letter if block.colour else "") + face_label(block)
+
+
+def block_text(block: Block, text: str | None = None) -> Text:
+    return Text(text or str(block), f"bold {ink(block)} on {fill(block)}")

@@ -21,7 +21,7 @@ from stacko.inputs.files import PathLike, parse_json
 from stacko.inputs.spelling import quoted
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
 from stacko.views.replay.page import build_page, looks
-from stacko.web.parlour import LONGEST_NAME, OnRecord, Parlour, StaleScreenError
+from stacko.web.lobby import LONGEST_NAME, Lobby, OnRecord, StaleScreenError
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8642
 MAX_REQUEST_BYTES = 8192
@@ -63,14 +63,14 @@ class GameServer(ThreadingHTTPServer):
             raise InputError(f"the host is empty; give an address such as {LOOPBACK}")
         self._host = host
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self.parlour = Parlour(scenario, seed, on_record)
+        self.lobby = Lobby(scenario, seed, on_record)
         limits = {"fewest": MIN_PLAYERS, "most": MAX_PLAYERS, "name": LONGEST_NAME}
-        data = {"looks": looks(), "players": self.parlour.players, "limits": limits}
+        data = {"looks": looks(), "players": self.lobby.players, "limits": limits}
         self.page = build_page(files("stacko.web") / "static", "play", title="Stacko", data=data)
         try:
             super().__init__((host, port), _Handler)
         except (OSError, TypeError) as error:  # a host that is no name at all gives a TypeError
-            self.parlour.close()
+            self.lobby.close()
             if getattr(error, "errno", None) == errno.EADDRINUSE:
                 raise InputError(f"port {port} is in use; choose another with --port") from None
             cause = getattr(error, "strerror", None) or error
@@ -86,7 +86,7 @@ class GameServer(ThreadingHTTPServer):
 
     def server_close(self) -> None:
         super().server_close()
-        self.parlour.close()
+        self.lobby.close()
 
     def answers_to(self, host_header: str) -> bool:
         """Another site can point its own name at this machine, but not an address or our name."""
@@ -150,17 +150,17 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/":
             self._send(HTTPStatus.OK, "text/html", self.server.page)
         elif path == "/record.json":
-            self._send(HTTPStatus.OK, _JSON, self.server.parlour.finished_record().to_json())
+            self._send(HTTPStatus.OK, _JSON, self.server.lobby.finished_record().to_json())
         else:
             raise _RefusedError(HTTPStatus.NOT_FOUND, f"there is no page {quoted(path)}")
 
     def _post(self, path: str) -> None:
         body, action = self._body(), path.removeprefix("/api/")
-        if action not in Parlour.ACTIONS:
+        if action not in Lobby.ACTIONS:
             raise _RefusedError(HTTPStatus.NOT_FOUND, f"there is no request {quoted(path)}")
         if self.headers.get_content_type() != _JSON:
             raise _RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"a request must be {_JSON}")
-        view = self.server.parlour.handle(action, parse_json(body, "the request"))
+        view = self.server.lobby.handle(action, parse_json(body, "the request"))
         self._send(HTTPStatus.OK, _JSON, json.dumps(view, separators=(",", ":")))
 
     def _body(self) -> str:

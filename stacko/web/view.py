@@ -8,51 +8,51 @@ from stacko.rules import Position
 from stacko.rules.matching import in_reach
 from stacko.rules.tower import SLOT_LETTERS
 from stacko.stability.arrangement import Arrangement, Floats
+from stacko.views.replay.clips import Clip, packed, table_as_dict
 from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of
-from stacko.views.replay.reel import why_it_ended, without_winner
-from stacko.views.replay.shots import Shot, packed, table_as_dict
-from stacko.web.sitting import Sitting
+from stacko.views.replay.timeline import why_it_ended, without_winner
+from stacko.web.hosted_game import HostedGame
 
 _RECENT_MOVES = 12
 
 
-def view_of(sitting: Sitting, moves_seen: int | None) -> dict[str, Any]:
-    """The game now, with the shots since `moves_seen` if all of them are still to hand."""
-    game, shots = sitting.game, list(sitting.shots)
+def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
+    """The game now, with the clips since `moves_seen` if all of them are still to hand."""
+    game, clips = hosted.game, list(hosted.clips)
     missed = -1 if moves_seen is None else len(game.log) - moves_seen
     return {
         "moves": len(game.log),
         "scenario": printable(game.scenario.name),
         "engine": game.scenario.physics.engine,
         "seats": [
-            {"player": "human" if seat in sitting.people else player, "name": name}
+            {"player": "human" if seat in hosted.people else player, "name": name}
             for seat, (player, name) in enumerate(
-                zip(game.scenario.players, sitting.names, strict=True), start=1
+                zip(game.scenario.players, hosted.names, strict=True), start=1
             )
         ],
-        "set": set_as_dict(sitting.start, game.scenario.blocks),
-        "shots": [shot.to_dict() for shot in shots[-missed:]] if 0 < missed <= len(shots) else [],
-        "fall": _fall(*sitting.fall) if sitting.fall and missed else None,
-        "poses": packed(sitting.crew.director.poses),
-        "hands": [hand.to_list() for hand in shots[-1].keys[-1].hands] if shots else [],
+        "set": set_as_dict(hosted.start, game.scenario.blocks),
+        "clips": [clip.to_dict() for clip in clips[-missed:]] if 0 < missed <= len(clips) else [],
+        "fall": _fall(*hosted.fall) if hosted.fall and missed else None,
+        "poses": packed(hosted.live.animator.poses),
+        "hands": [hand.to_list() for hand in clips[-1].keys[-1].hands] if clips else [],
         "table": table_as_dict(game.state, game.blocks_moved),
         "recent": [
-            {"seat": shot.entry.seat, "words": shot.words, "note": shot.note}
-            for shot in shots[-_RECENT_MOVES:]
+            {"seat": clip.entry.seat, "words": clip.words, "note": clip.note}
+            for clip in clips[-_RECENT_MOVES:]
         ],
-        "agent_to_move": sitting.agent_to_move,
-        "callers": sitting.callers,
-        "turn": _turn(sitting, game.observation()) if sitting.person_to_move else None,
-        "result": _result(sitting) if sitting.over else None,
+        "agent_to_move": hosted.agent_to_move,
+        "callers": hosted.callers,
+        "turn": _turn(hosted, game.observation()) if hosted.person_to_move else None,
+        "result": _result(hosted) if hosted.over else None,
     }
 
 
-def _fall(before: Floats, shots: list[Shot]) -> dict[str, Any]:
-    return {"poses": packed(before), "shots": [shot.to_dict() for shot in shots]}
+def _fall(before: Floats, clips: list[Clip]) -> dict[str, Any]:
+    return {"poses": packed(before), "clips": [clip.to_dict() for clip in clips]}
 
 
-def _turn(sitting: Sitting, seen: Observation) -> dict[str, Any]:
+def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
     state, felt = seen.state, seen.felt
     fits = in_reach(state.tower, state.demand)
     return {
@@ -69,7 +69,7 @@ def _turn(sitting: Sitting, seen: Observation) -> dict[str, Any]:
                 "pullable": position in state.pullable,
                 "felt": _feel(felt[position]) if position in felt else None,
             }
-            for position, row in sorted(sitting.crew.director.rows.items(), reverse=True)
+            for position, row in sorted(hosted.live.animator.rows.items(), reverse=True)
         ],
         "slots": [_slot(seen, slot) for slot in state.tower.open_slots] if state.in_hand else [],
     }
@@ -93,9 +93,9 @@ def _slot(seen: Observation, slot: int) -> dict[str, Any]:
     return {"slot": SLOT_LETTERS[slot], "pose": packed(pose)}
 
 
-def _result(sitting: Sitting) -> dict[str, Any]:
-    record = sitting.game.record()
-    why = f"The game has stopped: {sitting.failure}" if sitting.failure else why_it_ended(record)
+def _result(hosted: HostedGame) -> dict[str, Any]:
+    record = hosted.game.record()
+    why = f"The game has stopped: {hosted.failure}" if hosted.failure else why_it_ended(record)
     return {
         "winner": record.winner,
         "toppler": record.toppler,

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from stacko import views
 from stacko.agents import Safe
 from stacko.experiments import statistics
-from stacko.views import report_summary
+from stacko.views.terminal import run_summary
 
 NASTY = "_<script>alert(1)</script>$\\oops{$[/b]"
 
@@ -98,8 +98,8 @@ def test_a_pooled_hazard_is_drawn_over_the_moves_that_it_pools():
 
 
 def test_a_narrow_terminal_keeps_each_interval_on_one_line(run, capsys, monkeypatch):
-    monkeypatch.setattr(report_summary, "_WIDTH_IN_A_LOG", 80)
-    report_summary.print_summary(run("rule-options", games=2))
+    monkeypatch.setattr(run_summary, "_WIDTH_IN_A_LOG", 80)
+    run_summary.print_summary(run("rule-options", games=2))
     lines = capsys.readouterr().out.splitlines()[:-1]
     assert max(map(len, lines)) <= 80
     assert len(re.findall(r"\(\S+ to \S+\)", "\n".join(lines))) == 6 * 2

@@ -10,7 +10,7 @@ from stacko.views import palette
 from stacko.views.replay import Replay
 from stacko.views.replay.caption import PANEL_SIZE
 from stacko.views.replay.gif import gif_of
-from stacko.views.replay.painter import VIEW, Painter
+from stacko.views.replay.rasteriser import VIEW, Rasteriser
 
 SIZE_MM = np.array([75.0, 25.0, 15.0])
 WINDOW_MM = np.array([[-60.0, -40.0], [60.0, 40.0]])
@@ -65,7 +65,7 @@ def test_a_game_with_no_moves_and_ten_long_names_has_a_gif(scripted):
 def test_the_nearer_block_hides_the_farther(order):
     red, blue = blocks_of("R1 B1 -")
     poses = np.array([[*(100 * VIEW[2]), *UPRIGHT], [0, 0, 0, *UPRIGHT]])
-    picture = Painter([red, blue][::order], SIZE_MM, WINDOW_MM, 1).paint(poses[::order])
+    picture = Rasteriser([red, blue][::order], SIZE_MM, WINDOW_MM, 1).paint(poses[::order])
     assert where(picture, palette.fill(red)).sum() > 300
     assert not where(picture, palette.fill(blue)).any()
 
@@ -74,20 +74,22 @@ def test_no_two_blocks_are_told_apart_by_colour_alone():
     inks = set()
     blocks = set(stacko.rules.BOXED_SET)
     for block in blocks:
-        picture = Painter([block], SIZE_MM, WINDOW_MM, 1).paint(np.array([[0.0, 0, 0, *UPRIGHT]]))
+        picture = Rasteriser([block], SIZE_MM, WINDOW_MM, 1).paint(
+            np.array([[0.0, 0, 0, *UPRIGHT]])
+        )
         inks.add(where(picture, palette.ink(block)).tobytes())
     assert len(inks) == len(blocks)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_gif_holds_rubble_as_far_out_as_the_tower_was_tall(scripted, seed):
-    reel = Replay(scripted("- R1 -\n" + "G1 G2 G3\n" * 24))._reel
-    rng, poses = np.random.default_rng(seed), reel.start.copy()
+    timeline = Replay(scripted("- R1 -\n" + "G1 G2 G3\n" * 24))._timeline
+    rng, poses = np.random.default_rng(seed), timeline.start.copy()
     turns, distances = rng.uniform(0, 2 * np.pi, len(poses)), rng.uniform(400, 1500, len(poses))
     poses[:, :3] = np.column_stack([np.cos(turns), np.sin(turns), turns * 0]) * distances[:, None]
     poses[:-12, :3] = 0  # a dozen blocks have skidded, some too far to be followed
     poses[-1, :3] = 25 * 15 * VIEW[0] * (-1) ** seed  # the red one
-    gif = Image.open(io.BytesIO(gif_of(reel._replace(start=poses))))
+    gif = Image.open(io.BytesIO(gif_of(timeline._replace(start=poses))))
     scene = np.asarray(gif.convert("RGB"), dtype=int)[:, PANEL_SIZE[0] :]
     vivid = np.ptp(scene, axis=2) > 90
     assert where(scene, palette.COLOURS[stacko.rules.Colour.RED]).any()

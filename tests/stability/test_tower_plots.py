@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from stacko.rules import BOXED_SET, Colour, parse_tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.stability import analyse
-from stacko.views import palette, tower_plots
+from stacko.views import palette
+from stacko.views.plots import tower as tower_plots
 
 
 def axes():

@@ -53,20 +53,20 @@ def test_the_board_and_the_turns_follow_the_referee(seed, layers, players, rules
         board, label = boards.moved(board, cell_of(position))
         assert LABELS[label] == state.tower[position]
         state = state.apply(Move.pull(position)).apply(Move.place(1 if 1 in slots else slots[0]))
-        state, following = up_to_a_pull(state, rng), turn.sequels[label].turns
+        state, following = up_to_a_pull(state, rng), turn.next_after[label].turns
         turn = turns.turn(state._replace(phase="pull", outcome=None))
         assert turn in following
         assert turn.seat == state.to_move
         safe = sum(1 << cell_of(at) for at in state.safe_pulls)
         assert boards.safe_pulls(board, turn.plane, turn.must_fit) == safe
         toppled = state if state.outcome else state.apply("straighten").apply("fall")
-        assert turn.heir == toppled.outcome.winner
+        assert turn.winner_if_toppled == toppled.outcome.winner
 
 
 def test_the_die_gives_the_pull_to_the_seat_before_once_in_seven():
     # After Reverse (1 in 6) the seat before rolls, so its share p = (1 - p) / 6.
     state = State.start(parse_tower("R1 G2 B3\nY4 R2 G1"), 4, RuleOptions(edition="die"))
-    following, chances = turns.sequel(state)
+    following, chances = turns.next_turns(state)
     by_seat = dict.fromkeys((1, 4), 0.0)
     for turn, chance in zip(following, chances, strict=True):
         by_seat[turn.seat] += chance

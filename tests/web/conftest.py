@@ -70,8 +70,8 @@ class Tab:
         """The 3D view, without the words that lie over it."""
         canvas = self.page.wait_for_selector("canvas[aria-busy=false]")
         hidden = "main > :not(canvas) { visibility: hidden }"
-        shot = self.page.screenshot(clip=canvas.bounding_box(), style=hidden)
-        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"))
+        clip = self.page.screenshot(clip=canvas.bounding_box(), style=hidden)
+        return np.asarray(Image.open(io.BytesIO(clip)).convert("RGB"))
 
     def pixels(self):
         """For each colour, the x and y on the page of the pixels that have it."""

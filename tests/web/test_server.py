@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import stacko
 from stacko.agents.table import PlayerLeftError
 from stacko.errors import StackoError
-from stacko.web.parlour import Parlour
+from stacko.web.lobby import Lobby
 from stacko.web.server import MAX_REQUEST_BYTES
 
 JSON = {"Content-Type": "application/json"}
@@ -76,7 +76,7 @@ def test_people_and_agents_keep_to_their_own_turns(serve):
     screen.play("pull 1a", "place b")
     assert screen.view["agent_to_move"] and screen.view["turn"] is None
     assert "an agent" in screen.ask("move", move="switch")[1]
-    assert screen.ask("advance") is None and screen.view["shots"][0]["seat"] == 2
+    assert screen.ask("advance") is None and screen.view["clips"][0]["seat"] == 2
 
 
 def test_a_screen_that_is_behind_cannot_move_and_then_catches_up(serve):
@@ -85,8 +85,8 @@ def test_a_screen_that_is_behind_cannot_move_and_then_catches_up(serve):
     one.play("pull 1a", "place b")
     assert other.ask("move", move="pull 3a")[0] == 412
     other.ask("look")
-    assert [shot["move"] for shot in other.view["shots"]] == ["pull 1a", "place b"]
-    assert Screen(server).view == other.view | {"shots": []}
+    assert [clip["move"] for clip in other.view["clips"]] == ["pull 1a", "place b"]
+    assert Screen(server).view == other.view | {"clips": []}
 
 
 def test_people_are_asked_about_a_foul_before_agents(serve):
@@ -96,7 +96,7 @@ def test_people_are_asked_about_a_foul_before_agents(serve):
     assert "first the others call UNO" in screen.ask("move", move="place b")[1]
     assert "an agent's" in screen.ask("move", move="uno 2 red")[1]
     screen.ask("pass")
-    assert screen.view["shots"][0]["move"].startswith("uno 2") and screen.view["turn"]["owed"] == 3
+    assert screen.view["clips"][0]["move"].startswith("uno 2") and screen.view["turn"]["owed"] == 3
 
 
 def test_a_foul_that_was_let_pass_cannot_be_called(serve):
@@ -117,25 +117,25 @@ def test_a_feel_is_shown_only_on_the_turn_of_the_seat_that_felt_it(serve):
 
 def test_a_loose_block_is_seen_to_give_under_a_persons_probe_but_not_an_agents(serve):
     def times_moved(screen):
-        return sum(bool(key["rows"]) for key in screen.view["shots"][0]["keys"])
+        return sum(bool(key["rows"]) for key in screen.view["clips"][0]["keys"])
 
     for seed in range(20):
         server = serve(["careful", "human"], "pybullet", seed=seed)
         watcher = Screen(server)
         watcher.ask("advance")
-        (entry,) = server.parlour._sitting.game.log
+        (entry,) = server.lobby._hosted.game.log
         if entry.feel.loose:
             break
     prober = Screen(serve(["human", "human"], "pybullet", seed=seed))
     prober.play(str(entry.move))
     assert times_moved(watcher) <= 1 < times_moved(prober)  # there and back takes two
-    assert watcher.view["shots"][0]["words"] == f"probes {entry.block} at {entry.position}"
+    assert watcher.view["clips"][0]["words"] == f"probes {entry.block} at {entry.position}"
 
 
 def test_towers_of_different_hidden_heights_look_the_same(serve):
     servers = [serve(["human", "human"], "pybullet", seed=seed) for seed in (123456, 654321)]
     one, other = (Screen(server) for server in servers)
-    true = [server.parlour._sitting.game.frame().centres_mm for server in servers]
+    true = [server.lobby._hosted.game.frame().centres_mm for server in servers]
     assert np.abs(true[0] - true[1]).max() > 0.05
     assert one.view | {"game": ""} == other.view | {"game": ""}
     assert one.request("GET", "/record.json")[0] == 409
@@ -174,7 +174,7 @@ def test_a_screen_that_opens_after_the_fall_can_still_watch_it(serve):
     screen.play("pull 1a")
     fall = Screen(server).view["fall"]
     assert before["fall"] is None and fall["poses"] == before["poses"]
-    assert [shot["move"] for shot in fall["shots"]] == ["pull 1a", "fall"]
+    assert [clip["move"] for clip in fall["clips"]] == ["pull 1a", "fall"]
     screen.ask("look")
     assert screen.view["fall"] is None  # it is large, and this screen has it
 
@@ -230,13 +230,13 @@ DETAILS = st.dictionaries(st.sampled_from(["move", "style", "gently", "seats"]),
 
 
 @settings(max_examples=40, suppress_health_check=list(HealthCheck))
-@given(st.lists(st.tuples(st.sampled_from(Parlour.ACTIONS), DETAILS), max_size=6))
+@given(st.lists(st.tuples(st.sampled_from(Lobby.ACTIONS), DETAILS), max_size=6))
 def test_any_request_is_granted_or_changes_nothing(requests):
     options = {"physics.engine": "ideal", "players": ["human", "human", "safe"]}
-    parlour = Parlour(stacko.load_scenario("classic", options), 0, None)
+    lobby = Lobby(stacko.load_scenario("classic", options), 0, None)
     for action, details in requests:
-        before = parlour.handle("look", {})
+        before = lobby.handle("look", {})
         try:
-            parlour.handle(action, {"game": before["game"], "moves": before["moves"], **details})
+            lobby.handle(action, {"game": before["game"], "moves": before["moves"], **details})
         except StackoError:
-            assert parlour.handle("look", {}) == before
+            assert lobby.handle("look", {}) == before

@@ -15,10 +15,10 @@ def visit(monkeypatch):
 
     def arrange(*requests):
         def serve_forever(server):
-            servers.append((server.server_address[0], server.parlour.handle("look", {})))
+            servers.append((server.server_address[0], server.lobby.handle("look", {})))
             for action, details in requests:
-                view = server.parlour.handle("look", {})
-                server.parlour.handle(action, {"game": view["game"], "moves": 0, **details})
+                view = server.lobby.handle("look", {})
+                server.lobby.handle(action, {"game": view["game"], "moves": 0, **details})
             raise KeyboardInterrupt
 
         monkeypatch.setattr(GameServer, "serve_forever", serve_forever)

@@ -173,7 +173,7 @@ def _simulate(
 def _print_table(advice: "Advice", simulated: "dict[Position, Simulated]", name_seat: bool) -> None:
     from rich.console import Console
 
-    from stacko.views.advice_table import advice_table
+    from stacko.views.terminal.advice import advice_table
 
     table = advice_table(advice, simulated, name_seat=name_seat)
     Console(highlight=False, markup=False).print(table)

@@ -35,7 +35,7 @@ def play(
     from stacko.game.catalogue import find_scenario
     from stacko.inputs.file_kinds import CARDS_RECORD
     from stacko.inputs.files import check_output_path
-    from stacko.views.cards_terminal import play_in_terminal
+    from stacko.views.terminal.cards import play_in_terminal
 
     overrides = options.overrides_from(assignments, players) | ({"mode": "match"} if match else {})
     settings = load_scenario(scenario, overrides)

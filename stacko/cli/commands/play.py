@@ -108,7 +108,7 @@ def _announce_a_tall_tower(settings: "Scenario") -> None:
 
 def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: float) -> None:
     """A game that is cut short is saved too, as unfinished."""
-    from stacko.views.terminal import people_among, play_in_terminal
+    from stacko.views.terminal.commentary import people_among, play_in_terminal
 
     try:
         play_in_terminal(game, quiet=as_json and not people_among(game), pace_s=pace_s)

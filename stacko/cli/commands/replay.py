@@ -30,7 +30,7 @@ def register(app: typer.Typer) -> None:
 
 def replay(file: Source, to: Target, game: GameNumber = None, last: Last = None) -> None:
     """Show a recorded game as a 3D page or a GIF."""
-    from stacko.views.replay.film import Replay, check_replay_path
+    from stacko.views.replay.replay import Replay, check_replay_path
 
     check_replay_path(to, source=file)
     film = Replay(_record_in(file, game), last=last)

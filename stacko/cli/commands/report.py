@@ -16,7 +16,7 @@ def report(
     to: Annotated[Path, typer.Option("--to", metavar="FILE", help="The .html file to write.")],
 ) -> None:
     """Write an experiment's plots and statistics as one page. The run need not have finished."""
-    from stacko.views.report import write_report
+    from stacko.views import write_report
 
     write_report(file, to)
     print(f"Saved the report in {to}", file=sys.stderr)

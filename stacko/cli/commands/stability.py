@@ -98,7 +98,7 @@ def stability(
     is_record = tower.suffix.lower() == ".json" or move is not None
     _check_flags(trials, is_record, bool(assignments))
     if plot is not None:
-        from stacko.views import tower_plots
+        from stacko.views.plots import tower as tower_plots
 
         tower_plots.check_plot_suffix(check_output_path(plot, inputs=[tower]))
     blocks, physics = _settings(assignments)
@@ -213,8 +213,8 @@ def _as_json(results: dict[str, Any], seed: int | None) -> dict[str, Any]:
 def _print(analysis: "Analysis", results: dict[str, Any]) -> None:
     from rich.console import Console
 
-    from stacko.views.stability_table import WIDTH, stability_table
     from stacko.views.stability_words import trial_in_words
+    from stacko.views.terminal.stability import WIDTH, stability_table
 
     Console(highlight=False, width=WIDTH).print(stability_table(analysis))
     for name, result in results.items():

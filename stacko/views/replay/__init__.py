@@ -1,5 +1,5 @@
 """Watching a recorded game: a 3D page, or a GIF."""
 
-from stacko.views.replay.film import Replay
+from stacko.views.replay.replay import Replay
 
 __all__ = ["Replay"]

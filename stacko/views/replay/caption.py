@@ -6,9 +6,9 @@ from stacko.inputs.spelling import printable
 from stacko.rules import Block, State
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.views import palette
-from stacko.views.replay.painter import PAPER, font
-from stacko.views.replay.reel import Reel, without_winner
-from stacko.views.replay.shots import Shot, block_to_match
+from stacko.views.replay.clips import Clip, block_to_match
+from stacko.views.replay.rasteriser import PAPER, font
+from stacko.views.replay.timeline import Timeline, without_winner
 
 PANEL_SIZE = (230, 480)  # the width, and the least height
 
@@ -17,31 +17,33 @@ _LEFT, _WIDTH = 16, PANEL_SIZE[0] - 32
 _NOT_REPRODUCED = "Physics not reproduced here. These are the recorded moves, on a square tower."
 
 
-def caption(reel: Reel, shot: Shot | None, height: int, *, over: bool = False) -> Image.Image:
-    """The panel for a shot, or with None for the tower before the first move."""
+def caption(
+    timeline: Timeline, clip: Clip | None, height: int, *, over: bool = False
+) -> Image.Image:
+    """The panel for a clip, or with None for the tower before the first move."""
     panel = Image.new("RGB", (PANEL_SIZE[0], height), _NIGHT)
-    pen, record = _Pen(panel), reel.record
+    pen, record = _Pen(panel), timeline.record
     pen.write("UNO Stacko", 22, PAPER, bold=True)
-    pen.write(reel.subtitle, 12, _SOFT, most_lines=1)
+    pen.write(timeline.subtitle, 12, _SOFT, most_lines=1)
     pen.y += 12
-    active = record.winner if over else shot.entry.seat if shot else reel.opening[0].to_move
+    active = record.winner if over else clip.entry.seat if clip else timeline.opening[0].to_move
     for seat, name in enumerate(record.players, start=1):
         pen.seat(seat, printable(name), seat == active, 27 if len(record.players) < 7 else 19)
     pen.y += 14
     if over:
         headline = f"Seat {record.winner} wins!" if record.winner else without_winner(record)
         pen.write(headline, 22, _GOLD, True)
-        pen.write(reel.why, 13, PAPER, most_lines=6)
-    elif shot:
-        pen.status(shot.state, shot.blocks_moved)
-        pen.write(_as_printed(shot.words), 14, PAPER)
-        pen.write(shot.note, 13, _GOLD)
+        pen.write(timeline.why, 13, PAPER, most_lines=6)
+    elif clip:
+        pen.status(clip.state, clip.blocks_moved)
+        pen.write(_as_printed(clip.words), 14, PAPER)
+        pen.write(clip.note, 13, _GOLD)
     else:
-        pen.status(*reel.opening)
-    if reel.warning:
+        pen.status(*timeline.opening)
+    if timeline.warning:
         pen.banner(_NOT_REPRODUCED, _GOLD, _NIGHT)
-    elif reel.note:
-        pen.banner(reel.note, _NIGHT, _SOFT)
+    elif timeline.note:
+        pen.banner(timeline.note, _NIGHT, _SOFT)
     return panel
 
 

@@ -10,10 +10,10 @@ from PIL import GifImagePlugin, Image, ImageColor
 
 from stacko.stability.arrangement import Floats
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
-from stacko.views.replay.painter import Painter, extent_mm, flat_colours, hand_extent_mm
+from stacko.views.replay.clips import Clip
 from stacko.views.replay.poses import size_of
-from stacko.views.replay.reel import Reel
-from stacko.views.replay.shots import Shot
+from stacko.views.replay.rasteriser import Rasteriser, extent_mm, flat_colours, hand_extent_mm
+from stacko.views.replay.timeline import Timeline
 
 _LAYER_PX = 16.0
 _LARGEST_PX = 1400
@@ -25,9 +25,9 @@ _MOST_FRAMES = 900  # a longer game gets fewer frames for each move
 _COLOURS = 63  # and one index more, for pixels that have not changed
 
 
-def gif_of(reel: Reel) -> bytes:
-    painter = _painter_for(reel)
-    size = (PANEL_SIZE[0] + painter.size[0], max(PANEL_SIZE[1], painter.size[1]))
+def gif_of(timeline: Timeline) -> bytes:
+    rasteriser = _rasteriser_for(timeline)
+    size = (PANEL_SIZE[0] + rasteriser.size[0], max(PANEL_SIZE[1], rasteriser.size[1]))
 
     def picture(panel: Image.Image, scene: Image.Image) -> Image.Image:
         whole = Image.new("RGB", size)
@@ -35,43 +35,45 @@ def gif_of(reel: Reel) -> bytes:
         whole.paste(scene, (PANEL_SIZE[0], 0))
         return whole
 
-    first = picture(caption(reel, None, size[1]), painter.paint(reel.start))
-    end = _poses_between_shots(reel)[-1]
-    final = reel.shots[-1] if reel.shots else None
+    first = picture(caption(timeline, None, size[1]), rasteriser.paint(timeline.start))
+    end = _poses_between_clips(timeline)[-1]
+    final = timeline.clips[-1] if timeline.clips else None
     holding = final.keys[-1].hands if final else ()
-    last = picture(caption(reel, final, size[1], over=True), painter.paint(end, holding))
+    last = picture(caption(timeline, final, size[1], over=True), rasteriser.paint(end, holding))
     writer = _Writer(_palette(first, last), size)
     writer.add(first, _FIRST_MS)
-    for shot, start, times_s, frame_ms in _schedule(reel):
-        panel = caption(reel, shot, size[1])
-        for poses, hands in shot.sample(start, times_s):
-            writer.add(picture(panel, painter.paint(poses, hands)), frame_ms)
+    for clip, start, times_s, frame_ms in _schedule(timeline):
+        panel = caption(timeline, clip, size[1])
+        for poses, hands in clip.sample(start, times_s):
+            writer.add(picture(panel, rasteriser.paint(poses, hands)), frame_ms)
     writer.add(last, _LAST_MS)
     return writer.finish()
 
 
-def _poses_between_shots(reel: Reel) -> list[Floats]:
-    poses = [reel.start]
-    for shot in reel.shots:
-        moves = any(len(key.rows) for key in shot.keys)
-        poses.append(shot.end_poses(poses[-1]) if moves else poses[-1])
+def _poses_between_clips(timeline: Timeline) -> list[Floats]:
+    poses = [timeline.start]
+    for clip in timeline.clips:
+        moves = any(len(key.rows) for key in clip.keys)
+        poses.append(clip.end_poses(poses[-1]) if moves else poses[-1])
     return poses
 
 
-def _painter_for(reel: Reel) -> Painter:
+def _rasteriser_for(timeline: Timeline) -> Rasteriser:
     """One fixed view takes in the tallest tower, the hand around it, and the rubble."""
-    blocks = reel.record.scenario.blocks
+    blocks = timeline.record.scenario.blocks
     size_mm, length = size_of(blocks), blocks.length_mm
-    layers = max([reel.record.tower.height, *(shot.state.tower.height for shot in reel.shots)])
+    layers = max(
+        [timeline.record.tower.height, *(clip.state.tower.height for clip in timeline.clips)]
+    )
     top = -(layers + 3) * blocks.height_mm - 0.15 * length
     window = np.array([[-2.2 * length, top], [2.2 * length, 0.8 * length]])
-    for hand in reel.shots[-1].keys[-1].hands if reel.shots else ():
+    for hand in timeline.clips[-1].keys[-1].hands if timeline.clips else ():
         window = _widened(window, hand_extent_mm(hand, size_mm)[None], _BORDER * length)
-    window = _with_rubble(window, _poses_between_shots(reel)[-1], size_mm, length - top)
+    window = _with_rubble(window, _poses_between_clips(timeline)[-1], size_mm, length - top)
     px_per_mm = min(_LAYER_PX / blocks.height_mm, _LARGEST_PX / np.ptp(window, axis=0).max())
     window[0, 1] = min(window[0, 1], window[1, 1] - PANEL_SIZE[1] / px_per_mm)
-    labels = [block for _, block in reel.record.tower.items()]
-    return Painter(labels, size_mm, window, px_per_mm, reel.sizes_mm)
+    labels = [block for _, block in timeline.record.tower.items()]
+    return Rasteriser(labels, size_mm, window, px_per_mm, timeline.sizes_mm)
 
 
 def _with_rubble(window: Floats, poses: Floats, size_mm: Floats, reach_mm: float) -> Floats:
@@ -91,24 +93,24 @@ def _widened(window: Floats, boxes: Floats, border_mm: float) -> Floats:
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _schedule(reel: Reel) -> Iterator[tuple[Shot, Floats, list[float], int]]:
-    """For each shot: its first poses, the times to paint, and how long each picture stays."""
-    shown_ms = 1000 * sum(shot.seconds for shot in reel.shots if not _is_touch(shot)) / _SPEED
+def _schedule(timeline: Timeline) -> Iterator[tuple[Clip, Floats, list[float], int]]:
+    """For each clip: its first poses, the times to paint, and how long each picture stays."""
+    shown_ms = 1000 * sum(clip.seconds for clip in timeline.clips if not _is_touch(clip)) / _SPEED
     crowding = max(1.0, shown_ms / _FRAME_MS / _MOST_FRAMES)
-    for shot, start in zip(reel.shots, _poses_between_shots(reel), strict=False):
-        if shot.entry.margin_mm is None:
-            count, frame_ms = ceil(1000 * shot.seconds / _FALLING_FRAME_MS / 1.2), _FALLING_FRAME_MS
-        elif _is_touch(shot):
+    for clip, start in zip(timeline.clips, _poses_between_clips(timeline), strict=False):
+        if clip.entry.margin_mm is None:
+            count, frame_ms = ceil(1000 * clip.seconds / _FALLING_FRAME_MS / 1.2), _FALLING_FRAME_MS
+        elif _is_touch(clip):
             if crowding == 1:
-                yield shot, start, [shot.seconds / 2], _PROBE_MS
+                yield clip, start, [clip.seconds / 2], _PROBE_MS
             continue
         else:
-            count, frame_ms = ceil(1000 * shot.seconds / _SPEED / _FRAME_MS / crowding), _FRAME_MS
-        yield shot, start, [shot.seconds * (n + 1) / count for n in range(count)], frame_ms
+            count, frame_ms = ceil(1000 * clip.seconds / _SPEED / _FRAME_MS / crowding), _FRAME_MS
+        yield clip, start, [clip.seconds * (n + 1) / count for n in range(count)], frame_ms
 
 
-def _is_touch(shot: Shot) -> bool:
-    return shot.entry.move.kind == "probe" and not shot.entry.gave_up
+def _is_touch(clip: Clip) -> bool:
+    return clip.entry.move.kind == "probe" and not clip.entry.gave_up
 
 
 def _palette(*pictures: Image.Image) -> Image.Image:

@@ -8,9 +8,9 @@ import numpy as np
 from stacko.physics import Frame
 from stacko.physics.engine import FRAMES_PER_S
 from stacko.stability.arrangement import Floats
+from stacko.views.replay.clips import Key
 from stacko.views.replay.hands import Hand
 from stacko.views.replay.poses import poses_of, shifts_mm
-from stacko.views.replay.shots import Key
 
 SLOW_MOTION = 2.5  # how many times slower than life a collapse is shown
 

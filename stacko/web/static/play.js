@@ -21,7 +21,7 @@ const setup = new Setup(data, (seats) => send("new", { seats }));
 
 let view = null;
 let poses = null;
-let theFall = null; // its shots and first poses, to watch again
+let theFall = null; // its clips and first poses, to watch again
 let queue = Promise.resolve();
 let waiting = 0;
 let timer = null;
@@ -72,7 +72,7 @@ function refuse(reason) {
 }
 
 async function accept(next) {
-  const now = (one) => JSON.stringify({ ...one, shots: 0, fall: 0 });
+  const now = (one) => JSON.stringify({ ...one, clips: 0, fall: 0 });
   if (now(next) === now(view)) return;
   document.body.ariaBusy = "true";
   if (next.game !== view?.game) {
@@ -82,11 +82,11 @@ async function accept(next) {
   panel.names = next.seats.map(({ player, name }, index) => {
     return name || (player === "human" ? `Player ${index + 1}` : player);
   });
-  if (next.fall) theFall = { shots: next.fall.shots, start: unpack(next.fall.poses) };
+  if (next.fall) theFall = { clips: next.fall.clips, start: unpack(next.fall.poses) };
   turn.show(null);
-  const feeling = next.shots.length === 1 && next.shots[0].kind === "probe" && next.turn;
-  if (next.shots.length && !feeling) turn.clear();
-  await animate(next.shots, poses, () => Number(byId("speed").value));
+  const feeling = next.clips.length === 1 && next.clips[0].kind === "probe" && next.turn;
+  if (next.clips.length && !feeling) turn.clear();
+  await animate(next.clips, poses, () => Number(byId("speed").value));
   const sameTask = next.game === view?.game && feeling;
   view = next;
   poses = unpack(view.poses);
@@ -95,18 +95,18 @@ async function accept(next) {
   if (!sameTask) document.querySelector("#result:not([hidden]) h2, #turn h2")?.scrollIntoView({ block: "nearest" });
 }
 
-async function animate(shots, start, speed) {
+async function animate(clips, start, speed) {
   stage.showGhosts([]);
   stage.mark(() => "plain");
   panel.showResult(null);
-  for (const shot of shots) {
-    const end = endPoses(shot, start);
-    panel.showTable(shot.table, shot.seat);
-    panel.showMove(shot);
+  for (const clip of clips) {
+    const end = endPoses(clip, start);
+    panel.showTable(clip.table, clip.seat);
+    panel.showMove(clip);
     stage.takeIn(start, end);
     let last = performance.now();
-    for (let ms = 0; ms < duration(shot) && speed() < Infinity && !document.hidden; ) {
-      stage.show(sample(shot, start, ms));
+    for (let ms = 0; ms < duration(clip) && speed() < Infinity && !document.hidden; ) {
+      stage.show(sample(clip, start, ms));
       await new Promise(requestAnimationFrame);
       const now = performance.now();
       ms += (now - last) * speed();
@@ -162,7 +162,7 @@ stage.onHover = (picked, event) => {
   Object.assign(byId("tip").style, { left: `${left}px`, top: `${event.offsetY + 16}px` });
 };
 byId("again").onclick = () => send("new");
-byId("fall").onclick = () => enqueue(() => theFall && animate(theFall.shots, theFall.start, () => 1));
+byId("fall").onclick = () => enqueue(() => theFall && animate(theFall.clips, theFall.start, () => 1));
 byId("open-setup").onclick = () => view && setup.open(view);
 if (prefersStillness()) byId("speed").value = "Infinity";
 

@@ -45,13 +45,13 @@ export class Panel {
     byId("last").replaceChildren(...last, ...named);
   }
 
-  sentence(shot) {
-    return [element("b", {}, this.who(shot.seat)), " ", ...this.words(shot.words)];
+  sentence(clip) {
+    return [element("b", {}, this.who(clip.seat)), " ", ...this.words(clip.words)];
   }
 
-  showMove(shot) {
-    byId("caption").replaceChildren(...(shot ? this.sentence(shot) : []));
-    byId("note").textContent = shot?.note ?? "";
+  showMove(clip) {
+    byId("caption").replaceChildren(...(clip ? this.sentence(clip) : []));
+    byId("note").textContent = clip?.note ?? "";
   }
 
   showResult(result) {

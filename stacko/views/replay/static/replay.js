@@ -1,36 +1,36 @@
-// The replay: a clock that runs over the shots of one game.
+// The replay: a clock that runs over the clips of one game.
 import { byId, element, pageData, prefersStillness } from "stacko/dom";
 import { Panel } from "stacko/panel";
 import { Stage } from "stacko/stage";
 import { duration, endPoses, sample, unpack } from "stacko/timeline";
 
 const data = await pageData();
-const { shots } = data;
+const { clips } = data;
 const stage = new Stage(byId("stage"), data.looks);
 const panel = new Panel(data.looks);
 
-// Shot i runs from times[i] to times[i + 1], and likewise for poses.
+// Clip i runs from times[i] to times[i + 1], and likewise for poses.
 const times = [0];
 const poses = [unpack(data.poses)];
-for (const shot of shots) {
-  times.push(times.at(-1) + duration(shot));
-  poses.push(endPoses(shot, poses.at(-1)));
+for (const clip of clips) {
+  times.push(times.at(-1) + duration(clip));
+  poses.push(endPoses(clip, poses.at(-1)));
 }
 const total = times.at(-1);
-const fatal = shots.findIndex((shot) => shot.margin_mm === null);
+const fatal = clips.findIndex((clip) => clip.margin_mm === null);
 
 let now = 0;
 let told = null;
 let ticking = null;
 
-/** The shot that is running or has just ended; -1 before the first. */
-const shotAt = (ms) => times.findIndex((time) => time >= ms) - 1;
+/** The clip that is running or has just ended; -1 before the first. */
+const clipAt = (ms) => times.findIndex((time) => time >= ms) - 1;
 
 function seek(ms) {
   now = Math.min(Math.max(ms, 0), total);
-  const index = shotAt(now);
+  const index = clipAt(now);
   const start = { poses: poses[0], hands: [] };
-  stage.show(index < 0 ? start : sample(shots[index], poses[index], now - times[index]));
+  stage.show(index < 0 ? start : sample(clips[index], poses[index], now - times[index]));
   byId("scrubber").value = now;
   const over = now === total;
   if (told !== `${index} ${over}`) tell(index, over);
@@ -38,21 +38,21 @@ function seek(ms) {
 }
 
 function tell(index, over) {
-  const shot = shots[index];
+  const clip = clips[index];
   const result = over ? data.result : null;
-  const active = over ? result.winner : (shot?.seat ?? data.table.to_move);
-  panel.showTable(shot?.table ?? data.table, active, result);
-  panel.showMove(shot);
+  const active = over ? result.winner : (clip?.seat ?? data.table.to_move);
+  panel.showTable(clip?.table ?? data.table, active, result);
+  panel.showMove(clip);
   panel.showResult(result);
   if (result) byId("result").parentNode.scrollTop = byId("result").offsetTop - 12;
-  byId("count").textContent = `move ${data.left_out + index + 1} of ${data.left_out + shots.length}`;
+  byId("count").textContent = `move ${data.left_out + index + 1} of ${data.left_out + clips.length}`;
   byId("scrubber").ariaValueText = byId("count").textContent;
-  showMargin(shot);
+  showMargin(clip);
   stage.takeIn(...poses.slice(over ? -1 : Math.max(index, 0), index + 2));
 }
 
-function showMargin(shot) {
-  const margin = shot?.margin_mm;
+function showMargin(clip) {
+  const margin = clip?.margin_mm;
   const meaning = "How far the weight above the weakest layer is from the edge of its support.";
   const parts = [element("b", {}, `Margin ${margin?.toFixed(1)} mm`), element("br"), meaning];
   byId("margin").replaceChildren(...(margin == null ? [] : parts));
@@ -60,8 +60,8 @@ function showMargin(shot) {
 
 function drawMargins() {
   const most = 0.6 * data.set.size_mm[1]; // a layer of one block leaves at most half its width
-  const corners = shots.flatMap((shot, index) => {
-    const y = 1 - Math.min(Math.max(shot.margin_mm / most, 0), 1);
+  const corners = clips.flatMap((clip, index) => {
+    const y = 1 - Math.min(Math.max(clip.margin_mm / most, 0), 1);
     return [times[index] / total, y, times[index + 1] / total, y];
   });
   byId("margins").setAttribute("points", [0, 1, ...corners, 1, 1].join(" "));
@@ -124,4 +124,4 @@ byId("fall").hidden = fatal < 0;
 stage.load(data.set);
 drawMargins();
 seek(0);
-if (shots.length && !prefersStillness()) play();
+if (clips.length && !prefersStillness()) play();

@@ -1,4 +1,4 @@
-// Playing shots. A pose is seven numbers: a centre in millimetres, and a quaternion.
+// Playing clips. A pose is seven numbers: a centre in millimetres, and a quaternion.
 
 export const POSE = 7;
 
@@ -6,13 +6,13 @@ export function unpack(numbers) {
   return Float32Array.from(numbers, (value, index) => value / (index % POSE < 3 ? 100 : 10000));
 }
 
-export const duration = (shot) => shot.keys.at(-1).ms;
+export const duration = (clip) => clip.keys.at(-1).ms;
 
-/** Every block's pose, and the hands, `ms` into a shot that begins with the poses `start`. */
-export function sample(shot, start, ms) {
+/** Every block's pose, and the hands, `ms` into a clip that begins with the poses `start`. */
+export function sample(clip, start, ms) {
   const poses = start.slice();
-  let last = shot.keys[0];
-  for (const key of shot.keys.slice(1)) {
+  let last = clip.keys[0];
+  for (const key of clip.keys.slice(1)) {
     const share = ms >= key.ms ? 1 : (ms - last.ms) / (key.ms - last.ms);
     key.unpacked ??= unpack(key.poses);
     key.rows.forEach((row, index) => blend(poses, POSE * row, key.unpacked, POSE * index, share));
@@ -22,8 +22,8 @@ export function sample(shot, start, ms) {
   return { poses, hands: last.hands };
 }
 
-export function endPoses(shot, start) {
-  return shot.keys.some((key) => key.rows.length) ? sample(shot, start, Infinity).poses : start;
+export function endPoses(clip, start) {
+  return clip.keys.some((key) => key.rows.length) ? sample(clip, start, Infinity).poses : start;
 }
 
 function blend(poses, at, goal, from, share) {

@@ -22,10 +22,10 @@ def data_of(replay):
     return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
-def centres_after(data, shots=None):
+def centres_after(data, clips=None):
     poses = np.reshape(data["poses"], (-1, 7))
-    for shot in data["shots"][:shots]:
-        for key in shot["keys"]:
+    for clip in data["clips"][:clips]:
+        for key in clip["keys"]:
             poses[key["rows"]] = np.reshape(key["poses"], (-1, 7))
     return poses[:, :3] / 100
 
@@ -39,18 +39,18 @@ def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated):
         end = game.frame()
     data = data_of(replay)
     assert replay.warning is None and data["warning"] is None
-    assert [shot["move"] for shot in data["shots"]] == simulated.moves
-    assert [shot["seat"] for shot in data["shots"]] == [entry.seat for entry in simulated.log]
+    assert [clip["move"] for clip in data["clips"]] == simulated.moves
+    assert [clip["seat"] for clip in data["clips"]] == [entry.seat for entry in simulated.log]
     astray = np.abs(centres_after(data) - end.centres_mm).max(axis=1) > 0.1
     assert astray.sum() == len(end.hands_mm)  # a block that is still held is drawn dodging
 
 
 def test_every_move_lasts_long_enough_to_see_and_shows_a_hand(simulated):
-    for shot in data_of(Replay(simulated))["shots"]:
-        times = [key["ms"] for key in shot["keys"]]
+    for clip in data_of(Replay(simulated))["clips"]:
+        times = [key["ms"] for key in clip["keys"]]
         assert times[0] == 0 and times[-1] >= 400 and times == sorted(set(times))
-        if shot["kind"] in ("pull", "probe", "place"):
-            assert len(shot["keys"][0]["hands"]) == 1 + shot["move"].endswith("two-handed")
+        if clip["kind"] in ("pull", "probe", "place"):
+            assert len(clip["keys"][0]["hands"]) == 1 + clip["move"].endswith("two-handed")
 
 
 @settings(max_examples=12)
@@ -81,9 +81,9 @@ def test_every_kind_of_move_is_shown(scripted, engine):
     moves += [("pull 2a", stacko.Technique("swing")), "switch", "place b", "colour red"]
     record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine)
     replay = Replay(record)
-    shots = data_of(replay)["shots"]
-    assert replay.warning is None and [shot["move"] for shot in shots] == record.moves
-    assert [len(shot["keys"][-1]["hands"]) for shot in shots] == [0, 0, 0, 0, 1, 1, 0, 0]
+    clips = data_of(replay)["clips"]
+    assert replay.warning is None and [clip["move"] for clip in clips] == record.moves
+    assert [len(clip["keys"][-1]["hands"]) for clip in clips] == [0, 0, 0, 0, 1, 1, 0, 0]
     assert replay.to_gif().startswith(b"GIF89a")
 
 
@@ -99,7 +99,7 @@ def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change,
     data = data_of(replay)
     assert reason in replay.warning and "recorded with stacko 0.0.0" in replay.warning
     assert data["warning"] == replay.warning
-    assert [shot["move"] for shot in data["shots"]] == simulated.moves
+    assert [clip["move"] for clip in data["clips"]] == simulated.moves
     assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
 
 
@@ -109,14 +109,14 @@ def test_a_game_whose_final_poses_alone_differ_is_shown_as_simulated(simulated):
 
 
 def test_each_block_is_drawn_at_its_own_size(scripted):
-    def filmed(lengths_mm):
+    def animated(lengths_mm):
         measured = {"length_mm": lengths_mm, "position": ["1a", "1b", "1c", "2a", "2b", "2c"]}
         settings = {"blocks.measured": measured, "hand.model": "flick"}
         return Replay(scripted("R1 R2 R3\nR4 G1 G2", engine="pybullet", **settings))
 
-    uneven = filmed([72, 73, 74, 76, 77, 78])
+    uneven = animated([72, 73, 74, 76, 77, 78])
     assert [size[0] for size in data_of(uneven)["set"]["sizes_mm"]] == [72, 73, 74, 76, 77, 78]
-    assert uneven.to_gif() != filmed([75] * 6).to_gif()
+    assert uneven.to_gif() != animated([75] * 6).to_gif()
 
 
 def test_a_recorded_fall_that_does_not_happen_is_not_invented(scripted):
@@ -124,7 +124,7 @@ def test_a_recorded_fall_that_does_not_happen_is_not_invented(scripted):
     fall = record.log[0]._replace(move=stacko.Move("fall"), asked=None, margin_mm=None)
     replay = Replay(replace(record, log=(*record.log, fall), ending="collapse", toppler=1))
     data = data_of(replay)
-    assert replay.warning and data["shots"][-1]["kind"] == "fall"
+    assert replay.warning and data["clips"][-1]["kind"] == "fall"
     assert centres_after(data) == pytest.approx(centres_after(data, -1))
     assert data["result"]["why"].endswith("The fall itself cannot be shown.")
 
@@ -133,7 +133,7 @@ def test_a_fall_that_was_not_recorded_is_not_shown(scripted):
     record = scripted(TOWER, "pull 1b", "place b", "pull 1a", **{"rules.matching": False})
     replay = Replay(replace(record, log=record.log[:-1], ending="unfinished"))
     assert "now followed by fall" in replay.warning
-    assert data_of(replay)["shots"][-1]["kind"] == "pull"
+    assert data_of(replay)["clips"][-1]["kind"] == "pull"
 
 
 def test_a_pull_is_told_as_a_pull_whatever_the_record_says_was_asked(scripted):
@@ -141,7 +141,7 @@ def test_a_pull_is_told_as_a_pull_whatever_the_record_says_was_asked(scripted):
     edited = record.log[0]._replace(asked=stacko.Move.parse("pull 2c"))
     data = data_of(Replay(replace(record, log=(edited,))))
     assert "comes out as pull 2c, not pull 1a" in data["warning"]
-    assert data["shots"][0]["words"] == "pushes B2 out of 1a"
+    assert data["clips"][0]["words"] == "pushes B2 out of 1a"
 
 
 def test_a_game_that_was_cut_short_has_no_result(scripted):
@@ -152,7 +152,7 @@ def test_the_die_edition_shows_no_block_to_match():
     options = {"physics.engine": "ideal", "limits.max_blocks": 2}
     for scenario, shown in (("die", False), ("classic", True)):
         data = data_of(Replay(stacko.play(scenario, seed=1, settings=options)))
-        assert any(shot["table"]["last_block"] for shot in data["shots"]) == shown
+        assert any(clip["table"]["last_block"] for clip in data["clips"]) == shown
 
 
 @pytest.mark.parametrize("last", [-1, 1.5, "2"])
@@ -177,7 +177,7 @@ def test_an_illegal_record_is_refused(ideal):
 @pytest.mark.parametrize("last", [0, 2, 1000])
 def test_last_keeps_the_end_of_the_game(ideal, last):
     whole, part = data_of(Replay(ideal)), data_of(Replay(ideal, last=last))
-    placed = [shot["kind"] for shot in part["shots"]].count("place")
+    placed = [clip["kind"] for clip in part["clips"]].count("place")
     assert placed == min(last, ideal.blocks_moved)
     assert part["table"]["blocks_moved"] == ideal.blocks_moved - placed
     assert centres_after(part) == pytest.approx(centres_after(whole))
@@ -189,7 +189,7 @@ def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(simulated, monkey
     monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", size - 1000)
     thin = data_of(replay)
     assert len(replay.to_html().encode()) < size - 1000
-    for count in range(len(whole["shots"]) + 1):
+    for count in range(len(whole["clips"]) + 1):
         assert centres_after(thin, count) == pytest.approx(centres_after(whole, count))
     monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", 1000)
     with pytest.raises(InputError, match="too long"):

@@ -92,7 +92,7 @@ def _bones(shape: Shape, heading_deg: int, size_mm: Floats) -> tuple[Floats, Flo
     return rotated(turn, bones[:, :6].reshape(-1, 2, 3)) @ VIEW.T, bones[:, 6]
 
 
-class Painter:
+class Rasteriser:
     """Paints what lies within `window_mm`, which is shaped like the result of `extent_mm`.
 
     `size_mm` is the nominal size of a block, and `own_sizes_mm` has a row for each if they differ.

@@ -1,4 +1,4 @@
-"""A recorded game, played again and filmed."""
+"""A recorded game, played again and animated."""
 
 import html
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ from stacko.inputs.file_kinds import REPLAY_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.spelling import printable, quoted
 from stacko.rules import State
-from stacko.views.replay.director import Crew, Director
+from stacko.views.replay.animator import Animator, LiveAnimator
 from stacko.views.replay.gif import gif_of
-from stacko.views.replay.reel import Reel
 from stacko.views.replay.replay_page import page_of
+from stacko.views.replay.timeline import Timeline
 
 _SUFFIXES = (".html", ".htm", ".gif")
 _RESULT = ("ending", "winner", "toppler", "blocks_moved", "cause", "failed_layer")
@@ -42,25 +42,25 @@ class Replay:
         self.record = record
         log = list(_judged(record))
         try:
-            self._reel = _played_again(record)
+            self._timeline = _played_again(record)
         except StackoError as error:
-            director = Director(record.tower, record.scenario)
-            start, shots = director.poses, tuple(director.shoot(entry) for entry in log)
-            self._reel = Reel(record, start, shots, _warning(record, error))
+            animator = Animator(record.tower, record.scenario)
+            start, clips = animator.poses, tuple(animator.animate(entry) for entry in log)
+            self._timeline = Timeline(record, start, clips, _warning(record, error))
         if last is not None:
-            self._reel = self._reel.last_blocks(last)
+            self._timeline = self._timeline.last_blocks(last)
 
     @property
     def warning(self) -> str | None:
         """None if every move and the result came out as recorded."""
-        return self._reel.warning
+        return self._timeline.warning
 
     def to_html(self) -> str:
         """A page with the game in 3D, which needs no network."""
-        return page_of(self._reel)
+        return page_of(self._timeline)
 
     def to_gif(self) -> bytes:
-        return gif_of(self._reel)
+        return gif_of(self._timeline)
 
     @checked
     def save(self, path: PathLike) -> None:
@@ -100,24 +100,24 @@ def _judged(record: Record) -> Iterator[MoveRecord]:
         yield entry._replace(asked=asked, position=position, block=block)
 
 
-def _played_again(record: Record) -> Reel:
+def _played_again(record: Record) -> Timeline:
     with Game(record.scenario, record.seed) as game:
         if game.tower != record.tower:
             raise _DivergedError("its seed now gives another tower")
-        crew, sizes_mm = Crew(game), game.arrangement().sizes_mm
-        start, shots = crew.director.poses, crew.catch_up()
+        live, sizes_mm = LiveAnimator(game), game.arrangement().sizes_mm
+        start, clips = live.animator.poses, live.catch_up()
         for move, technique in record.steps():
             done = len(game.log)
             game.step(move, technique)
             _compare(game.log, record.log, done)
-            shots += crew.catch_up()
+            clips += live.catch_up()
         again = game.record()
     _compare(list(again.log), record.log, 0)
     if again.moves != record.moves or any(
         getattr(again, name) != getattr(record, name) for name in _RESULT
     ):
         raise _DivergedError("the game ends in another way")
-    return Reel(record, start, tuple(shots), None, sizes_mm=sizes_mm)
+    return Timeline(record, start, tuple(clips), None, sizes_mm=sizes_mm)
 
 
 def _compare(log: list[MoveRecord], recorded: tuple[MoveRecord, ...], start: int) -> None:

@@ -14,7 +14,7 @@ from stacko.inputs.spelling import printable, quoted, suggest
 from stacko.inputs.validation import validate
 from stacko.physics.engine import Style
 from stacko.settings import Section
-from stacko.web.sitting import Sitting
+from stacko.web.hosted_game import HostedGame
 from stacko.web.view import view_of
 
 LONGEST_NAME = 24
@@ -51,7 +51,7 @@ class StaleScreenError(IllegalMoveError):
     """Another screen has moved first."""
 
 
-class Parlour:
+class Lobby:
     """`on_record` is given each game that was begun, once it ends or is left."""
 
     ACTIONS = ("look", "move", "advance", "pass", "new")
@@ -62,7 +62,7 @@ class Parlour:
         self.players = list(dict.fromkeys(["human", *BUILT_IN, *own]))
         self._on_record = on_record
         self._lock = threading.Lock()
-        self._seat(Sitting(scenario, seed))
+        self._seat(HostedGame(scenario, seed))
 
     def handle(self, action: str, body: object) -> dict[str, Any]:
         """Carry out one of `ACTIONS`, and return the view. A refusal changes nothing."""
@@ -75,48 +75,48 @@ class Parlour:
             elif action != "look":
                 self._play(action, request)
             same_game = request.game == self._id
-            view = view_of(self._sitting, request.moves if same_game else None)
+            view = view_of(self._hosted, request.moves if same_game else None)
             return {"game": self._id, **view}
 
     def finished_record(self) -> Record:
         """The record holds the seed and every feel, so it is kept back until the game is over."""
         with self._lock:
-            if not self._sitting.over:
+            if not self._hosted.over:
                 raise IllegalMoveError("the record can be saved when the game is over")
-            return self._sitting.game.record()
+            return self._hosted.game.record()
 
     def close(self) -> None:
         with self._lock:
             self._leave()
 
-    def _seat(self, sitting: Sitting) -> None:
-        self._sitting, self._id, self._recorded = sitting, secrets.token_hex(6), False
+    def _seat(self, hosted: HostedGame) -> None:
+        self._hosted, self._id, self._recorded = hosted, secrets.token_hex(6), False
 
     def _play(self, action: str, request: _Request) -> None:
-        sitting = self._sitting
-        if (request.game, request.moves) != (self._id, len(sitting.game.log)):
+        hosted = self._hosted
+        if (request.game, request.moves) != (self._id, len(hosted.game.log)):
             raise StaleScreenError("the game has moved on since this screen last looked")
         if isinstance(request, _MoveRequest):
-            sitting.play(request.move, style=request.style, gently=request.gently)
+            hosted.play(request.move, style=request.style, gently=request.gently)
         elif action == "advance":
-            sitting.advance()
+            hosted.advance()
         else:
-            sitting.let_pass()
-        if sitting.over:
+            hosted.let_pass()
+        if hosted.over:
             self._hand_over_record()
 
     def _start_again(self, request: _NewRequest) -> None:
-        scenario, names = self._sitting.game.scenario, self._sitting.names
+        scenario, names = self._hosted.game.scenario, self._hosted.names
         if request.seats is not None:
             for seat in request.seats:
                 self._check(seat)
             scenario = scenario.with_settings({"players": [seat.player for seat in request.seats]})
             names = [printable(" ".join(seat.name.split())) for seat in request.seats]
-        sitting = Sitting(scenario, None, names)
+        hosted = HostedGame(scenario, None, names)
         try:
             self._leave()
         finally:  # even if the last game could not be saved
-            self._seat(sitting)
+            self._seat(hosted)
 
     def _check(self, seat: _Seat) -> None:
         if seat.player.lower() not in BUILT_IN and seat.player not in self.players:
@@ -126,11 +126,11 @@ class Parlour:
             raise InputError(f"a name has at most {LONGEST_NAME} letters: {quoted(seat.name)}")
 
     def _leave(self) -> None:
-        self._sitting.game.close()
+        self._hosted.game.close()
         self._hand_over_record()
 
     def _hand_over_record(self) -> None:
-        game = self._sitting.game
+        game = self._hosted.game
         if self._on_record and not self._recorded and any(entry.asked for entry in game.log):
             self._recorded = True
             self._on_record(game.record())

@@ -9,7 +9,7 @@ from stacko.physics import Feel
 from stacko.rules import State
 from stacko.rules.matching import FACE_NAMES
 from stacko.rules.seats import next_seat
-from stacko.views.terminal_tower import block_text
+from stacko.views.palette import block_text
 
 _VERBS = {"push": "pushes", "tap": "taps", "slide": "slides", "swing": "swings"}
 _NOTED_SWAY_MM = 1.0

@@ -6,8 +6,8 @@ from itertools import zip_longest
 from rich.console import Console
 from rich.text import Text
 
-from stacko.rules import Block, Position, Tower
-from stacko.views import palette
+from stacko.rules import Position, Tower
+from stacko.views.palette import block_text
 
 _HEADER = "     a    b    c  "
 _BETWEEN_COLUMNS = "    "
@@ -16,10 +16,6 @@ _BETWEEN_COLUMNS = "    "
 def plain_console(*, stderr: bool = False) -> Console:
     """A console that reads no markup, so that a user's names stay text."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def block_text(block: Block, label: str | None = None) -> Text:
-    return Text(label or str(block), f"bold {palette.ink(block)} on {palette.fill(block)}")
 
 
 def tower_text(

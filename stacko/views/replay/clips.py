@@ -1,4 +1,4 @@
-"""A shot is one move, timed for the eye. The page, the GIF and the browser game all play shots."""
+"""A clip is one move, timed for the eye. The page, the GIF and the browser game all play clips."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -17,7 +17,7 @@ _POSE_UNITS = np.array([100] * 3 + [10_000] * 4)  # static/timeline.js divides b
 
 
 class Key(NamedTuple):
-    """A moment of a shot, with the blocks that have moved since the key before."""
+    """A moment of a clip, with the blocks that have moved since the key before."""
 
     time_s: float
     rows: NDArray[np.intp]
@@ -25,7 +25,7 @@ class Key(NamedTuple):
     hands: tuple[Hand, ...]
 
 
-class Shot(NamedTuple):
+class Clip(NamedTuple):
     entry: MoveRecord
     state: State  # after the move
     blocks_moved: int
@@ -59,8 +59,8 @@ class Shot(NamedTuple):
             pairs = zip(last.hands, key.hands, strict=False)
             yield now, tuple(hand.towards(later, share) for hand, later in pairs)
 
-    def thinned(self, gap_s: float) -> "Shot":
-        """The same shot, from keys that are at least `gap_s` apart."""
+    def thinned(self, gap_s: float) -> "Clip":
+        """The same clip, from keys that are at least `gap_s` apart."""
         keys, moved = [self.keys[0]], dict[int, Floats]()
         for key in self.keys[1:]:
             moved.update(zip(key.rows.tolist(), key.poses, strict=True))

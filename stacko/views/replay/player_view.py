@@ -10,7 +10,7 @@ from stacko.physics import Frame
 _QUATERNION_STEP = radians(EYE_DEG) / 2
 
 
-class Eye:
+class PlayerView:
     """Sees as coarsely as an agent does, and puts each block at its layer's nominal height."""
 
     def __init__(self, start: Frame, layers: list[int], height_mm: float) -> None:
@@ -18,7 +18,7 @@ class Eye:
         self._true_mm = start.centres_mm[:, 2].copy()
         self._nominal_mm = (np.array(layers) - 0.5) * height_mm
 
-    def seat(self, row: int, layer: int, at_rest: Frame) -> None:
+    def placed(self, row: int, layer: int, at_rest: Frame) -> None:
         """A block has come to lie in a new layer."""
         self._true_mm[row] = at_rest.centres_mm[row, 2]
         self._nominal_mm[row] = (layer - 0.5) * self._height_mm

@@ -18,8 +18,8 @@ from stacko.inputs.file_kinds import REPORT_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
-from stacko.views import report_html as html
-from stacko.views import result_plots as plots
+from stacko.views.plots import results as plots
+from stacko.views.report import html
 
 _MOST_PLOTTED = 12
 _MOST_ERRORS = 10

@@ -16,8 +16,8 @@ from stacko.rules import Colour, Move
 from stacko.rules.matching import in_reach
 from stacko.rules.moves import FREE_KINDS
 from stacko.rules.objections import allowed
-from stacko.views.terminal_tower import plain_console, tower_text
-from stacko.views.terminal_words import feel_in_words
+from stacko.views.move_words import feel_in_words
+from stacko.views.terminal.tower import plain_console, tower_text
 
 HELP = """\
   pull 3b, or 3b         pull a block; a star marks each one that you may pull

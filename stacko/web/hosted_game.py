@@ -1,4 +1,4 @@
-"""One game at a browser's table: the people's moves, the agents' moves and the shots of both."""
+"""One game at a browser's table: the people's moves, the agents' moves and the clips of both."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -13,14 +13,14 @@ from stacko.physics.engine import Style
 from stacko.rules import Move
 from stacko.rules.seats import other_seats
 from stacko.stability.arrangement import Floats
-from stacko.views.replay.director import Crew
-from stacko.views.replay.shots import Shot
-from stacko.views.terminal import people_among
+from stacko.views.replay.animator import LiveAnimator
+from stacko.views.replay.clips import Clip
+from stacko.views.terminal.commentary import people_among
 
-_SHOTS_KEPT = 40  # a screen that is further behind jumps to the present
+_CLIPS_KEPT = 40  # a screen that is further behind jumps to the present
 
 
-class Sitting:
+class HostedGame:
     """`names` has what each seat is called on the screen; an empty one gets a default."""
 
     def __init__(self, scenario: Scenario, seed: int | None, names: Sequence[str] = ()) -> None:
@@ -30,14 +30,14 @@ class Sitting:
         seats = list(enumerate(scenario.players, start=1))
         self.names = [*names, *[""] * len(seats)][: len(seats)]
         self.failure: str | None = None
-        self.shots = deque[Shot](maxlen=_SHOTS_KEPT)
-        self.fall: tuple[Floats, list[Shot]] | None = None  # the poses before it, and its shots
+        self.clips = deque[Clip](maxlen=_CLIPS_KEPT)
+        self.fall: tuple[Floats, list[Clip]] | None = None  # the poses before it, and its clips
         self._foul_passed_at = -1
         try:
             agents = [None if seat in self.people else name for seat, name in seats]
             self._table = Table(game, agents)
-            self.crew = Crew(game, players=self.people)
-            self._film()
+            self.live = LiveAnimator(game, players=self.people)
+            self._animate()
         except BaseException:
             game.close()
             raise
@@ -104,18 +104,18 @@ class Sitting:
     def _attempt(self, step: Callable[[], object]) -> None:
         try:
             step()
-            self._film()
+            self._animate()
             if not self.callers:
                 self._table.offer_call()
-                self._film()
+                self._animate()
         except StackoError as error:  # a person's move has been checked, so nobody can go on
             self.failure = str(error)
 
-    def _film(self) -> None:
-        before, shots = self.crew.director.poses, self.crew.catch_up()
-        self.shots.extend(shots)
-        if shots and shots[-1].entry.move.kind == "fall":
-            self.fall = before, shots
+    def _animate(self) -> None:
+        before, clips = self.live.animator.poses, self.live.catch_up()
+        self.clips.extend(clips)
+        if clips and clips[-1].entry.move.kind == "fall":
+            self.fall = before, clips
 
     def _require_no_failure(self) -> None:
         if self.failure:

@@ -24,7 +24,8 @@ from stacko.cards.table import CardTable
 from stacko.errors import InputError
 from stacko.inputs.spelling import counted
 from stacko.rules.blocks import WILD, Block
-from stacko.views.terminal_tower import block_text, plain_console
+from stacko.views.palette import block_text
+from stacko.views.terminal.tower import plain_console
 
 HELP = """\
 Type the number of a choice, or a move such as play R5, r5, w blue or draw.

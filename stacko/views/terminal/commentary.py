@@ -12,8 +12,8 @@ from stacko.agents.table import PlayerQuitError, Table
 from stacko.game import Game, MoveRecord
 from stacko.inputs.spelling import printable
 from stacko.rules import State
-from stacko.views.terminal_tower import plain_console, tower_text
-from stacko.views.terminal_words import action_in_words, move_in_words, result_in_words, seat_name
+from stacko.views.move_words import action_in_words, move_in_words, result_in_words, seat_name
+from stacko.views.terminal.tower import plain_console, tower_text
 
 _ROWS_FOR_MOVES = 10
 _MARGIN_COLUMN = 44

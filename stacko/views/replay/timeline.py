@@ -1,4 +1,4 @@
-"""All the shots of a recorded game, and the words that go round them."""
+"""All the clips of a recorded game, and the words that go round them."""
 
 from typing import NamedTuple
 
@@ -6,32 +6,32 @@ from stacko.game import Record
 from stacko.inputs.spelling import printable
 from stacko.rules import State
 from stacko.stability.arrangement import Floats
-from stacko.views.replay.shots import Shot
-from stacko.views.terminal_words import result_in_words
+from stacko.views.move_words import result_in_words
+from stacko.views.replay.clips import Clip
 
 IDEAL_NOTE = "Ideal engine: statics decides the fall, and the movement is an illustration."
 
 
-class Reel(NamedTuple):
+class Timeline(NamedTuple):
     record: Record
-    start: Floats  # every block's pose before the first shot
-    shots: tuple[Shot, ...]
+    start: Floats  # every block's pose before the first clip
+    clips: tuple[Clip, ...]
     warning: str | None
-    left_out: tuple[Shot, ...] = ()  # the moves before `start`
+    left_out: tuple[Clip, ...] = ()  # the moves before `start`
     sizes_mm: Floats | None = None  # of each block, if they were simulated
 
-    def last_blocks(self, count: int) -> "Reel":
+    def last_blocks(self, count: int) -> "Timeline":
         """The end of the game alone: the last `count` blocks to be moved, and what followed."""
-        placings = [n for n, shot in enumerate(self.shots, 1) if shot.entry.move.kind == "place"]
+        placings = [n for n, clip in enumerate(self.clips, 1) if clip.entry.move.kind == "place"]
         cut = placings[-count - 1] if count < len(placings) else 0
         start = self.start
-        for shot in self.shots[:cut]:
-            start = shot.end_poses(start)
-        return self._replace(start=start, shots=self.shots[cut:], left_out=self.shots[:cut])
+        for clip in self.clips[:cut]:
+            start = clip.end_poses(start)
+        return self._replace(start=start, clips=self.clips[cut:], left_out=self.clips[:cut])
 
     @property
     def opening(self) -> tuple[State, int]:
-        """Where the game stands before the first shot, and the blocks moved by then."""
+        """Where the game stands before the first clip, and the blocks moved by then."""
         if self.left_out:
             return self.left_out[-1].state, self.left_out[-1].blocks_moved
         record = self.record
@@ -44,10 +44,10 @@ class Reel(NamedTuple):
     @property
     def why(self) -> str:
         """Why the game ended. A tower that is said to fall, and is seen to stand, needs a word."""
-        shots = (*self.left_out, *self.shots)
-        moving = any(len(key.rows) for shot in shots[-1:] for key in shot.keys)
+        clips = (*self.left_out, *self.clips)
+        moving = any(len(key.rows) for clip in clips[-1:] for key in clip.keys)
         drawn = self.warning or self.note
-        unseen = drawn and shots and shots[-1].entry.move.kind == "fall" and not moving
+        unseen = drawn and clips and clips[-1].entry.move.kind == "fall" and not moving
         return why_it_ended(self.record) + (" The fall itself cannot be shown." if unseen else "")
 
     @property

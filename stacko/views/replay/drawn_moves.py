@@ -63,9 +63,9 @@ def tumble(
                 break
     finally:
         stack.world.close()
-    film = np.repeat(poses[None], len(seen), axis=0)
-    film[:, [rows[position] for position in square.positions]] = [poses_of(one) for one in seen]
-    return [_frame(one) for one in film]
+    replay = np.repeat(poses[None], len(seen), axis=0)
+    replay[:, [rows[position] for position in square.positions]] = [poses_of(one) for one in seen]
+    return [_frame(one) for one in replay]
 
 
 def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Frame]:

@@ -10,7 +10,7 @@ from rich.text import Text
 from stacko.advice import Advice, Simulated
 from stacko.inputs.spelling import counted
 from stacko.rules import Position, State
-from stacko.views.terminal_tower import block_text
+from stacko.views.palette import block_text
 
 _KEY = (
     "Risk: the chance that a careful player topples the tower with this block.\n"

@@ -1,4 +1,4 @@
-"""Turns each move of a game into a shot."""
+"""Turns each move of a game into a clip."""
 
 from collections.abc import Collection, Sequence
 
@@ -8,20 +8,20 @@ from stacko.game import Game, MoveRecord, Scenario
 from stacko.physics import Frame, Technique
 from stacko.rules import State, Tower
 from stacko.stability.arrangement import Arrangement, Floats
-from stacko.views.replay import nominal
-from stacko.views.replay.eye import Eye
+from stacko.views.move_words import action_in_words, move_in_words
+from stacko.views.replay import drawn_moves
+from stacko.views.replay.clips import Clip
 from stacko.views.replay.hands import Hand, gripped_face, on_block, on_side
 from stacko.views.replay.pacing import Pace, paced
+from stacko.views.replay.player_view import PlayerView
 from stacko.views.replay.poses import poses_of, size_of
-from stacko.views.replay.shots import Shot
-from stacko.views.terminal_words import action_in_words, move_in_words
 
 _WORK_S = {"probe": 0.15, "pull": 0.6, "place": 1.0, "straighten": 1.0, "fall": 0.5}
 _ANNOUNCEMENT_S = 0.9
-_SNATCH_MM = 140.0
+_DODGE_MM = 140.0
 
 
-class Director:
+class Animator:
     """Follows a game from its start. Rows are those of `Frame`."""
 
     def __init__(self, tower: Tower, scenario: Scenario, start: Frame | None = None) -> None:
@@ -34,14 +34,14 @@ class Director:
         self._holding = False  # a block that slips out as the tower falls is not held
         self._blocks_moved = 0
 
-    def shoot(
+    def animate(
         self, entry: MoveRecord, frames: Sequence[Frame] | None = None, *, with_feel: bool = True
-    ) -> Shot:
-        """The shot of a legal move. Without `frames`, it is drawn on a square tower."""
+    ) -> Clip:
+        """The clip of a legal move. Without `frames`, it is drawn on a square tower."""
         before, move, row = self.state, entry.move, self._follow(entry)
         frames = self._drawn(entry, row) if frames is None else frames
         if move.kind == "fall" and self._holding and frames:
-            frames = self._snatched(frames)
+            frames = self._dodging(frames)
         falling = entry.margin_mm is None
         pace = Pace(_WORK_S.get(move.kind, _ANNOUNCEMENT_S), row, not self._holding, falling)
         if move.kind == "fall":
@@ -52,7 +52,7 @@ class Director:
         keys = paced(
             start, frames, lambda at: self._hands(entry, row, at), pace, self._blocks.length_mm
         )
-        shot = Shot(
+        clip = Clip(
             entry,
             self.state,
             self._blocks_moved,
@@ -60,9 +60,9 @@ class Director:
             action_in_words(before, self.state) or "",
             keys,
         )
-        self.poses = shot.end_poses(self.poses)
+        self.poses = clip.end_poses(self.poses)
         self._holding = self.held is not None and bool(keys[-1].hands)
-        return shot
+        return clip
 
     def _follow(self, entry: MoveRecord) -> int | None:
         """Keep up with the rules and with which block is where. Returns the row that is handled."""
@@ -85,22 +85,22 @@ class Director:
     def _drawn(self, entry: MoveRecord, row: int | None) -> list[Frame]:
         kind, tower = entry.move.kind, self.state.tower
         if kind == "fall":
-            return nominal.tumble(self.poses, self.rows, tower, self._blocks)
+            return drawn_moves.tumble(self.poses, self.rows, tower, self._blocks)
         if kind == "straighten":
-            return nominal.straighten(self.poses, tower, self._blocks)
+            return drawn_moves.straighten(self.poses, tower, self._blocks)
         if row is None or entry.position is None or kind == "probe":
             return []
         if kind == "pull":
-            return nominal.pull(self.poses, row, self._face, self._blocks)
-        return nominal.place(self.poses, row, tower, entry.position, self._blocks)
+            return drawn_moves.pull(self.poses, row, self._face, self._blocks)
+        return drawn_moves.place(self.poses, row, tower, entry.position, self._blocks)
 
-    def _snatched(self, frames: Sequence[Frame]) -> list[Frame]:
+    def _dodging(self, frames: Sequence[Frame]) -> list[Frame]:
         """A held block is not simulated, so it is drawn dodging what would go through it."""
         assert self.held is not None
         home = self.poses[self.held, :3]
         x, y, _ = (frames[-1].centres_mm - self.poses[:, :3]).mean(axis=0)
         aside = np.array([-y, x, 0.0]) / max(np.hypot(x, y), 1e-6)
-        aside *= _SNATCH_MM * (1 if aside @ (home + np.array([5, -5, 0])) >= 0 else -1)
+        aside *= _DODGE_MM * (1 if aside @ (home + np.array([5, -5, 0])) >= 0 else -1)
         dodging = []
         for count, frame in enumerate(frames, start=1):
             centres = frame.centres_mm.copy()
@@ -126,10 +126,10 @@ class Director:
         return hand, on_side(free_side, above_mm, blocks.length_mm)
 
 
-class Crew:
-    """Films a new game as it is played. Call `catch_up` after every step.
+class LiveAnimator:
+    """Animates a new game as it is played. Call `catch_up` after every step.
 
-    With `players`, the shots are fit for the people in those seats: they tell nobody's feel, and
+    With `players`, the clips are fit for the people in those seats: they tell nobody's feel, and
     while the tower stands they show no more than an eye can see.
     """
 
@@ -137,23 +137,25 @@ class Crew:
         self._game, self._players = game, players
         self._simulated = game.scenario.physics.engine != "ideal"
         self._frames: list[Frame] = []
-        self._eye: Eye | None = None
-        self._filmed = 0
+        self._player_view: PlayerView | None = None
+        self._animated = 0
         start = game.frame()
         if self._simulated:
             game.on_frame = self._frames.append
             if players is not None:
                 layers = [position.layer for position, _ in game.tower.items()]
-                self._eye = Eye(start, layers, game.scenario.blocks.height_mm)
-                start = self._eye.see(start)
-        self.director = Director(game.tower, game.scenario, start)
+                self._player_view = PlayerView(start, layers, game.scenario.blocks.height_mm)
+                start = self._player_view.see(start)
+        self.animator = Animator(game.tower, game.scenario, start)
 
-    def catch_up(self) -> list[Shot]:
-        entries, self._filmed = self._game.log[self._filmed :], len(self._game.log)
+    def catch_up(self) -> list[Clip]:
+        entries, self._animated = self._game.log[self._animated :], len(self._game.log)
         with_feel = self._players is None
-        return [self.director.shoot(one, self._take(one), with_feel=with_feel) for one in entries]
+        return [
+            self.animator.animate(one, self._frames_of(one), with_feel=with_feel) for one in entries
+        ]
 
-    def _take(self, entry: MoveRecord) -> list[Frame] | None:
+    def _frames_of(self, entry: MoveRecord) -> list[Frame] | None:
         if not self._simulated:
             return None
         if entry.move.kind == "fall":
@@ -162,10 +164,10 @@ class Crew:
             return []
         frames = [*self._frames, self._game.frame()]
         self._frames.clear()
-        if self._eye is None or entry.margin_mm is None:
+        if self._player_view is None or entry.margin_mm is None:
             return frames
-        if entry.move.kind == "place" and entry.position and self.director.held is not None:
-            self._eye.seat(self.director.held, entry.position.layer, frames[-1])
+        if entry.move.kind == "place" and entry.position and self.animator.held is not None:
+            self._player_view.placed(self.animator.held, entry.position.layer, frames[-1])
         if entry.move.kind == "probe" and entry.seat not in (self._players or ()):
             frames = frames[-1:]  # how far the block gave would tell what the prober felt
-        return [self._eye.see(frame) for frame in frames]
+        return [self._player_view.see(frame) for frame in frames]

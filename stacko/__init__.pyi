@@ -1,0 +1,35 @@
+from . import advice as advice
+from . import agents as agents
+from . import cards as cards
+from . import env as env
+from . import errors as errors
+from . import experiments as experiments
+from . import game as game
+from . import lab as lab
+from . import physics as physics
+from . import rules as rules
+from . import settings as settings
+from . import solver as solver
+from . import stability as stability
+from . import views as views
+from . import web as web
+from ._version import __version__ as __version__
+from .errors import StackoError as StackoError
+from .experiments import Results as Results
+from .experiments import load as load
+from .experiments import run as run
+from .game import Agent as Agent
+from .game import Game as Game
+from .game import Observation as Observation
+from .game import Record as Record
+from .game import Scenario as Scenario
+from .game import load_record as load_record
+from .game import load_scenario as load_scenario
+from .physics import Technique as Technique
+from .playing import play as play
+from .rules import Move as Move
+from .rules import Position as Position
+from .rules import Tower as Tower
+from .rules import parse_tower as parse_tower
+
+_IMPORTED_AT: float

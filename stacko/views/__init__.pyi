@@ -1,0 +1,14 @@
+from .plots.game import plot_game as plot_game
+from .plots.results import plot_causes as plot_causes
+from .plots.results import plot_failed_layers as plot_failed_layers
+from .plots.results import plot_hazard as plot_hazard
+from .plots.results import plot_survival as plot_survival
+from .plots.results import plot_sweep as plot_sweep
+from .plots.results import plot_win_rates as plot_win_rates
+from .plots.tower import plot_margins as plot_margins
+from .plots.tower import plot_support as plot_support
+from .plots.tower import plot_tower as plot_tower
+from .plots.tower import save_stability as save_stability
+from .plots.tower import stability_figure as stability_figure
+from .replay import Replay as Replay
+from .report.sections import write_report as write_report

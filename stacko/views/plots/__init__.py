@@ -1,0 +1,1 @@
+"""Matplotlib figures of a tower, of one game, and of many."""
