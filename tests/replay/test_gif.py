@@ -48,8 +48,8 @@ def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(scripted):
 
 def test_the_gif_warns_from_its_first_frame_to_its_last(scripted):
     record = scripted("R1 R2 R3\nG1 G2 G3", "pull 1a")
-    for hash_, warned in ((record.pose_hash, False), ("other", True)):
-        _, *frames = frames_of(Replay(replace(record, pose_hash=hash_)))
+    for layer, warned in ((record.failed_layer, False), (99, True)):
+        _, *frames = frames_of(Replay(replace(record, failed_layer=layer)))
         for frame in frames:
             banner = where(frame[-50:, : PANEL_SIZE[0]], "#FFD21F")
             assert (banner.mean() > 0.5) == warned
