@@ -1,20 +1,19 @@
 """Seating agents at a card game, and playing it out."""
 
-import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from stacko.agents.base_table import BaseTable
 from stacko.agents.names import agent_name, create_agent, one_to_a_seat
-from stacko.agents.table import PlayerLeftError
 from stacko.cards.game import AGENTS, FORGETTING, CardGame, stream
 from stacko.cards.moves import CardMove
 from stacko.cards.record import CardRecord
 from stacko.cards.scenario import CardScenario, load_scenario
-from stacko.errors import AgentError, IllegalMoveError, InputError
+from stacko.errors import IllegalMoveError
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
@@ -64,19 +63,19 @@ def _create(player: Any) -> Any:
     return agent_class(player)() if built_in else create_agent(player)
 
 
-class CardTable:
+class CardTable(BaseTable[CardMove]):
     """Asks agents for their moves, and makes them. By default the players are the scenario's."""
+
+    _parse = staticmethod(CardMove.parse)
 
     def __init__(self, game: CardGame, players: Sequence[Any] | None = None) -> None:
         self._game = game
-        self._names = game.scenario.players
-        self._people = {seat for seat, name in enumerate(self._names, 1) if name.lower() == "human"}
+        names = dict(enumerate(game.scenario.players, 1))
+        self._people = {seat for seat, name in names.items() if name.lower() == "human"}
         self._forget_uno = game.scenario.forget_uno
         self._catch_offered = False
-        self._agents = [_create(player) for player in one_to_a_seat(players or self._names)]
-        for seat, agent in enumerate(self._agents, 1):
-            if hasattr(agent, "reset"):
-                self._ask(seat, "reset", stream(game.seed, AGENTS, seat))
+        agents = dict(enumerate(map(_create, one_to_a_seat(players or game.scenario.players)), 1))
+        super().__init__(names, agents, partial(stream, game.seed, AGENTS))
 
     def advance(self) -> None:
         """Make one move: a catch, if one is open and wanted, or that of the seat to move."""
@@ -94,17 +93,14 @@ class CardTable:
 
     def _somebody_catches(self, offender: int) -> bool:
         current = self._game.round
-        for seat in other_seats(offender, current.direction, len(self._agents)):
-            if not hasattr(self._agents[seat - 1], "react"):
-                continue
-            answer = self._ask(seat, "react", current.observe(seat))
-            if answer is not None:
-                move = self._read(seat, answer)
-                if move.kind != "catch":
-                    raise self._blame(seat, f"reacted with {move}, not catch SEAT or None")
-                self._step(seat, move)
-                return True
-        return False
+        others = other_seats(offender, current.direction, len(self.agents))
+        if not (reaction := self._first_reaction(others, current.observe)):
+            return False
+        seat, move = reaction
+        if move.kind != "catch":
+            raise self._blame(seat, f"reacted with {move}, not catch SEAT or None")
+        self._step(seat, move)
+        return True
 
     def _forgets(self, seat: int) -> bool:
         if not self._forget_uno or seat in self._people:
@@ -123,7 +119,7 @@ class CardTable:
         except IllegalMoveError as error:
             if seat not in self._people:
                 raise self._blame(seat, f"returned an illegal move, {move}: {error}") from None
-            self._agents[seat - 1].try_again(str(error))
+            self.agents[seat].try_again(str(error))
         else:
             # A prompt leaves a catch open, and those who let it go are not asked again.
             self._catch_offered = self._catch_offered and move.kind == "prompt"
@@ -138,20 +134,4 @@ class CardTable:
     def _read(self, seat: int, answer: object) -> CardMove:
         if not isinstance(answer, CardMove | str):
             raise self._blame(seat, f"did not return a move, but {quoted(answer)}")
-        try:
-            return CardMove.parse(str(answer))
-        except InputError as error:
-            raise self._blame(seat, f"did not return a move: {error}") from None
-
-    def _ask(self, seat: int, method: str, given: object) -> Any:
-        try:
-            return getattr(self._agents[seat - 1], method)(given)
-        except (PlayerLeftError, KeyboardInterrupt):
-            raise
-        except BaseException as error:  # SystemExit and asyncio's CancelledError too
-            last = traceback.extract_tb(error.__traceback__)[-1]
-            fault = f"raised {type(error).__name__} in {method}: {error}"
-            raise self._blame(seat, f"{fault} ({last.filename}, line {last.lineno})") from error
-
-    def _blame(self, seat: int, fault: str) -> AgentError:
-        return AgentError(f"agent {self._names[seat - 1]} in seat {seat} {fault}")
+        return super()._read(seat, str(answer))

@@ -4,12 +4,10 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
+from stacko.array_types import Floats as Floats
 from stacko.rules import Block, Position, Tower
 from stacko.settings import BlockSettings
-
-Floats = NDArray[np.float64]
 
 _ALONG_X = (0.0, 0.0, 0.0, 1.0)
 _ALONG_Y = (0.0, 0.0, sqrt(0.5), sqrt(0.5))

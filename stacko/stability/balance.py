@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import SolverError
-from stacko.stability.arrangement import Arrangement, Floats, weights
+from stacko.stability.arrangement import Arrangement, weights
 from stacko.stability.contacts import TABLE, Integers, Points, find_contacts, from_above
 from stacko.stability.margins import margin_mm
 from stacko.stability.polygons import convex_hull

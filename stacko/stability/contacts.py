@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.rules import Position
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 
 Integers = NDArray[np.intp]
 Points = NDArray[np.complexfloating[Any, Any]]  # x + iy in mm, so that a turn is a product

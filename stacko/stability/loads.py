@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from stacko.stability.arrangement import Arrangement, Floats, weights
+from stacko.array_types import Floats
+from stacko.stability.arrangement import Arrangement, weights
 from stacko.stability.balance import Balance
 from stacko.stability.contacts import find_contacts, from_above
 

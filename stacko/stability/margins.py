@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from stacko.array_types import Floats
 from stacko.rules import Position
-from stacko.stability.arrangement import Arrangement, Floats, weights
+from stacko.stability.arrangement import Arrangement, weights
 from stacko.stability.contacts import Integers, find_contacts, from_above
 from stacko.stability.polygons import bearing_deg, convex_hull, depth_floors, depth_inside
 

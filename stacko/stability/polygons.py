@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from stacko.stability.arrangement import Floats
+from stacko.array_types import Floats
 from stacko.stability.contacts import Points
 
 _DECIMALS = 7  # of a millimetre: points closer than this differ only by rounding

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.spelling import counted
 from stacko.measured import MEASURED_COLUMNS, MeasuredBlocks
 from stacko.rules import Position
 from stacko.settings import BlockSettings
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 
 _TOLERANCE_SIGMAS = 3  # assumed: a factory rejects blocks further than this from nominal
 _LEAST_GAP_MM = 0.1  # the least that `blocks.gap_mm` may be

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from stacko.agents.skills import technique_for
 from stacko.agents.table import Table
+from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Scenario
 from stacko.physics import Technique
 from stacko.physics.engine import Style
 from stacko.rules import Move
 from stacko.rules.seats import other_seats
-from stacko.stability.arrangement import Floats
 from stacko.views.replay.animator import LiveAnimator
 from stacko.views.replay.clips import Clip
 from stacko.views.terminal.commentary import people_among

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from stacko.array_types import Floats
 from stacko.game import Felt, Observation
 from stacko.inputs.spelling import printable
 from stacko.rules import Position
 from stacko.rules.matching import in_reach
 from stacko.rules.tower import SLOT_LETTERS
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 from stacko.views.replay.clips import Clip, packed, table_as_dict
 from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of

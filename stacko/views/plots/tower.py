@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, replacing
 from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
-from stacko.stability.arrangement import Floats
 from stacko.stability.polygons import convex_hull
 from stacko.views import palette
 from stacko.views.stability_words import verdict, weakness

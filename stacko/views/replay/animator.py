@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.game import Game, MoveRecord, Scenario
 from stacko.physics import Frame, Technique
 from stacko.rules import State, Tower
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 from stacko.views.move_words import action_in_words, move_in_words
 from stacko.views.replay import drawn_moves
 from stacko.views.replay.clips import Clip

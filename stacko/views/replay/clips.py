@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from stacko.array_types import Floats
 from stacko.game import MoveRecord
 from stacko.rules import Block, State
-from stacko.stability.arrangement import Floats
 from stacko.views.replay.hands import Hand
 from stacko.views.replay.poses import blended
 

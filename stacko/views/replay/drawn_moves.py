@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics import Frame
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 from stacko.stability.margins import margin_mm
 from stacko.views.replay.poses import blended, poses_of, rotated, size_of
 

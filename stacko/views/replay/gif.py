@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor
 
-from stacko.stability.arrangement import Floats
+from stacko.array_types import Floats
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
 from stacko.views.replay.clips import Clip
 from stacko.views.replay.poses import size_of

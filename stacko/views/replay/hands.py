@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics import Technique
 from stacko.rules import Position
-from stacko.stability.arrangement import Floats
 from stacko.views.replay.poses import rotated
 
 Shape = Literal["pinch", "point", "flat"]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics import Frame
 from stacko.physics.engine import FRAMES_PER_S
-from stacko.stability.arrangement import Floats
 from stacko.views.replay.clips import Key
 from stacko.views.replay.hands import Hand
 from stacko.views.replay.poses import poses_of, shifts_mm

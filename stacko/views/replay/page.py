@@ -11,10 +11,10 @@ from importlib.resources.abc import Traversable
 from string import Template
 from typing import Any
 
+from stacko.array_types import Floats
 from stacko.rules import Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.settings import BlockSettings
-from stacko.stability.arrangement import Floats
 from stacko.views import palette
 from stacko.views.replay import hands
 from stacko.views.replay.poses import size_of

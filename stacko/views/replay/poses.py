@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics import Frame
 from stacko.settings import BlockSettings
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 
 
 def poses_of(source: Frame | Arrangement) -> Floats:

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from stacko.array_types import Floats
 from stacko.rules import Block
-from stacko.stability.arrangement import Floats
 from stacko.views import palette
 from stacko.views.replay import hands
 from stacko.views.replay.hands import Hand, Shape

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from stacko.array_types import Floats
 from stacko.game import Record
 from stacko.inputs.spelling import printable
 from stacko.rules import State
-from stacko.stability.arrangement import Floats
 from stacko.views.move_words import result_in_words
 from stacko.views.replay.clips import Clip
 

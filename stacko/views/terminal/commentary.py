@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from stacko.agents.table import PlayerQuitError, Table
+from stacko.agents.base_table import PlayerQuitError
+from stacko.agents.table import Table
 from stacko.game import Game, MoveRecord
 from stacko.inputs.spelling import printable
 from stacko.rules import State

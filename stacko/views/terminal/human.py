@@ -7,8 +7,8 @@ from typing import get_args
 
 import numpy as np
 
+from stacko.agents.base_table import PlayerLeftError, PlayerQuitError
 from stacko.agents.skills import technique_for
-from stacko.agents.table import PlayerLeftError, PlayerQuitError
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Decision, Observation
 from stacko.physics.engine import Style
