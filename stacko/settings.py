@@ -38,6 +38,10 @@ class BlockSettings(Section):
     width_sd_mm: float = Field(0.0, ge=0, le=5)
     mass_sd_g: float = Field(0.0, ge=0, le=250)
     measured: MeasuredBlocks | None = None
+    # How far one contact point sinks under a block's weight. None: about 1, or less if the tower
+    # is so tall that it would buckle.
+    give_um: float | None = Field(None, ge=0.02, le=10)
+    damping_ms: float = Field(8.0, ge=1, le=100)  # a contact's damping over its stiffness
 
     @field_validator("measured", mode="before")
     @classmethod
@@ -125,6 +129,6 @@ class HandSettings(Section):
 
 
 class PhysicsSettings(Section):
-    engine: Literal["pybullet", "ideal"] = "pybullet"
+    engine: Literal["pybullet", "rapier", "ideal"] = "pybullet"
     fidelity: Literal["standard", "reference"] = "standard"
     shortcuts: bool = True

@@ -16,6 +16,7 @@ from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import MAX_SEED, seed_or_random
+from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Move, Position, RuleOptions, Tower
 
@@ -68,7 +69,7 @@ def simulate_pulls(
 def check_simulation(draws: int, scenario: Scenario) -> None:
     if not 1 <= draws <= MAX_DRAWS:
         raise InputError(f"a simulation takes from 1 to {MAX_DRAWS} draws, not {draws}")
-    if scenario.physics.engine == "ideal":
+    if not abilities(scenario.physics).simulates:
         raise InputError("the ideal engine has no tolerances to draw, so nothing to simulate")
 
 

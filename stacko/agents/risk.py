@@ -9,6 +9,7 @@ from math import exp, log
 from typing import NamedTuple
 
 from stacko.game import Felt, Observation, Offset, Scenario
+from stacko.physics.abilities import abilities
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
 from stacko.stability.arrangement import slot_centre_mm
@@ -85,7 +86,7 @@ def pull_risks(observation: Observation) -> dict[Position, Risk]:
     """The risk of every safe block in reach, as one seat can judge it."""
     scenario, felt = observation.scenario, observation.felt
     found = situations(observation.tower, scenario, dict(observation.shifted))
-    if scenario.physics.engine == "ideal":
+    if not abilities(scenario.physics).simulates:
         return {at: NO_RISK if situation.margin > 0 else FATAL for at, situation in found}
     return {at: _knowing(situation.risk(), felt.get(at)) for at, situation in found}
 

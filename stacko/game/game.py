@@ -1,6 +1,7 @@
 """A game in progress, where the rules meet an engine. The caller drives it, move by move."""
 
 import hashlib
+from copy import deepcopy
 from dataclasses import replace
 from typing import Self
 
@@ -14,6 +15,7 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
+from stacko.physics.abilities import abilities
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
 from stacko.rules import Move, Position, State, Tower
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
@@ -21,7 +23,7 @@ from stacko.rules.objections import GAME_OVER, allowed
 from stacko.stability.arrangement import Arrangement
 
 # Each source of chance has a stream of its own. These numbers are part of what a seed means.
-_SHUFFLE, _TOLERANCES, _TREMOR, _DIE, _AGENTS = range(5)
+_SHUFFLE, _TOLERANCES, _TREMOR, _DIE, _AGENTS, _REDRAWN = range(6)
 _HANDS_OFF = frozenset({"colour", "switch", "uno"})
 _PLAIN = Technique()
 
@@ -48,6 +50,7 @@ class Game:
             scenario.physics,
             self._stream(_TOLERANCES),
             self._stream(_TREMOR),
+            scenario.version,
         )
         self._die: np.random.Generator | None = None
         self._ending: Ending = "unfinished"
@@ -58,7 +61,7 @@ class Game:
         self._margin_mm: float | None = self._engine.margin_mm()
         self._free_moves_left = scenario.limits.free_moves
         self._touches: list[tuple[tuple[Position, Touch], ...]] = [()] * self._state.players
-        self._always_square = scenario.physics.engine == "ideal"
+        self._always_square = not abilities(scenario.physics).simulates
         self._shifted: tuple[tuple[Position, Offset], ...] = ()
         self._look()
         self._reach_next_decision()
@@ -149,6 +152,23 @@ class Game:
         self._reach_next_decision()
         return entry
 
+    @checked
+    def copy(self, seed: int | None = None) -> Self:
+        """An independent game in exactly this state, as `copy.deepcopy` or a pickle would give.
+
+        Given a `seed`, the copy draws the hands' errors afresh from it. It has no `on_frame`.
+        A version 1 game on PyBullet is copied by playing it again, which takes as long.
+        """
+        self._require_open()
+        twin = deepcopy(self)
+        if seed is not None:
+            fresh = np.random.SeedSequence(seed_or_random(seed), spawn_key=(_REDRAWN,))
+            twin._engine.redraw_errors(fresh)
+        return twin
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)  # two games that shared a tower would corrupt each other
+
     def arrangement(self) -> Arrangement:
         """The true poses and sizes of the blocks in the tower, for analysis. No agent sees it."""
         self._require_open()
@@ -184,6 +204,7 @@ class Game:
             sim_seconds=sim_seconds,
             pose_hash=pose_hash,
             versions=dict(versions_used(self.scenario.physics.engine)),
+            rate_hz=self._engine.rate_hz,
         )
 
     def close(self) -> None:
@@ -230,8 +251,8 @@ class Game:
     def _handle(self, asked: Move, technique: Technique) -> MoveRecord:
         """Make a move with the hand, and let the rules follow what really happened."""
         before, engine = self._state, self._engine
-        if not self._free_moves_left and technique.give_up_mm is not None:
-            technique = replace(technique, give_up_mm=None)
+        if not self._free_moves_left:
+            technique = replace(technique, give_up_mm=None, give_up_n=None)
         position = asked.position if asked.slot is None else before.tower.landing(asked.slot)
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
@@ -250,6 +271,7 @@ class Game:
             float(effect.sway_mm),
             self._margin_mm,
             float(engine.sim_seconds),
+            effect.restless,
         )
         self.log.append(entry)
         if effect.fell:

@@ -14,6 +14,7 @@ from stacko.game.scenario import Scenario
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import TOWER_RECORD
 from stacko.inputs.files import PathLike, write_atomically
+from stacko.physics.abilities import ENGINES
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
 
@@ -54,6 +55,7 @@ class MoveRecord(NamedTuple):
     sway_mm: float = 0.0
     margin_mm: float | None = None  # after the move; None once the tower has fallen
     time_s: float = 0.0  # simulated time when the move ended
+    restless: bool = False  # the tower had neither stopped nor fallen after 5 s, and play went on
 
     @property
     def gave_up(self) -> bool:
@@ -94,6 +96,7 @@ class Record:
     sim_seconds: float
     pose_hash: str  # of the final poses: two games with the same hash agree to the last digit
     versions: Mapping[str, str]
+    rate_hz: int | None = None  # the simulation's step rate, if there is one and it was recorded
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -123,6 +126,7 @@ class Record:
             "sim_seconds": self.sim_seconds,
             "tower": str(self.tower),
             "moves": self.moves,
+            "rate_hz": self.rate_hz,
             "pose_hash": self.pose_hash,
             "settings": self.scenario.model_dump(mode="json"),
             "versions": dict(self.versions),
@@ -157,7 +161,7 @@ def versions_used(engine: str) -> dict[str, str]:
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
     }
-    for package in ("numpy", "pybullet") if engine == "pybullet" else ("numpy",):
+    for package in filter(None, ("numpy", ENGINES[engine].package)):
         try:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:

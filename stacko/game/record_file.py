@@ -43,6 +43,7 @@ class _StoredMove(_Stored):
     sway_mm: float
     margin_mm: float | None
     time_s: float
+    restless: bool = False
 
     def restored(self) -> MoveRecord:
         return MoveRecord(**dict(self))._replace(
@@ -73,6 +74,7 @@ class _StoredRecord(StoredMoves):
     sim_seconds: float
     pose_hash: str
     versions: dict[str, str]
+    rate_hz: int | None = None
 
 
 @checked

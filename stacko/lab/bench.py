@@ -7,11 +7,12 @@ from math import cos, isfinite, radians, sin
 import numpy as np
 
 from stacko.errors import InputError
+from stacko.physics.abilities import abilities
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, Solver, choose_solver, softness
 from stacko.physics.sim.tray import load_tray
-from stacko.physics.sim.world import World
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 
@@ -33,8 +34,10 @@ class Bench:
         most_softness: float,
     ) -> None:
         self.blocks, physics = blocks or BlockSettings(), physics or PhysicsSettings()
-        if physics.engine != "pybullet":
-            raise InputError(f'a simulation needs physics.engine = "pybullet": {physics.engine}')
+        if not abilities(physics).simulates:
+            raise InputError(
+                f"a simulation needs physics.engine to be pybullet or rapier: {physics.engine}"
+            )
         if not any(tower.items()):
             raise InputError("the tower has no blocks")
         if seed < 0:
@@ -46,17 +49,17 @@ class Bench:
     def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
         stack = Stack(self.start, solver or self.solver)
         try:
-            load_gently(stack.world)
+            load_gently(stack.scene)
             yield stack, settle(stack, AT_REST, PATIENCE_S)
         finally:
-            stack.world.close()
+            stack.scene.close()
 
 
-def load_gently(world: World) -> None:
+def load_gently(scene: Scene) -> None:
     """Bring the weight on by degrees, as building does. All at once, it would be a blow."""
     for stage in range(1, _LOADING_STAGES + 1):
-        world.set_gravity((0, 0, -GRAVITY * stage / _LOADING_STAGES))
-        world.run(world.steps_in(_LOADING_S / _LOADING_STAGES))
+        scene.set_gravity((0, 0, -GRAVITY * stage / _LOADING_STAGES))
+        scene.run(scene.steps_in(_LOADING_S / _LOADING_STAGES))
 
 
 def require_within(name: str, value: float, low: float, high: float) -> None:

@@ -8,11 +8,14 @@ import numpy as np
 
 from stacko.lab.bench import Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
-from stacko.physics.hand.grip import Clasp, Grip, Limits, Tremor, spot_of
+from stacko.physics.hand.clasp import Clasp, spot_of
+from stacko.physics.hand.flick.fingers import RigidPalm
+from stacko.physics.hand.flick.grip import Grip
+from stacko.physics.hand.limits import Limits, Tremor
 from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM, MOST_SOFTNESS, Solver, solver_for_game
-from stacko.physics.sim.world import World
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
@@ -24,7 +27,8 @@ _SIZE = np.array([_BLOCKS.length_mm, _BLOCKS.width_mm, _BLOCKS.height_mm]) * MM
 @contextmanager
 def _as_in_a_game(tower: Tower, blocks: BlockSettings) -> Iterator[Stack]:
     bench = Bench(tower, blocks, None, 0, MOST_SOFTNESS)
-    with bench.settled(_game_solver(tower)) as (stack, _):
+    with bench.settled(_game_solver(tower).without_sway()) as (stack, _):
+        stack.scene.use(_game_solver(tower))
         yield stack
 
 
@@ -43,7 +47,7 @@ def worst_support_share(tower: Tower) -> float:
         shares = []
         for layer in range(1, stack.height + 1):
             contacts = (
-                c for block in stack.blocks_in(layer, layer) for c in stack.world.contacts(block)
+                c for block in stack.blocks_in(layer, layer) for c in stack.scene.contacts(block)
             )
             support = sum(c.force * c.upward for c in contacts if c.upward > 0.5)
             shares.append(support / (GRAVITY * len(stack.blocks_in(layer))))
@@ -54,15 +58,17 @@ def pull_force_weights(tower: Tower, position: Position, *, braced: bool) -> flo
     """The steady force, in block weights, that slides a block lengthwise at 10 mm/s."""
     limits, steady = Limits(40 * GRAVITY, 10 * MM, 0), Tremor(0, np.random.default_rng(0))
     with _as_in_a_game(tower, EQUAL_BLOCKS) as stack:
-        world = stack.world
+        scene = stack.scene
         held = stack.blocks_in(position.layer + 1, position.layer + 1) if braced else []
-        brace = Clasp(world, {block: spot_of(world, block) for block in held}, limits, steady)
-        grip = Grip(world, stack.block_at[position], 0, 1, limits, steady)
+        brace = Clasp(
+            scene, RigidPalm(limits, steady), {block: spot_of(scene, block) for block in held}
+        )
+        grip = Grip(scene, stack.block_at[position], 0, 1, limits, steady)
         forces = []
-        for _ in range(world.steps_in(0.2)):
+        for _ in range(scene.steps_in(0.2)):
             grip.drive(limits.speed, limits.force)
             brace.hold()
-            world.step()
+            scene.step()
             forces.append(grip.force)
     return float(np.mean(forces[len(forces) // 2 :])) / GRAVITY
 
@@ -84,11 +90,11 @@ def _overhang_stands(steps: np.typing.NDArray[np.float64]) -> bool:
     centres[1:, 0] = np.cumsum(steps) * _SIZE[0]
     centres[:, 2] = (np.arange(count) + 5) * _SIZE[2]
     upright, sizes = np.tile([0.0, 0, 0, 1], (count, 1)), np.tile(_SIZE, (count, 1))
-    with closing(World(centres, upright, sizes, _BLOCKS.friction, Solver())) as world:
-        world.free_only(range(1, count))
-        load_gently(world)
-        world.run(world.steps_in(2.0))
-        return bool((centres[:, 2] - world.poses()[:, 2]).max() < _SIZE[2] / 2)
+    with closing(Scene(centres, upright, sizes, _BLOCKS.friction, Solver())) as scene:
+        scene.free_only(range(1, count))
+        load_gently(scene)
+        scene.run(scene.steps_in(2.0))
+        return bool((centres[:, 2] - scene.poses()[:, 2]).max() < _SIZE[2] / 2)
 
 
 def energy_gain_mm(tower: Tower) -> float:
@@ -98,29 +104,29 @@ def energy_gain_mm(tower: Tower) -> float:
     watched from when it is let go, so it has a real sway to lose.
     """
     bench = Bench(tower, _BLOCKS, None, 0, MOST_SOFTNESS)
-    with closing(Stack(bench.start, _game_solver(tower)).world) as world:
-        peaks = [_energy(world)]
+    with closing(Stack(bench.start, _game_solver(tower)).scene) as scene:
+        peaks = [_energy(scene)]
         for _ in range(10):
             energies = []
             for _ in range(25):
-                world.run(world.steps_in(0.02))
-                energies.append(_energy(world))
+                scene.run(scene.steps_in(0.02))
+                energies.append(_energy(scene))
             peaks.append(max(energies))
     gain = max(0.0, *(after - before for before, after in pairwise(peaks)))
-    return gain / (GRAVITY * len(world.sizes)) / MM
+    return gain / (GRAVITY * len(scene.sizes)) / MM
 
 
-def _energy(world: World) -> float:
+def _energy(scene: Scene) -> float:
     total = 0.0
-    for block, size in enumerate(world.sizes):
-        (centre, turn), (velocity, spin) = world.pose(block), world.velocity(block)
+    for block, size in enumerate(scene.sizes):
+        (centre, turn), (velocity, spin) = scene.pose(block), scene.velocity(block)
         inertias = ((size**2).sum() - size**2) / 12
         total += GRAVITY * centre[2] + float(np.dot(velocity, velocity)) / 2
         total += float(inertias @ (np.array(axes(turn)) @ spin) ** 2) / 2
-        for contact in world.contacts(block):
+        for contact in scene.contacts(block):
             if contact.other < block and contact.depth > 0:
                 # A spring holds no more than it pushes with: just after a knock, that is less
                 # than its depth would suggest.
-                spring = min(contact.force, world.solver.contact_stiffness * contact.depth)
+                spring = min(contact.force, scene.solver.contact_stiffness * contact.depth)
                 total += spring * contact.depth / 2
     return total

@@ -49,27 +49,27 @@ def push(
 
 
 def _advance_finger(stack: Stack, pushed: list[int], direction: tuple[float, float]) -> float:
-    world, (x, y) = stack.world, direction
-    starts = [world.pose(block)[0] for block in pushed]
+    scene, (x, y) = stack.scene, direction
+    starts = [scene.pose(block)[0] for block in pushed]
     travel, gauge, peak, step = 0.0, 0.0, 0.0, 0
     while travel < 2 * stack.settings.length_mm * MM:
-        if step % world.steps_in(LOOK_S) == 0 and stack.has_fallen():
+        if step % scene.steps_in(LOOK_S) == 0 and stack.has_fallen():
             break
-        creeping = step * world.dt < _CREEP_S
-        speed = MM * (2 * _CREEP_MM * step * world.dt / _CREEP_S**2 if creeping else _SHOVE_MM_S)
-        travel += speed * world.dt
+        creeping = step * scene.dt < _CREEP_S
+        speed = MM * (2 * _CREEP_MM * step * scene.dt / _CREEP_S**2 if creeping else _SHOVE_MM_S)
+        travel += speed * scene.dt
         total = 0.0
         for block, start in zip(pushed, starts, strict=True):
-            centre, velocity = world.pose(block)[0], world.velocity(block)[0]
+            centre, velocity = scene.pose(block)[0], scene.velocity(block)[0]
             dent = travel - (centre[0] - start[0]) * x - (centre[1] - start[1]) * y
             closing = speed - velocity[0] * x - velocity[1] * y
             if dent > 0:
                 force = max(0.0, _PAD_STIFFNESS * dent + _PAD_DAMPING * closing)
-                world.push(block, (force * x, force * y, 0.0), centre)
+                scene.push(block, (force * x, force * y, 0.0), centre)
                 total += force
         if creeping:
-            gauge += (total - gauge) * world.dt / _GAUGE_S
+            gauge += (total - gauge) * scene.dt / _GAUGE_S
             peak = max(peak, gauge)
-        world.step()
+        scene.step()
         step += 1
     return peak

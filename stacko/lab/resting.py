@@ -1,12 +1,19 @@
 """Leave a tower alone, and see whether it stays put."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, require_within
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import MM, MOST_SOFTNESS, REFERENCE_REFINEMENT, Solver
+from stacko.physics.sim.timestep import (
+    MM,
+    MOST_SOFTNESS,
+    REFERENCE_REFINEMENT,
+    Solver,
+    static_solver,
+)
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
 from stacko.stability import Arrangement, stands
@@ -55,21 +62,23 @@ def rest(
 
 def _ever_more_exact(first: Solver) -> list[Solver]:
     """Friction is solved afresh at each step, so too few iterations can let a loose block walk."""
-    solvers = [first, Solver(first.refinement, _MORE_ITERATIONS)]
+    solvers = [first, replace(first, iterations=_MORE_ITERATIONS)]
     while solvers[-1].refinement < REFERENCE_REFINEMENT:
-        solvers.append(Solver(2 * solvers[-1].refinement, _MORE_ITERATIONS))
+        solvers.append(static_solver(2 * solvers[-1].refinement, _MORE_ITERATIONS, first.engine))
     return solvers
 
 
 def _watch(stack: Stack, bench: Bench, seconds: float, tries: int) -> RestResult:
-    world, built = stack.world, bench.start.centres_mm * MM
+    scene, built = stack.scene, bench.start.centres_mm * MM
     settled = stack.centres()
     drift = farthest_mm(settled, built) if stack.has_fallen() else 0.0
-    end = world.steps + round(seconds / world.dt)
-    while world.steps < end and not stack.has_fallen():
-        world.run(min(world.steps_in(LOOK_S), end - world.steps))
+    left = round(seconds / scene.dt)
+    while left and not stack.has_fallen():
+        steps = min(scene.steps_in(LOOK_S), left)
+        scene.run(steps)
+        left -= steps
         drift = max(drift, farthest_mm(stack.centres(), settled))
     fell = stack.has_fallen()
     lean = farthest_mm(settled[:, :2], built[:, :2])
-    fell_after_s = world.time_s if fell else None
-    return RestResult(fell, drift, lean, fell_after_s, world.solver.rate_hz, tries)
+    fell_after_s = scene.time_s if fell else None
+    return RestResult(fell, drift, lean, fell_after_s, scene.solver.rate_hz, tries)

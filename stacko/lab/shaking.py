@@ -53,7 +53,7 @@ def shake(
             if not stack.has_fallen():
                 _shake_stage(stack, direction, frequency_hz, cycles, level, next_level)
                 level = next_level
-        stack.world.set_gravity((0, 0, -GRAVITY))
+        stack.scene.set_gravity((0, 0, -GRAVITY))
         fell = settle(stack, AT_REST, PATIENCE_S) == "fell"
     return ShakeResult(fell, level / g_per_mm, frequency_hz, level)
 
@@ -74,11 +74,11 @@ def _shake_stage(
     to_g: float,
 ) -> None:
     """Seen from the table, its acceleration is a sideways gravity. One cycle fades it in."""
-    world = stack.world
-    for step in range(world.steps_in(cycles / frequency_hz)):
-        phase = step * world.dt * frequency_hz
+    scene = stack.scene
+    for step in range(scene.steps_in(cycles / frequency_hz)):
+        phase = step * scene.dt * frequency_hz
         sideways = GRAVITY * (from_g + (to_g - from_g) * min(phase, 1)) * sin(tau * phase)
-        world.set_gravity((direction[0] * sideways, direction[1] * sideways, -GRAVITY))
-        world.step()
-        if step % world.steps_in(LOOK_S) == 0 and stack.has_fallen():
+        scene.set_gravity((direction[0] * sideways, direction[1] * sideways, -GRAVITY))
+        scene.step()
+        if step % scene.steps_in(LOOK_S) == 0 and stack.has_fallen():
             return

@@ -46,17 +46,17 @@ def tilt(
 
 def tilt_until_it_falls(stack: Stack, direction_deg: float) -> TiltResult:
     x, y = heading(direction_deg)
-    world = stack.world
-    angle, paused_s, at_rest = 0.0, 0.0, world.poses()
+    scene = stack.scene
+    angle, paused_s, at_rest = 0.0, 0.0, scene.poses()
     moving_mm = _MOVING_MM_S * _LOOK_S
     while angle < 90 and not stack.has_fallen():
         before = stack.centres()
         downhill, down = sin(radians(angle)) * GRAVITY, cos(radians(angle)) * GRAVITY
-        world.set_gravity((x * downhill, y * downhill, -down))
-        world.run(world.steps_in(_LOOK_S))
+        scene.set_gravity((x * downhill, y * downhill, -down))
+        scene.run(scene.steps_in(_LOOK_S))
         moved_mm = farthest_mm(stack.centres(), before)
         if moved_mm < moving_mm:
-            paused_s, at_rest = 0.0, world.poses()
+            paused_s, at_rest = 0.0, scene.poses()
             angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
         elif _has_slid(stack, at_rest):
             return TiltResult(True, angle, direction_deg, slid=True)
@@ -69,7 +69,7 @@ def tilt_until_it_falls(stack: Stack, direction_deg: float) -> TiltResult:
 
 def _has_slid(stack: Stack, at_rest: Floats) -> bool:
     """Whether blocks have gone far, and farther than their turning can explain."""
-    poses = stack.world.poses()
+    poses = stack.scene.poses()
     moved = farthest_mm(poses[:, :3], at_rest[:, :3])
     leans = [2 * np.hypot(rows[:, 3], rows[:, 4]) for rows in (poses, at_rest)]
     reach = max(stack.height * stack.settings.height_mm, stack.settings.length_mm)

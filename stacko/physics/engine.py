@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol, get_args
 import numpy as np
 
 from stacko.errors import InputError
+from stacko.physics.abilities import abilities
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 from stacko.stability.arrangement import Arrangement, Floats
@@ -24,6 +25,8 @@ FARTHEST_OFFSET_MM = 10.0
 class Technique:
     """How a move is made. The hand's limits apply whatever is asked for here.
 
+    A pull with neither `give_up_mm` nor `give_up_n` is forced, whatever it does to the tower.
+
     `push` and `tap` move a block lengthwise, smoothly or in short knocks. `slide` draws a side
     block out sideways, and `swing` turns it out about one end; a centre block cannot go that way,
     and is tapped instead.
@@ -32,8 +35,9 @@ class Technique:
     style: Style = "push"
     direction: Literal[1, -1] = 1  # towards +x or +y, or the other way; a swing's leading end
     speed_mm_s: float | None = None  # None: the hand's fastest to pull, and gently to place
-    give_up_mm: float | None = None  # how far the layer above may follow; None forces the pull
+    give_up_mm: float | None = None  # how far the layer above may follow; None for any distance
     offset_mm: float = 0.0  # placing: how far from centred, along the block's length
+    give_up_n: float | None = None  # the resistance at which the pull is given up; None for any
 
     def __post_init__(self) -> None:
         if self.style not in get_args(Style):
@@ -44,6 +48,8 @@ class Technique:
             _require_within("speed_mm_s", self.speed_mm_s, SLOWEST_MM_S, 1e6)
         if self.give_up_mm is not None:
             _require_within("give_up_mm", self.give_up_mm, 0.05, 1000)
+        if self.give_up_n is not None:
+            _require_within("give_up_n", self.give_up_n, 0.001, 1000)
         _require_within("offset_mm", self.offset_mm, -FARTHEST_OFFSET_MM, FARTHEST_OFFSET_MM)
 
 
@@ -70,6 +76,7 @@ class Effect(NamedTuple):
     force_n: float = 0.0  # the greatest force that the hand put on the tower
     sway_mm: float = 0.0  # the farthest that the top of the tower moved
     failed_layer: int | None = None  # after a fall: the layer that stopped carrying
+    restless: bool = False  # it had neither stopped nor fallen when the wait ran out
 
 
 class Frame(NamedTuple):
@@ -88,13 +95,21 @@ FRAMES_PER_S = 100
 class Engine(Protocol):
     """A tower and the hands that touch it. It knows no rules, and trusts its caller's moves.
 
-    Watching through `on_frame` never changes what happens.
+    Watching through `on_frame` never changes what happens. Between moves, a deep copy or a pickle
+    is exact and independent, and has no watcher.
     """
 
     on_frame: OnFrame | None
 
     @property
     def sim_seconds(self) -> float: ...
+
+    @property
+    def rate_hz(self) -> int | None:
+        """The steps in a simulated second, when every block is integrated."""
+
+    def redraw_errors(self, seed: np.random.SeedSequence) -> None:
+        """Take the hands' errors from this seed from now on."""
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
 
@@ -125,12 +140,15 @@ def create_engine(
     physics: PhysicsSettings,
     tolerance_seed: np.random.SeedSequence,
     tremor_seed: np.random.SeedSequence,
+    version: int = 2,
 ) -> Engine:
     """Build and settle a tower. Raises InputError if it does not stand by itself."""
-    if physics.engine == "ideal":
+    if not abilities(physics).simulates:
         from stacko.physics.ideal import IdealEngine
 
         return IdealEngine(tower, blocks)
+    from stacko.physics.replayed import ReplayedEngine
     from stacko.physics.rigid import RigidEngine
 
-    return RigidEngine(tower, blocks, hand, physics, tolerance_seed, tremor_seed)
+    kind = ReplayedEngine if version == 1 and abilities(physics).has_version_1 else RigidEngine
+    return kind(tower, blocks, hand, physics, tolerance_seed, tremor_seed, version)

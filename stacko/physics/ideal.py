@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class IdealEngine:
     Technique makes no difference, every block feels loose, and no time passes.
     """
 
-    sim_seconds = 0.0
+    sim_seconds, rate_hz = 0.0, None
 
     def __init__(self, tower: Tower, settings: BlockSettings) -> None:
         self.on_frame: OnFrame | None = None
@@ -50,6 +51,12 @@ class IdealEngine:
         self._margin_mm, weakest = self._weakest_joint()
         if self._margin_mm <= 0:
             raise InputError(f"the tower does not stand by itself: layer {weakest} cannot carry it")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"on_frame": None}
+
+    def redraw_errors(self, seed: np.random.SeedSequence) -> None:
+        """Perfect hands make none."""
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         return _TOUCHED

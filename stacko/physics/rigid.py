@@ -1,24 +1,28 @@
-"""The PyBullet engine: a rigid-body tower, and hands that move its blocks by force."""
+"""The engine of a rigid-body tower, and of hands that move its blocks by force."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from stacko.errors import InputError
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.grip import Limits
-from stacko.physics.hand.placing import place
-from stacko.physics.hand.pulling import probe, pull
-from stacko.physics.hand.straightening import straighten
+from stacko.physics.hand.flick import FlickHand
+from stacko.physics.hand.human import HumanHand
+from stacko.physics.hand.protocol import Hand
 from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
+from stacko.physics.sim.timestep import solver_for_game
 from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.version1 import Freezing, LastingScene, Unfrozen
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 from stacko.stability.arrangement import Arrangement
 
+_HANDS: dict[str, type[Hand]] = {"human": HumanHand, "flick": FlickHand}
 _TUMBLE_S = 4.0
 _LYING_STILL_MM = 0.05
 
@@ -32,23 +36,31 @@ class RigidEngine:
         physics: PhysicsSettings,
         tolerance_seed: np.random.SeedSequence,
         tremor_seed: np.random.SeedSequence,
+        version: int = 2,
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed))
         _require_strength(hand, blocks, len(start.positions))
-        self._stack = stack = Stack(start, solver_for_game(tower, blocks, hand, physics))
+        self._hand = _HANDS[hand.model](hand, blocks, np.random.default_rng(tremor_seed))
+        solver = solver_for_game(tower, blocks, hand, physics, version)
+        solver = replace(solver, rate_hz=max(solver.rate_hz, self._hand.coarsest_hz))
+        self.rate_hz = solver.rate_hz
+        self._stack = stack = Stack(start, solver, Scene if solver.version > 1 else LastingScene)
         self._camera = Camera(stack)
-        self._tremor_rng = np.random.default_rng(tremor_seed)
-        force = hand.max_force_n / blocks.weight_n * GRAVITY
-        self._limits = Limits(force, hand.max_speed_mm_s * MM, hand.tremor_mm * MM)
         self._in_hand: int | None = None
         self._tumbled_s = 0.0
-        if NoShortcuts(stack).settle(stack.world.run) == "fell":
+        self._shortcuts = NoShortcuts(stack) if solver.version > 1 else Unfrozen(stack)
+        if self._shortcuts.settle_new_tower() == "fell":
             self.close()
             raise InputError(
                 "the starting tower falls before anyone touches it "
                 f"(layer {stack.failed_layer()} does not carry)"
             )
-        self._shortcuts = Shortcuts(stack) if physics.shortcuts else NoShortcuts(stack)
+        stack.scene.pause()
+        if physics.shortcuts:
+            coarsest_hz = self._hand.coarsest_hz
+            self._shortcuts = (
+                Shortcuts(stack, coarsest_hz) if solver.version > 1 else Freezing(stack)
+            )
 
     @property
     def on_frame(self) -> OnFrame | None:
@@ -60,27 +72,30 @@ class RigidEngine:
 
     @property
     def sim_seconds(self) -> float:
-        return round(self._stack.world.time_s - self._tumbled_s, 6)
+        return round(self._stack.scene.time_s - self._tumbled_s, 6)
 
     def _action(self) -> Action:
-        return Action(self._stack, self._shortcuts, self._camera, self._limits, self._tremor_rng)
+        return Action(self._stack, self._shortcuts, self._camera, self._hand.beat_s)
+
+    def redraw_errors(self, seed: np.random.SeedSequence) -> None:
+        self._hand.rng = np.random.default_rng(seed)
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return probe(self._action(), position, technique, two_handed)
+        return self._hand.probe(self._action(), position, technique, two_handed)
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         block = self._stack.block_at[position]
-        effect = pull(self._action(), position, technique, two_handed)
+        effect = self._hand.pull(self._action(), position, technique, two_handed)
         self._in_hand = None if effect.gave_up else block
         return effect
 
     def place(self, position: Position, technique: Technique) -> Effect:
         block, self._in_hand = self._in_hand, None
         assert block is not None, "the rules allow no placing with an empty hand"
-        return place(self._action(), block, position, technique)
+        return self._hand.place(self._action(), block, position, technique)
 
     def straighten(self, two_handed: bool) -> Effect:
-        return straighten(self._action(), two_handed)
+        return self._hand.straighten(self._action(), two_handed)
 
     def arrangement(self) -> Arrangement:
         return self._stack.arrangement()
@@ -92,19 +107,20 @@ class RigidEngine:
         return self._camera.frame()
 
     def play_out(self) -> None:
-        stack, world = self._stack, self._stack.world
+        stack, scene = self._stack, self._stack.scene
         dropped = [] if self._camera.held or self._in_hand is None else [self._in_hand]
         self._shortcuts.free_all(*dropped)
-        start_s = world.time_s
-        while world.time_s - start_s < _TUMBLE_S:
+        start_s = scene.time_s
+        while scene.time_s - start_s < _TUMBLE_S:
             before = stack.centres()
-            self._camera.run(world.steps_in(2 * LOOK_S))
+            self._camera.run(scene.steps_in(2 * LOOK_S))
             if farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
                 break
-        self._tumbled_s += world.time_s - start_s
+        self._tumbled_s += scene.time_s - start_s
+        scene.pause()
 
     def close(self) -> None:
-        self._stack.world.close()
+        self._stack.scene.close()
 
 
 def _require_strength(hand: HandSettings, blocks: BlockSettings, count: int) -> None:

@@ -1,5 +1,6 @@
 """The settings over which the simulator has been checked. docs/validation.md has the studies."""
 
+from stacko.physics.abilities import abilities
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 _RANGES = {
@@ -20,7 +21,7 @@ def outside_validated_range(
     blocks: BlockSettings, hand: HandSettings, physics: PhysicsSettings
 ) -> list[str]:
     """A sentence for each setting at which `standard` has not been compared with `reference`."""
-    if physics.engine != "pybullet":
+    if not abilities(physics).simulates:
         return []
     sentences = []
     for key, (low, high) in _RANGES.items():

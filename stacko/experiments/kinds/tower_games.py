@@ -13,12 +13,15 @@ from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
+from stacko.physics.abilities import abilities
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
 
 _IDEAL_IGNORES = (
+    "blocks.damping_ms",
     "blocks.friction",
+    "blocks.give_um",
     "blocks.height_mm",
     "blocks.height_sd_mm",
     "blocks.length_sd_mm",
@@ -80,19 +83,19 @@ class TowerGames:
     )
 
     def ignored_by(self, scenario: Scenario, key: str) -> str | None:
-        is_ideal = scenario.physics.engine == "ideal"
+        is_ideal = not abilities(scenario.physics).simulates
         return "the ideal engine" if is_ideal and key.startswith(_IDEAL_IGNORES) else None
 
     def cautions(self, scenario: Scenario) -> list[str]:
         return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)
 
     def versions(self, scenarios: Sequence[Scenario]) -> dict[str, str]:
-        engines = {scenario.physics.engine for scenario in scenarios}
-        return dict(versions_used("pybullet" if "pybullet" in engines else "ideal"))
+        engines = sorted({scenario.physics.engine for scenario in scenarios})
+        return {key: value for engine in engines for key, value in versions_used(engine).items()}
 
     def time_limit_s(self, scenario: Scenario) -> float:
         physics, start = scenario.physics, scenario.tower.start
-        if physics.engine == "ideal":
+        if not abilities(physics).simulates:
             return 60
         layers = len(start.splitlines()) if start else scenario.tower.layers
         factors = (
@@ -100,8 +103,7 @@ class TowerGames:
             max(1, 600 / scenario.hand.max_speed_mm_s),
             1 if scenario.hand.model == "flick" else 3,
             10 if physics.fidelity == "reference" else 1,
-            # Another engine is not counted on to have shortcuts.
-            1 if physics.shortcuts and physics.engine == "pybullet" else 10,
+            1 if physics.shortcuts and abilities(physics).merges else 10,
         )
         return 300 * prod(factors)  # the quickest game of 15 layers takes about 2.5 s
 
@@ -130,7 +132,7 @@ class TowerGames:
     def record(
         self, scenario: Scenario, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
     ) -> Record:
-        on_bullet = scenario.physics.engine == "pybullet"
+        used = versions_used(scenario.physics.engine)
         return record_from_dict(
             row
             | {
@@ -140,7 +142,7 @@ class TowerGames:
                 "settings": scenario,
                 "moves": [move["move"] for move in moves],
                 "log": [_log_entry(move) for move in moves],
-                "versions": {k: v for k, v in versions.items() if on_bullet or k != "pybullet"},
+                "versions": {k: v for k, v in versions.items() if k in used},
             },
             f"game {row['game']}",
         )

@@ -1,5 +1,7 @@
 """Frames for whoever watches a game. Nothing here changes what happens."""
 
+from typing import Any
+
 import numpy as np
 
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
@@ -20,32 +22,34 @@ class Camera:
         self.held: tuple[int, Floats] | None = None  # a block clear of the tower, and its pose
         self._stack = stack
         self._carried_s = 0.0
-        self._interval = stack.world.steps_in(1 / FRAMES_PER_S)
-        self._last_step = 0
+        self._last_shot_s = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"on_frame": None}
 
     def frame(self) -> Frame:
-        poses = self._stack.world.poses().copy()
+        poses = self._stack.scene.poses().copy()
         touched = self.touched
         if self.held:
             block, poses[block] = self.held[0], self.held[1]
             touched = [[block]]
         centres = poses[:, :3] / MM
         hands: list[Point] = [tuple(centres[blocks].mean(axis=0).tolist()) for blocks in touched]
-        time_s = self._stack.world.time_s + self._carried_s
+        time_s = self._stack.scene.time_s + self._carried_s
         return Frame(time_s, centres, poses[:, 3:], tuple(hands))
 
     def shoot_if_due(self) -> None:
-        steps = self._stack.world.steps
-        if self.on_frame and steps - self._last_step >= self._interval:
-            self._last_step = steps
+        time_s = self._stack.scene.time_s
+        if self.on_frame and (time_s - self._last_shot_s) * FRAMES_PER_S > 0.999:
+            self._last_shot_s = time_s
             self.on_frame(self.frame())
 
     def run(self, steps: int) -> None:
-        """Advance the world with no hand on it."""
-        world = self._stack.world
-        chunk = self._interval // 2 if self.on_frame else steps
+        """Advance the scene with no hand on it."""
+        scene = self._stack.scene
+        chunk = scene.steps_in(0.5 / FRAMES_PER_S) if self.on_frame else steps
         for done in range(0, steps, chunk):
-            world.run(min(chunk, steps - done))
+            scene.run(min(chunk, steps - done))
             self.shoot_if_due()
 
     def show_carry(self, block: int, end: Floats) -> None:

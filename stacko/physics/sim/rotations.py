@@ -2,7 +2,10 @@
 
 from math import atan2, cos, pi, sin
 
+import numpy as np
+
 from stacko.physics.sim.world import Quaternion, Vector
+from stacko.stability.arrangement import Floats
 
 
 def axes(quaternion: Quaternion) -> tuple[Vector, Vector, Vector]:
@@ -27,6 +30,32 @@ def turned(quaternion: Quaternion, angle: float) -> Quaternion:
     return (x * c + y * s, y * c - x * s, z * c + w * s, w * c - z * s)
 
 
+def turn_between(start: Quaternion, end: Quaternion) -> Vector:
+    """The small rotation from one to the other, as a vector in the world's frame."""
+    (a, b, c, d), (x, y, z, w) = start, end
+    twice = 2.0 if w * d + x * a + y * b + z * c >= 0 else -2.0
+    return (
+        twice * (x * d - w * a - y * c + z * b),
+        twice * (y * d - w * b - z * a + x * c),
+        twice * (z * d - w * c - x * b + y * a),
+    )
+
+
 def wrapped(angle: float) -> float:
     """The same angle, between -pi and pi."""
     return (angle + pi) % (2 * pi) - pi
+
+
+def quaternion_of(matrix: Floats) -> Floats:
+    """The turn that takes x, y and z to a rotation matrix's columns."""
+    (a, b, c), (d, e, f), (g, h, i) = matrix.tolist()
+    products = np.array(  # four times each pair of its parts; the longest row is the most exact
+        [
+            [1 + a - e - i, b + d, c + g, h - f],
+            [b + d, 1 - a + e - i, f + h, c - g],
+            [c + g, f + h, 1 - a - e + i, d - b],
+            [h - f, c - g, d - b, 1 + a + e + i],
+        ]
+    )
+    row: Floats = products[products.diagonal().argmax()]
+    return row / np.linalg.norm(row)

@@ -10,6 +10,11 @@ from stacko.physics.sim.timestep import MM
 from stacko.stability.arrangement import Floats
 
 LOOK_S = 0.025
+# A sway is stopped once it has less than this share of the energy that would tip any part.
+_ENERGY_SHARE = 0.2
+_GLANCES_PER_LOOK = 3
+_FAINT_ENERGY = 0.1  # of a few blocks at 2 mm/s: not worth weighing
+
 Outcome = Literal["rest", "fell", "restless"]
 
 
@@ -31,12 +36,12 @@ def settle(
     run: Callable[[int], None] | None = None,
 ) -> Outcome:
     """Integrate until no block strays from where it was, or one falls, or patience runs out."""
-    world = stack.world
-    run = run or world.run
+    scene = stack.scene
+    run = run or scene.run
     looks_needed = round(stillness.for_s / LOOK_S)
     recent = [stack.centres()]
     for _ in range(round(patience_s / LOOK_S)):
-        run(world.steps_in(LOOK_S))
+        run(scene.steps_in(LOOK_S))
         if stack.has_fallen():
             return "fell"
         now = stack.centres()
@@ -44,3 +49,28 @@ def settle(
             return "rest"
         recent = [*recent, now][-looks_needed:]
     return "restless"
+
+
+def calming(
+    stack: Stack, run: Callable[[int], None], tipping_energy: Callable[[], float]
+) -> Callable[[int], None]:
+    """Wrap `run` so that it stops a harmless sway as it passes through its middle.
+
+    There the sway's energy is all in motion, so it can be weighed against what a fall needs.
+    An untouched tower gains none, so one that is far short of it would only have rung down.
+    """
+    scene, last_energy = stack.scene, 0.0
+
+    def run_and_calm(steps: int) -> None:
+        nonlocal last_energy
+        for glance in range(_GLANCES_PER_LOOK):
+            before, count = stack.centres(), (steps + glance) // _GLANCES_PER_LOOK
+            run(count)
+            moved = (stack.centres() - before) ** 2 * scene.masses[:, None]
+            energy = moved.sum() / (count * scene.dt) ** 2 / 2
+            if _FAINT_ENERGY < energy < last_energy < _ENERGY_SHARE * tipping_energy():
+                scene.halt()
+                energy = 0.0
+            last_energy = energy
+
+    return run_and_calm

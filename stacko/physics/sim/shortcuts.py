@@ -1,57 +1,75 @@
 """Which blocks a move needs integrated, and when the tower may be called settled.
 
-A frozen block cannot fall, so each freeze states why that block would not have moved, and ends
-when the reason does. Freezing takes energy out and never puts any in, and the contact springs keep
-their forces through it, so it cannot cause a collapse either.
+A frozen block cannot fall and a merged joint cannot open, so each shortcut states why that would
+not have happened, and ends when the reason does. Neither puts energy in, and the contact springs
+keep their depths through both, so a shortcut cannot cause a collapse either.
 """
 
 from collections.abc import Callable
-from math import sqrt
+from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
-from stacko.physics.hand.grip import Grip
-from stacko.physics.sim.settling import Outcome, Stillness, settle
+from stacko.physics.abilities import ENGINES
+from stacko.physics.sim.joints import Joints, joints_of
+from stacko.physics.sim.settling import Outcome, Stillness, calming, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.stability.arrangement import Floats
 
-AT_REST = Stillness(within_mm=0.05, for_s=0.05)
-_PATIENCE_S = 5.0
+PATIENCE_S = 5.0
 
-# So near to its edge, a tower starts to fall too slowly to be seen in 50 ms.
+# So near to its edge, a tower starts to fall too slowly to be seen in a tenth of a second.
 _PRECARIOUS_MM = 2.0
 _SURELY_AT_REST = Stillness(within_mm=0.02, for_s=0.5)
 
 # No shortcut is taken unless every centre of mass is this far inside its support.
-_STURDY_MM = 4.0
+STURDY_MM = 4.0
 
 # A part that rocks on an edge 4 mm from its centre of mass moves farther than this in 50 ms, even
 # as it turns back. What is left is elastic sway, with a small share of the energy needed to tip.
-_NEARLY_AT_REST = Stillness(within_mm=0.15, for_s=0.05)
-_PARTIAL_PATIENCE_S = 0.25
+NEARLY_AT_REST = Stillness(within_mm=0.15, for_s=0.05)
+_MERGED_PATIENCE_S = 1.5
 
 # A layer is integrated again once the centre of mass that it carries has shifted this far, so that
 # it can lean on to another block as a real one would.
-_SHIFT_MM = 2.0
+SHIFT_MM = 2.0
 
-# Frozen layers wake at this share of the impulse that would tip them: 6% of the energy.
-_IMPULSE_SHARE = 0.25
-_CLAMPED = 1.25
+# A frozen tower wakes at this share of the impulse that would tip it: 6% of the energy. A force
+# under half of what opens a joint does not count, since even a sudden one at most doubles.
+IMPULSE_SHARE = 0.25
+_STEADY_SHARE = 0.5
+_WORK_SHARE = 0.25
+CLAMPED = 1.25
 
-# A sway is stopped once it has less than this share of the energy that would tip any part.
-_ENERGY_SHARE = 0.2
-_GLANCES_PER_LOOK = 3
-_FAINT_ENERGY = 0.1  # of a few blocks at 2 mm/s: not worth weighing
+
+class Hold(Protocol):
+    """A hand on one block."""
+
+    block: int
+    axis: int  # 2 while it is being lowered
+    impulse: float  # passed on to the tower so far, along that axis
+
+    @property
+    def level_force(self) -> float:
+        """The size of the horizontal force that it is passing on."""
+
+    @property
+    def stroke_force(self) -> tuple[float, float]:
+        """The x and y of that force's part along the stroke."""
 
 
 class NoShortcuts:
     """Every block is integrated at every step, and every move ends with the tower at rest."""
 
+    at_rest = Stillness(within_mm=0.1, for_s=0.1)  # a sway of a third of a millimetre
+
     def __init__(self, stack: Stack) -> None:
         self._stack = stack
 
-    def before_probe(self, block: int, layer: int, force: float) -> None:
+    def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
+        """The probe will use at most this force, over at most this travel."""
         self.free_all(block)
 
     def before_pull(self, block: int, layer: int) -> None:
@@ -60,164 +78,214 @@ class NoShortcuts:
     def before_place(self, block: int, layer: int) -> None:
         self.free_all(block)
 
-    def watch(self, grip: Grip) -> None:
+    def watch(self, hold: Hold, seconds: float) -> None:
         """Called every few milliseconds while a hand is on a block."""
 
+    def forgo(self, *held: int) -> None:
+        """Take no shortcut for the rest of this move."""
+        self.free_all(*held)
+
     def free_all(self, *held: int) -> None:
-        self._stack.world.free_only([*self._stack.blocks_in(1), *held])
+        self._stack.scene.free_only([*self._stack.blocks_in(1), *held])
+
+    def settle_new_tower(self) -> Outcome:
+        """The tray holds a tower while it beds down, so it starts the game without a sway."""
+        scene, solver = self._stack.scene, self._stack.scene.solver
+        scene.use(solver.without_sway())
+        outcome = self.settle(scene.run)
+        scene.use(solver)
+        scene.halt()
+        return outcome
 
     def settle(self, run: Callable[[int], None]) -> Outcome:
         self.free_all()
-        outcome = settle(self._stack, AT_REST, _PATIENCE_S, run)
+        outcome = settle(self._stack, self.at_rest, PATIENCE_S, run)
         if outcome == "rest" and self._stack.margin_mm() < _PRECARIOUS_MM:
-            return settle(self._stack, _SURELY_AT_REST, _PATIENCE_S, run)
+            return settle(self._stack, _SURELY_AT_REST, PATIENCE_S, run)
         return outcome
 
 
 class Shortcuts(NoShortcuts):
-    """A move frees one block, or the layers from just under it upwards, or everything."""
+    """A move integrates its block alone, or the tower as a few bodies, or every block."""
 
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, coarsest_hz: int) -> None:
         super().__init__(stack)
-        self._lowest_free: int | None = 1  # None: only the block in hand
-        self._layer = 1
-        self._lightest_touch: float | None = None
-        self._impulse_allowed = 0.0
+        solver = stack.scene.solver
+        self._merges = ENGINES[solver.engine].merges
+        # The fine step is for the long chain of contacts in a tower, which these do not have.
+        self._alone_hz = max(coarsest_hz, solver.rate_hz // 4)
+        self._merged_hz = max(coarsest_hz, solver.rate_hz // 2)
+        self._alone, self._forgone, self._unloaded = True, False, False
+        self._layer, self._block = 1, 0
+        self._touch_allowed = self._force_allowed = self._impulse_allowed = self._impulse = 0.0
         self._centres_when_free = self._carried_centres()
 
-    def before_probe(self, block: int, layer: int, force: float) -> None:
+    def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
+        joints = self._begin(block, layer)
+        if not (joints and self._is_loaded(block)):
+            return
         # A block clamped with more friction than the probe has force does not slip between its
-        # neighbours, so the tower takes only the probe's small impulse, which `watch` bounds. At
-        # most, a sole support under a light load would have crept along with it, and come back.
-        friction = self._stack.world.friction * (2 * self._load_on(block) + GRAVITY)
-        self._begin(block, layer, clamped=friction > _CLAMPED * force)
+        # neighbours. The tower could only lean with the finger, which does too little work to
+        # tip it, and come back.
+        friction = self._stack.scene.friction * (2 * self._load_on(block) + GRAVITY)
+        work = force * travel / 2
+        if friction > CLAMPED * force and work < _WORK_SHARE * joints.tipping_energy():
+            self._touch_allowed = self._impulse_allowed = np.inf
+        else:
+            self._open_joints()
 
     def before_pull(self, block: int, layer: int) -> None:
-        self._begin(block, layer)
+        if self._begin(block, layer) and self._is_loaded(block):
+            self._unloaded = True
+            self._open_joints()
 
     def before_place(self, block: int, layer: int) -> None:
         self._begin(block, layer)
         self._centres_when_free = self._centres_when_free[: layer - 1]  # a new load is a shift
 
-    def _begin(self, block: int, layer: int, clamped: bool = False) -> None:
-        stack = self._stack
-        self._layer, self._lightest_touch = layer, None
-        if stack.margin_mm() < _STURDY_MM:
-            self.free_all(block)
-            return
-        self._impulse_allowed = _IMPULSE_SHARE * self._tipping_impulse(layer)
-        # A block that carries nothing holds nothing up. It drags the blocks under it with less
-        # friction than holds them, since they bear its weight and their own. A touch of half the
-        # friction under a lone block cannot move any other.
-        touch = stack.world.friction * GRAVITY / 2
-        if clamped or self._load_on(block) < touch:
-            self._lowest_free, self._lightest_touch = None, None if clamped else touch
-            stack.world.free_only([block])
-        else:
-            self._free_from(layer - 1, block)
+    def _begin(self, block: int, layer: int) -> Joints | None:
+        """Start with the block alone, unless the tower is too near its edge for any shortcut.
 
-    def watch(self, grip: Grip) -> None:
-        if self._lowest_free == 1:
-            return
-        if grip.axis != 2 and abs(grip.impulse) > self._impulse_allowed:
-            self.free_all(grip.block)
-        elif self._lowest_free is None and self._lightest_touch is not None:
-            contacts = self._stack.world.contacts(grip.block)
-            floor = sum(contact.force for contact in contacts if contact.upward > 0.5)
-            others = sum(contact.force for contact in contacts) - floor
-            if others > self._lightest_touch or floor > 3 * GRAVITY:
-                self._free_from(self._layer - 1, grip.block)
-
-    def free_all(self, *held: int) -> None:
-        self._free_from(1, *held)
-
-    def _free_from(self, layer: int, *held: int) -> None:
-        """Lower layers bear the same weight as before, and cannot slide if those above do not."""
-        self._lowest_free = max(layer, 1)
-        self._stack.world.free_only([*self._stack.blocks_in(self._lowest_free), *held])
-
-    def settle(self, run: Callable[[int], None]) -> Outcome:
-        stack = self._stack
-        layers = (self._lowest_free, self._lowest_shifted())
-        lowest = min((layer for layer in layers if layer is not None), default=None)
-        outcome: Outcome = "rest"
-        if lowest is not None:
-            self._free_from(lowest)
-            patience_s = _PATIENCE_S if lowest == 1 else _PARTIAL_PATIENCE_S
-            outcome = settle(stack, _NEARLY_AT_REST, patience_s, self._calming(run))
-        if outcome == "restless" or (outcome == "rest" and stack.margin_mm() < _STURDY_MM):
-            outcome, lowest = super().settle(run), 1
-        if lowest is not None:
-            known = self._centres_when_free[: lowest - 1]
-            self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
-        return outcome
-
-    def _calming(self, run: Callable[[int], None]) -> Callable[[int], None]:
-        """Wrap `run` so that it stops a harmless sway as it passes through its middle.
-
-        There the sway's energy is all in motion, so it can be weighed against what a fall needs.
-        An untouched tower gains none, so one that is far short of it would only have rung down.
+        A block that carries nothing holds nothing up. It drags the blocks under it with less
+        friction than holds them, since they bear its weight and their own.
         """
-        world, last_energy = self._stack.world, 0.0
+        stack = self._stack
+        self._layer, self._block, self._impulse = layer, block, 0.0
+        joints = None if self._forgone or not self._is_sturdy() else joints_of(stack)
+        if joints is None:
+            self.forgo(block)
+            return None
+        stack.scene.free_only([block], self._alone_hz)
+        # A touch of half the friction under a lone block cannot move any other.
+        self._touch_allowed = stack.scene.friction * GRAVITY / 2
+        height = stack.scene.pose(block)[0][2]
+        self._force_allowed = _STEADY_SHARE * float(joints.tipping_forces(layer, height).min())
+        self._impulse_allowed = IMPULSE_SHARE * joints.tipping_impulse(layer, height)
+        return joints
 
-        def run_and_calm(steps: int) -> None:
-            nonlocal last_energy
-            for glance in range(_GLANCES_PER_LOOK):
-                before, count = self._stack.centres(), (steps + glance) // _GLANCES_PER_LOOK
-                run(count)
-                energy = ((self._stack.centres() - before) ** 2).sum() / (count * world.dt) ** 2 / 2
-                if _FAINT_ENERGY < energy < last_energy < _ENERGY_SHARE * self._tipping_energy():
-                    world.halt()
-                    energy = 0.0
-                last_energy = energy
+    def _is_sturdy(self) -> bool:
+        return self._stack.margin_mm() >= STURDY_MM
 
-        return run_and_calm
-
-    def _tipping_energy(self) -> float:
-        """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h)."""
-        margin = self._stack.margin_mm()
-        if margin < _STURDY_MM:
-            return 0.0
-        masses, rises = self._masses_and_rises()
-        return GRAVITY * float((masses * (np.hypot(rises, margin * MM) - rises)).min())
-
-    def _masses_and_rises(self) -> tuple[Floats, Floats]:
-        """For the part from each layer up: its mass, and the height of its centre over its foot."""
-        height = self._stack.settings.height_mm * MM
-        masses, centres = self._from_each_layer_up()
-        return masses, np.maximum(centres[:, 2] - np.arange(len(masses)) * height, height / 2)
+    def _is_loaded(self, block: int) -> bool:
+        return self._load_on(block) >= self._touch_allowed
 
     def _load_on(self, block: int) -> float:
-        contacts = self._stack.world.contacts(block)
+        contacts = self._stack.scene.contacts(block)
         return sum(contact.force for contact in contacts if contact.upward < -0.5)
 
-    def _from_each_layer_up(self) -> tuple[Floats, Floats]:
-        """For each layer, the mass and the centre of mass of that layer and all above it."""
+    def watch(self, hold: Hold, seconds: float) -> None:
+        if not self._alone:
+            return
+        excess = (hold.level_force - self._force_allowed) * seconds
+        self._impulse = max(self._impulse + excess, 0.0)
+        if self._impulse > self._impulse_allowed or self._disturbs_others(hold.block):
+            self._open_joints()
+
+    def _disturbs_others(self, block: int) -> bool:
+        if self._touch_allowed == np.inf:
+            return False
+        scene = self._stack.scene
+        floor = others = 0.0
+        for _, upward, force, _ in scene.contacts(block):
+            if upward > 0.5:
+                floor += force
+            else:  # only its friction passes sideways from a ceiling
+                others += force * (scene.friction if upward < -0.5 else 1)
+        return others > self._touch_allowed or floor > 3 * GRAVITY * scene.masses[block]
+
+    def _open_joints(self) -> None:
+        """Integrate the joints beside the block and the weakest others, and merge the rest.
+
+        A joint that opens limits the force that reaches the stronger ones, so they stay shut.
+        """
+        stack, layer, block = self._stack, self._layer, self._block
+        joints = joints_of(stack)
+        self._alone = False
+        if joints is None or not self._merges:
+            self.free_all(block)
+            return
+        height = stack.scene.pose(block)[0][2]
+        pushed = joints.tipping_forces(layer, height).argmin(axis=0)
+        # What is above the block is tipped by its own inertia, as its support moves under it.
+        jolted = (joints.margins / joints.rises[:, None])[layer:]
+        rows = [*pushed, *(jolted.argmin(axis=0) + layer if len(jolted) else ())]
+        feet = sorted({layer, layer + 1, stack.height + 2, *(int(row) + 1 for row in rows)})
+        # The block's neighbours, and any loose block that lies on it, can be dragged by themselves.
+        single = {block, *stack.blocks_in(layer, layer), *self._lying_loose(layer + 1)}
+        parts = (
+            [other for other in stack.blocks_in(foot, head - 1) if other not in single]
+            for foot, head in pairwise(feet)
+        )
+        groups = [*([other] for other in sorted(single)), *filter(None, parts)]
+        stack.scene.integrate(groups, self._merged_hz)
+
+    def _lying_loose(self, layer: int) -> list[int]:
+        """The blocks of a layer that the layer above it does not press on."""
         stack = self._stack
-        included = stack.layers >= np.arange(1, stack.height + 1)[:, None]
-        masses = included.sum(axis=1)
-        return masses, included @ stack.centres() / masses[:, None]
+        blocks, above = stack.blocks_in(layer, layer), stack.blocks_in(layer + 1, layer + 1)
+        if len(blocks) < 2:
+            return [] if above else blocks
+        return [block for block in blocks if stack.scene.distance(block, above, MM) > 0]
+
+    def forgo(self, *held: int) -> None:
+        self._alone, self._forgone = False, True
+        self.free_all(*held)
+
+    def settle(self, run: Callable[[int], None]) -> Outcome:
+        outcome = "restless" if self._forgone else self._settle_what_moved(run)
+        if outcome == "restless" or (outcome == "rest" and not self._is_sturdy()):
+            outcome = super().settle(run)
+            self._centres_when_free = self._carried_centres()
+        self._alone, self._forgone, self._unloaded = True, False, False
+        return outcome
+
+    def _settle_what_moved(self, run: Callable[[int], None]) -> Outcome:
+        stack, scene = self._stack, self._stack.scene
+        if not self._alone:
+            if not self._is_sturdy():
+                return "restless"
+            scene.resume(stack.blocks_in(1))
+            outcome = self._calm(run, _MERGED_PATIENCE_S)
+            if outcome != "rest":
+                return outcome
+            if not scene.merged and len(scene.frozen) <= 1:
+                self._centres_when_free = self._carried_centres()
+                return outcome
+        # What a pulled block was carrying has a new seat, which merged blocks cannot find.
+        reseated = max(self._layer - 1, 1) if self._unloaded else None
+        lowest = min(filter(None, (reseated, self._lowest_shifted())), default=None)
+        if lowest is None:
+            return "rest"
+        scene.free_only(stack.blocks_in(lowest))
+        outcome = self._calm(run, PATIENCE_S if lowest == 1 else _MERGED_PATIENCE_S)
+        known = self._centres_when_free[: lowest - 1]
+        self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
+        return outcome
+
+    def _calm(self, run: Callable[[int], None], patience_s: float) -> Outcome:
+        calm = calming(self._stack, run, self._tipping_energy)
+        outcome = settle(self._stack, NEARLY_AT_REST, patience_s, calm)
+        if outcome == "rest":
+            self._stack.scene.halt()
+        return outcome
+
+    def _tipping_energy(self) -> float:
+        joints = joints_of(self._stack)
+        sturdy = joints and joints.margins.min() >= STURDY_MM * MM
+        return joints.tipping_energy() if joints and sturdy else 0.0
 
     def _carried_centres(self) -> Floats:
-        return self._from_each_layer_up()[1][:, :2]
+        return self._stack.carried()[1][:, :2]
 
     def _lowest_shifted(self) -> int | None:
-        now, before = self._carried_centres(), self._centres_when_free
-        shared = min(len(now), len(before))
-        shifts = np.hypot(*(now[:shared] - before[:shared]).T)
-        shifted = np.flatnonzero(shifts > _SHIFT_MM * MM)
-        if len(shifted):
-            return int(shifted[0]) + 1
-        return max(shared, 1) if len(now) > shared else None
+        return lowest_shifted(self._carried_centres(), self._centres_when_free)
 
-    def _tipping_impulse(self, layer: int) -> float:
-        """The least sideways impulse at this layer that could tip it, or any part that it is in.
 
-        A part of mass M, with its centre h above an edge and m inside it, tips with an angular
-        impulse of no less than M m sqrt(g h).
-        """
-        stack = self._stack
-        masses, rises = (values[:layer] for values in self._masses_and_rises())
-        levers = (layer - 0.5 - np.arange(len(masses))) * stack.settings.height_mm * MM
-        least = float((masses * np.sqrt(rises) / levers).min())
-        return least * stack.margin_mm() * MM * sqrt(GRAVITY)
+def lowest_shifted(now: Floats, before: Floats) -> int | None:
+    """The lowest layer whose load has moved, given the centres that each layer carries."""
+    shared = min(len(now), len(before))
+    shifts = np.hypot(*(now[:shared] - before[:shared]).T)
+    shifted = np.flatnonzero(shifts > SHIFT_MM * MM)
+    if len(shifted):
+        return int(shifted[0]) + 1
+    return max(shared, 1) if len(now) > shared else None

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.timestep import MM, Solver
-from stacko.physics.sim.world import World
 from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement, Floats
 from stacko.stability.margins import margin_mm
@@ -16,21 +16,22 @@ _UNMOVED = 0.005 * MM
 class Stack:
     """Blocks keep the number of their row in the starting arrangement."""
 
-    def __init__(self, start: Arrangement, solver: Solver) -> None:
+    def __init__(self, start: Arrangement, solver: Solver, kind: type[Scene] = Scene) -> None:
         self.settings = start.settings
-        self.world = World(
+        self.scene = kind(
             start.centres_mm * MM,
             start.quaternions,
             start.sizes_mm * MM,
             start.settings.friction,
             solver,
+            start.masses_g / start.settings.mass_g,
         )
         self.block_at = {position: block for block, position in enumerate(start.positions)}
         self.layers = np.array([position.layer for position in start.positions])
         self._start = start
         self._home_heights = start.centres_mm[:, 2] * MM
         self._in_hand = np.zeros(len(self.layers), dtype=bool)
-        self._measured, self._margin_mm = (b"", self.world.poses()), 0.0
+        self._measured, self._margin_mm = (b"", self.scene.poses()), 0.0
 
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
@@ -54,18 +55,24 @@ class Stack:
         self.layers[block] = position.layer
         if new_home:
             # A block that is perched on its neighbours has not fallen when it drops between them.
-            heights, size = self.world.poses()[:, 2], self.world.sizes[block, 2]
+            heights, size = self.scene.poses()[:, 2], self.scene.sizes[block, 2]
             seat = heights[self.layers == position.layer - 1].mean() + size
             perched = heights[block] > seat + size / 2
             self._home_heights[block] = seat if perched else heights[block]
 
     def centres(self) -> Floats:
-        return self.world.poses()[:, :3]
+        return self.scene.poses()[:, :3]
+
+    def carried(self) -> tuple[Floats, Floats]:
+        """For each layer, the mass and the centre of mass of that layer and all above it."""
+        included = (self.layers >= np.arange(1, self.height + 1)[:, None]) * self.scene.masses
+        masses = included.sum(axis=1)
+        return masses, included @ self.centres() / masses[:, None]
 
     def arrangement(self) -> Arrangement:
         positions = tuple(sorted(self.block_at))
         rows = [self.block_at[position] for position in positions]
-        poses = self.world.poses()[rows]
+        poses = self.scene.poses()[rows]
         return Arrangement(
             positions,
             tuple(self._start.blocks[row] for row in rows),
@@ -73,18 +80,19 @@ class Stack:
             poses[:, 3:],
             self._start.sizes_mm[rows],
             self.settings,
+            self._start.masses_g[rows],
         )
 
     def margin_mm(self) -> float:
         """Worked out again only when the tower has changed: most probes move nothing."""
-        poses, members = self.world.poses()[~self._in_hand], self.layers.tobytes()
+        poses, members = self.scene.poses()[~self._in_hand], self.layers.tobytes()
         if members != self._measured[0] or np.abs(poses - self._measured[1]).max() > _UNMOVED:
             self._measured, self._margin_mm = (members, poses), margin_mm(self.arrangement())
         return self._margin_mm
 
     def has_fallen(self) -> bool:
         """Whether a block of the tower has dropped by over half its height, or left the tower."""
-        poses, sizes = self.world.poses(), self.world.sizes
+        poses, sizes = self.scene.poses(), self.scene.sizes
         x, y, z, w = poses[:, 3:].T
         drop = self._home_heights - poses[:, 2]
         # A block that tips off its support and lands on one end has fallen too, though its middle
@@ -104,9 +112,9 @@ class Stack:
 
     def failed_layer(self) -> int:
         """The layer under the lowest block that took a real part in the fall."""
-        poses = self.world.poses()
+        poses = self.scene.poses()
         lean = np.hypot(poses[:, 3], poses[:, 4])  # the sine of half the tilt
-        drop = (self._home_heights - poses[:, 2]) / self.world.sizes[:, 2]
+        drop = (self._home_heights - poses[:, 2]) / self.scene.sizes[:, 2]
         in_tower = ~self._in_hand
         toppling = lean > max(lean[in_tower].max() / 2, 0.02)
         involved = self.layers[in_tower & (toppling | (drop > 0.25))]

@@ -1,15 +1,16 @@
-"""The numerical settings that make Bullet hold a tower. docs/physics.md explains each one.
+"""The numerical settings that hold a tower up. docs/physics.md explains each one.
 
 The simulation's units are centimetres, seconds and block masses: Bullet's built-in thresholds
 suit objects of about size 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from math import ceil, sqrt
 
 import numpy as np
 
+from stacko.physics.abilities import abilities
 from stacko.rules import Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import GRAVITY_M_S2, BlockSettings, HandSettings, PhysicsSettings
@@ -19,7 +20,7 @@ GRAVITY = GRAVITY_M_S2 * 1000 * MM  # also the weight of one block
 
 _RATE_HZ = 1000
 _CONTACT_STIFFNESS = 2.5e6  # assumed: 25 kN/m a contact point at this rate, for a 10 g block
-_CONTACT_RELAXATION_PER_S = 10.0  # assumed: stiffness over damping
+_CREEPING_PER_S = 10.0  # stiffness over damping, where a tower should settle without swaying
 REFERENCE_REFINEMENT = 4
 # On the coarsest springs a layer sinks on to one loose block in seven, which then feels tight.
 _LEAST_GAME_REFINEMENT = 2
@@ -29,50 +30,85 @@ MOST_SOFTNESS = 0.7  # at 1 a tower would buckle on its contact springs
 
 @dataclass(frozen=True)
 class Solver:
-    """Bullet's settings at one step size.
+    """An engine's step, and the contact springs between blocks."""
+
+    rate_hz: int = _RATE_HZ
+    contact_stiffness: float = _CONTACT_STIFFNESS
+    relaxation_per_s: float = _CREEPING_PER_S  # a contact's stiffness over its damping
+    iterations: int = 20
+    engine: str = "pybullet"
+    version: int = 2  # of the scenario; 1 keeps what its records were made with
+    friction_erp: float = 0.01
+
+    @property
+    def dt(self) -> float:
+        return 1 / self.rate_hz
+
+    @property
+    def contact_damping(self) -> float:
+        return self.contact_stiffness / self.relaxation_per_s
+
+    def without_sway(self) -> "Solver":
+        """The same springs, damped so that a tower creeps to rest."""
+        return replace(self, relaxation_per_s=_CREEPING_PER_S * self.refinement)
+
+    @property
+    def refinement(self) -> int:
+        """The steps in a millisecond that Bullet needs for these springs."""
+        return ceil(sqrt(self.contact_stiffness / _CONTACT_STIFFNESS) - 1e-9)
+
+
+def static_solver(refinement: int = 1, iterations: int = 20, engine: str = "pybullet") -> Solver:
+    """For slow trials: damped so that nothing sways, and as stiff as the step allows.
 
     Twenty iterations can only resolve a contact spring up to a stiffness that goes as the square
     of the step rate. So a finer step also has stiffer contacts, and is nearer to rigid blocks.
     """
-
-    refinement: int = 1
-    iterations: int = 20
-    friction_erp: float = 0.01
-
-    @property
-    def rate_hz(self) -> int:
-        return _RATE_HZ * self.refinement
-
-    @property
-    def contact_stiffness(self) -> float:
-        return _CONTACT_STIFFNESS * self.refinement**2
-
-    @property
-    def contact_damping(self) -> float:
-        return self.contact_stiffness / (_CONTACT_RELAXATION_PER_S * self.refinement)
+    stiffness = _CONTACT_STIFFNESS * refinement**2
+    return Solver(
+        _RATE_HZ * refinement, stiffness, _CREEPING_PER_S * refinement, iterations, engine
+    )
 
 
 def choose_solver(physics: PhysicsSettings, softness: float, most_softness: float) -> Solver:
-    """The coarsest solver of this fidelity that brings a tower's softness within a bound."""
+    """The coarsest static solver of this fidelity that brings a tower's softness within a bound."""
     needed = ceil(sqrt(softness / most_softness))
     least = REFERENCE_REFINEMENT if physics.fidelity == "reference" else 1
-    return Solver(min(max(needed, least), _FINEST))
+    return static_solver(min(max(needed, least), _FINEST), engine=physics.engine)
 
 
 def solver_for_game(
-    tower: Tower, blocks: BlockSettings, hand: HandSettings, physics: PhysicsSettings
+    tower: Tower,
+    blocks: BlockSettings,
+    hand: HandSettings,
+    physics: PhysicsSettings,
+    version: int = 2,
 ) -> Solver:
-    """One step size serves a whole game, so it is chosen for the tower that the game will build.
-
-    A pull bends a soft tower in step with the impulse that it passes on, and a bent tower falls too
-    easily. So a slower hand or more friction gets a stiffer one, up to that of `reference`.
-    """
+    """The material comes from the blocks alone, and the step from the material and the fidelity."""
     # The softest late towers are about twice as soft as the typical one.
     expected = max(2 * softness(_typical_late(tower), blocks), softness(tower, blocks))
+    if version == 1 and abilities(physics).has_version_1:
+        return _version_1_solver(expected, blocks, hand, physics)
+    if blocks.give_um is None:
+        least = choose_solver(PhysicsSettings(), expected, MOST_SOFTNESS).refinement
+        stiffness = _CONTACT_STIFFNESS * max(least, _LEAST_GAME_REFINEMENT) ** 2
+    else:
+        stiffness = GRAVITY / (blocks.give_um / 1000 * MM)
+    solver = Solver(0, stiffness, 1000 / blocks.damping_ms, engine=physics.engine)
+    finer = max(solver.refinement / _LEAST_GAME_REFINEMENT, 1)
+    finer *= 2 if physics.fidelity == "reference" else 1
+    return replace(solver, rate_hz=round(abilities(physics).base_hz * finer))
+
+
+def _version_1_solver(
+    softness: float, blocks: BlockSettings, hand: HandSettings, physics: PhysicsSettings
+) -> Solver:
+    """A slower hand or more friction got a finer step, and with it stiffer contacts."""
     drag = _drag(blocks, hand) / _drag(BlockSettings(), HandSettings())
-    at_rest = choose_solver(physics, expected, MOST_SOFTNESS).refinement
-    dragged = choose_solver(physics, expected * drag, MOST_SOFTNESS).refinement
-    return Solver(max(_LEAST_GAME_REFINEMENT, at_rest, min(dragged, REFERENCE_REFINEMENT)))
+    at_rest = choose_solver(physics, softness, MOST_SOFTNESS).refinement
+    dragged = choose_solver(physics, softness * drag, MOST_SOFTNESS).refinement
+    refinement = max(_LEAST_GAME_REFINEMENT, at_rest, min(dragged, REFERENCE_REFINEMENT))
+    return replace(static_solver(refinement), version=1)
 
 
 def _drag(blocks: BlockSettings, hand: HandSettings) -> float:

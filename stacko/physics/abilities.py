@@ -1,0 +1,31 @@
+"""What each engine supports. Nothing else compares an engine's name."""
+
+from typing import NamedTuple
+
+from stacko.settings import PhysicsSettings
+
+
+class Abilities(NamedTuple):
+    package: str | None = None  # the library that does the simulating
+    world: str | None = None  # its `World`, as module:Class
+    base_hz: int = 0  # the step rate of a game at `standard` fidelity
+    merges: bool = False  # whether a contact is as stiff on merged blocks as on free ones
+    has_version_1: bool = False  # whether version 1 scenarios keep their own contacts on it
+
+    @property
+    def simulates(self) -> bool:
+        """Whether blocks have tolerances and move, so that the hand and its technique matter."""
+        return self.world is not None
+
+
+ENGINES = {
+    "ideal": Abilities(),
+    "pybullet": Abilities(
+        "pybullet", "stacko.physics.sim.bullet:BulletWorld", 2000, merges=True, has_version_1=True
+    ),
+    "rapier": Abilities("rapier3d", "stacko.physics.sim.rapier:RapierWorld", 500),
+}
+
+
+def abilities(physics: PhysicsSettings) -> Abilities:
+    return ENGINES[physics.engine]

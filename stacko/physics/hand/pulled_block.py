@@ -1,0 +1,45 @@
+"""Which way a block is drawn, and what goes along with it."""
+
+from stacko.physics.engine import Style, Technique
+from stacko.physics.hand.action import Action
+from stacko.physics.sim.timestep import MM
+from stacko.physics.sim.world import Vector
+from stacko.rules import Position
+
+CLEAR_MM = 2.0
+SWING_RAD = 0.5
+
+
+def way_out(position: Position, technique: Technique) -> tuple[Style, int, int]:
+    """The style that this block allows, and the axis and the sign of its own that it goes along."""
+    style = "tap" if position.slot == 1 and technique.style != "push" else technique.style
+    if style in ("slide", "swing"):
+        # The width axis of an odd layer points to slot c, and of an even layer to slot a.
+        return style, 1, (position.slot - 1) * (1 if position.layer % 2 else -1)
+    return style, 0, technique.direction
+
+
+class Following:
+    """How far a neighbouring layer has gone along with a block."""
+
+    def __init__(self, action: Action, layer: int, direction: Vector) -> None:
+        self._scene, self._direction = action.scene, direction
+        blocks = action.stack.blocks_in(layer, layer) if layer else []
+        self._starts = {block: self._along(block) for block in blocks}
+        self.farthest_mm = 0.0
+
+    def _along(self, block: int) -> float:
+        (x, y, _), direction = self._scene.pose(block)[0], self._direction
+        return x * direction[0] + y * direction[1]
+
+    def look(self) -> float:
+        """The farthest that any of its blocks has been, in millimetres."""
+        for block, start in self._starts.items():
+            if block not in self._scene.frozen:
+                self.farthest_mm = max(self.farthest_mm, (self._along(block) - start) / MM)
+        return self.farthest_mm
+
+    def now(self) -> float:
+        """How far its blocks are from where they were, on average."""
+        starts = self._starts.items()
+        return sum(self._along(block) - start for block, start in starts) / max(len(starts), 1)

@@ -1,0 +1,223 @@
+"""The `World` of PyBullet. This is the only module that talks to it."""
+
+import importlib
+import os
+import weakref
+from collections.abc import Iterable, Sequence
+from math import sqrt
+from typing import Any
+
+from stacko.errors import SolverError, StackoError
+from stacko.physics.sim.timestep import GRAVITY, Solver
+from stacko.physics.sim.world import STILL, UPRIGHT, Body, Box, Contact, Quaternion, Vector
+
+_TABLE = Body(0, (0, 0, -10.0), UPRIGHT, [Box((1000.0, 1000.0, 10.0))])
+
+# Bullet keeps a contact point, and its force, until it has drifted by this share of a body's
+# radius. Its default goes on holding a block that has slid 0.8 mm off an edge.
+_CONTACT_MEMORY, _DEFAULT_CONTACT_MEMORY = 0.002, 0.02
+
+# In so short a step no body moves, and each contact's force is that of its spring alone.
+_PRIMING_S = 1e-8
+
+
+def _import_quietly() -> Any:
+    """PyBullet writes its build time to the process's stderr when it is imported."""
+    try:
+        saved = os.dup(2)
+    except OSError:  # a windowed program has no stderr
+        return _import()
+    try:
+        with open(os.devnull, "w") as sink:  # noqa: PTH123
+            os.dup2(sink.fileno(), 2)
+            return _import()
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+def _import() -> Any:
+    try:
+        return importlib.import_module("pybullet")
+    except ImportError as error:
+        raise StackoError(
+            f"PyBullet cannot be imported: {error}. A build made for numpy 1 fails with numpy 2; "
+            "pip install --upgrade pybullet replaces it"
+        ) from error
+
+
+_bullet = _import_quietly()
+_spare_clients: list[int] = []  # connecting costs as much as 100 steps, so one client is kept
+_contact_memory = [_DEFAULT_CONTACT_MEMORY]  # one setting serves every client of the process
+
+
+def _take_client() -> int:
+    try:
+        client = _spare_clients.pop()
+    except IndexError:
+        client = None
+    if client is not None and _bullet.isConnected(client):
+        return client
+    client = int(_bullet.connect(_bullet.DIRECT))
+    if client < 0:
+        raise SolverError("PyBullet has no room for another world; close the games that are over")
+    _bullet.resetSimulation(physicsClientId=client)  # so that a new client is like a used one
+    return client
+
+
+def _release_client(client: int) -> None:
+    if not _bullet.isConnected(client):
+        return
+    if _spare_clients:
+        _bullet.disconnect(client)
+    else:
+        _bullet.resetSimulation(physicsClientId=client)
+        _spare_clients.append(client)
+
+
+class BulletWorld:
+    def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
+        self._solver, self._friction = solver, friction
+        self._memory = _DEFAULT_CONTACT_MEMORY if solver.version == 1 else _CONTACT_MEMORY
+        self._client = _take_client()
+        self._release = weakref.finalize(self, _release_client, self._client)
+        self._primed = solver.version > 1
+        self.set_gravity((0, 0, -GRAVITY))
+        self._configure(
+            fixedTimeStep=_PRIMING_S if self._primed else solver.dt,
+            numSolverIterations=solver.iterations,
+            # With anything less than 1 the resting forces depend on the order of the contacts,
+            # and that feeds a sway that never dies.
+            warmStartingFactor=1.0,
+            frictionERP=solver.friction_erp,
+            solverResidualThreshold=0,
+        )
+        self._use_own_memory()
+        for body in (_TABLE, *bodies):
+            self._add(body)
+        if self._primed:
+            self._configure(numSolverIterations=1)
+            _bullet.stepSimulation(self._client)
+
+    def _configure(self, **parameters: float) -> None:
+        _bullet.setPhysicsEngineParameter(physicsClientId=self._client, **parameters)
+
+    def _use_own_memory(self) -> None:
+        self._configure(contactBreakingThreshold=self._memory)
+        _contact_memory[0] = self._memory
+
+    def _add(self, body: Body) -> None:
+        client = self._client
+        added = _bullet.createMultiBody(
+            body.mass,
+            self._shape(body),
+            basePosition=body.centre,
+            baseOrientation=body.turn,
+            useMaximalCoordinates=True,  # only plain rigid bodies keep their contact forces
+            physicsClientId=client,
+        )
+        # Bullet multiplies two bodies' friction, joins their springs in series and adds dampers.
+        _bullet.changeDynamics(
+            added,
+            -1,
+            lateralFriction=sqrt(self._friction),
+            contactStiffness=2 * self._solver.contact_stiffness,
+            contactDamping=self._solver.contact_damping / 2,
+            frictionAnchor=1,
+            linearDamping=0,
+            angularDamping=0,
+            physicsClientId=client,
+            # An inertia that is given without its mass sets the mass to 0.
+            **({"mass": body.mass, "localInertiaDiagonal": body.inertia} if body.inertia else {}),
+        )
+        if any(body.velocity) or any(body.spin):
+            _bullet.resetBaseVelocity(added, body.velocity, body.spin, client)
+
+    def _shape(self, body: Body) -> Any:
+        # They must be lists: PyBullet crashes on tuples here.
+        halves, centres, turns = map(list, zip(*body.boxes, strict=True))
+        if body.inertia is None:
+            return _bullet.createCollisionShape(
+                _bullet.GEOM_BOX, halfExtents=halves[0], physicsClientId=self._client
+            )
+        return _bullet.createCollisionShapeArray(
+            [_bullet.GEOM_BOX] * len(halves),
+            halfExtents=halves,
+            collisionFramePositions=centres,
+            collisionFrameOrientations=turns,
+            physicsClientId=self._client,
+        )
+
+    def run(self, steps: int) -> None:
+        step, client = _bullet.stepSimulation, self._client
+        if _contact_memory[0] != self._memory:
+            self._use_own_memory()
+        if self._primed and steps:  # scale the priming step's impulses up to a real step's
+            dt, self._primed, steps = self._solver.dt, False, steps - 1
+            self._configure(
+                fixedTimeStep=dt,
+                numSolverIterations=self._solver.iterations,
+                warmStartingFactor=dt / _PRIMING_S,
+            )
+            step(client)
+            self._configure(warmStartingFactor=1.0)
+        for _ in range(steps):
+            step(client)
+
+    def set_gravity(self, gravity: Vector) -> None:
+        _bullet.setGravity(*gravity, self._client)
+
+    def pose(self, body: int) -> tuple[Vector, Quaternion]:
+        return _bullet.getBasePositionAndOrientation(body + 1, self._client)  # type: ignore[no-any-return]
+
+    def velocity(self, body: int) -> tuple[Vector, Vector]:
+        return _bullet.getBaseVelocity(body + 1, self._client)  # type: ignore[no-any-return]
+
+    def push(self, body: int, force: Vector, point: Vector) -> None:
+        _bullet.applyExternalForce(body + 1, -1, force, point, _bullet.WORLD_FRAME, self._client)
+
+    def twist(self, body: int, torque: Vector) -> None:
+        _bullet.applyExternalTorque(body + 1, -1, torque, _bullet.WORLD_FRAME, self._client)
+
+    def halt(self, body: int) -> None:
+        _bullet.resetBaseVelocity(body + 1, STILL, STILL, self._client)
+
+    def contacts(self, body: int) -> list[Contact]:
+        points = _bullet.getContactPoints(body + 1, physicsClientId=self._client)
+        return [
+            Contact(point[2] - 1, point[7][2], point[9], -point[8])
+            for point in points
+            if point[9] > 0
+        ]
+
+    def close(self) -> None:
+        self._release()
+
+    # Version 1 keeps one world for a whole game, and changes it in place with the rest.
+
+    def freeze(self, body: int) -> None:
+        self.halt(body)
+        self._set_mass(body, 0, _bullet.ACTIVATION_STATE_SLEEP)
+
+    def thaw(self, body: int, mass: float) -> None:
+        # Not WAKE_UP: that lets a still block fall asleep, deaf to the hand and to gravity.
+        self._set_mass(body, mass, _bullet.ACTIVATION_STATE_DISABLE_SLEEPING)
+
+    def _set_mass(self, body: int, mass: float, activation: int) -> None:
+        _bullet.changeDynamics(
+            body + 1, -1, mass=mass, activationState=activation, physicsClientId=self._client
+        )
+
+    def carry(self, body: int, centre: Sequence[float], turn: Sequence[float]) -> None:
+        _bullet.resetBasePositionAndOrientation(body + 1, centre, turn, self._client)
+
+    def distance(self, body: int, others: Iterable[int], most: float) -> float:
+        self._use_own_memory()
+        gaps = (
+            point[8]
+            for other in others
+            for point in _bullet.getClosestPoints(
+                body + 1, other + 1, most, physicsClientId=self._client
+            )
+        )
+        return min((most, *gaps))
