@@ -7,14 +7,14 @@ from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 @pytest.fixture
 def build():
-    """Makes PyBullet engines, with equal heights unless told otherwise, and closes them."""
+    """Makes engines, with equal heights and the flick unless told otherwise, and closes them."""
     engines = []
 
     def make(tower, *, seed=0, blocks=None, hand=None, **physics):
         engine = RigidEngine(
             tower,
             BlockSettings(**{"height_sd_mm": 0, **(blocks or {})}),
-            HandSettings(**(hand or {})),
+            HandSettings(**{"model": "flick", **(hand or {})}),
             PhysicsSettings(**physics),
             *np.random.SeedSequence(seed).spawn(2),
         )

@@ -7,8 +7,9 @@ import stacko
 from stacko.errors import InputError, SolverError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
+from stacko.physics.sim.bullet import BulletWorld
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.timestep import GRAVITY, Solver
-from stacko.physics.sim.world import World
 from stacko.rules import Position
 
 PLAIN = Technique()
@@ -52,7 +53,7 @@ def test_a_hard_placing_is_simulated_in_full(build):
     engine = build(tower_of(*["abc"] * 5))
     engine.pull(Position(1, 1), PLAIN, False)
     engine.place(Position(6, 1), Technique(speed_mm_s=300))
-    assert not engine._stack.world.frozen
+    assert not engine._stack.scene.frozen
 
 
 def test_a_starting_tower_that_cannot_stand_is_bad_input(build):
@@ -62,13 +63,13 @@ def test_a_starting_tower_that_cannot_stand_is_bad_input(build):
 
 @pytest.mark.parametrize("height", [float("nan"), 1e9, -5.0])
 def test_a_solver_failure_is_never_a_collapse(build, monkeypatch, height):
-    engine, pose = build(tower_of("abc", "abc", "abc"), shortcuts=False), World.pose
+    engine, pose = build(tower_of("abc", "abc", "abc"), shortcuts=False), BulletWorld.pose
 
-    def broken(world, block):
-        centre, turn = pose(world, block)
+    def broken(scene, block):
+        centre, turn = pose(scene, block)
         return ((0.0, 0.0, height) if block == 7 else centre), turn
 
-    monkeypatch.setattr(World, "pose", broken)
+    monkeypatch.setattr(BulletWorld, "pose", broken)
     with pytest.raises(SolverError):
         engine.probe(Position(1, 0), PLAIN, False)
 
@@ -85,8 +86,8 @@ def test_a_collapse_plays_out_until_the_blocks_lie_still(build, shortcuts):
 
 
 def test_without_shortcuts_no_block_of_the_tower_is_ever_frozen(build, monkeypatch):
-    engine, frozen, step = build(tower_of(*["abc"] * 4), shortcuts=False), set(), World.step
-    monkeypatch.setattr(World, "step", lambda world: (frozen.update(world.frozen), step(world)))
+    engine, frozen, step = build(tower_of(*["abc"] * 4), shortcuts=False), set(), Scene.step
+    monkeypatch.setattr(Scene, "step", lambda scene: (frozen.update(scene.frozen), step(scene)))
     engine.probe(Position(2, 0), PLAIN, False)
     engine.pull(Position(1, 1), PLAIN, False)
     engine.place(Position(5, 1), PLAIN)
@@ -97,17 +98,17 @@ def test_without_shortcuts_no_block_of_the_tower_is_ever_frozen(build, monkeypat
 def test_a_thawed_block_that_has_lain_still_obeys_newton(cause):
     size = np.array([[7.5, 2.5, 1.5]])
     start = np.array([[0, 0, 0.75]]), np.array([[0.0, 0, 0, 1]])
-    with closing(World(*start, size, 0.3, Solver())) as world:
-        world.free_only([])
-        world.free_only([0])
-        world.run(world.steps_in(3))  # Bullet would let it sleep after 2 s
+    with closing(Scene(*start, size, 0.3, Solver())) as scene:
+        scene.free_only([])
+        scene.free_only([0])
+        scene.run(scene.steps_in(3))  # Bullet would let it sleep after 2 s
         if cause == "gravity":
-            world.set_gravity((GRAVITY, 0, -GRAVITY))
-        for _ in range(world.steps_in(0.1)):
+            scene.set_gravity((GRAVITY, 0, -GRAVITY))
+        for _ in range(scene.steps_in(0.1)):
             if cause == "hand":
-                world.push(0, (GRAVITY, 0, 0), world.pose(0)[0])
-            world.step()
-        assert world.velocity(0)[0][0] == pytest.approx((1 - 0.3) * GRAVITY * 0.1, rel=0.02)
+                scene.push(0, (GRAVITY, 0, 0), scene.pose(0)[0])
+            scene.step()
+        assert scene.velocity(0)[0][0] == pytest.approx((1 - 0.3) * GRAVITY * 0.1, rel=0.02)
 
 
 def test_shortcuts_leave_the_blocks_where_plain_integration_does(build):

@@ -1,11 +1,21 @@
+from dataclasses import replace
+
 import pytest
 
 from stacko.lab.towers import tower_of
-from stacko.physics.sim.timestep import MOST_SOFTNESS, choose_solver, softness, solver_for_game
+from stacko.physics.sim.timestep import (
+    GRAVITY,
+    MM,
+    MOST_SOFTNESS,
+    choose_solver,
+    softness,
+    solver_for_game,
+)
 from stacko.physics.validated import outside_validated_range
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 STANDARD, REFERENCE = PhysicsSettings(), PhysicsSettings(fidelity="reference")
+FULL = tower_of(*["abc"] * 15)
 
 
 def test_a_columns_softness_grows_as_the_cube_of_its_height():
@@ -31,9 +41,27 @@ def test_a_tower_that_would_buckle_gets_stiffer_contacts():
     ("friction", "speed_mm_s", "rate_hz"),
     [(0.3, 600, 2000), (0.1, 2000, 2000), (0.6, 150, 3000), (0.3, 75, 3000), (0.3, 10, 4000)],
 )
-def test_a_hand_that_drags_harder_gets_a_stiffer_tower(friction, speed_mm_s, rate_hz):
+def test_the_hand_and_friction_change_the_contacts_only_in_version_1(friction, speed_mm_s, rate_hz):
     blocks, hand = BlockSettings(friction=friction), HandSettings(max_speed_mm_s=speed_mm_s)
-    assert solver_for_game(tower_of(*["abc"] * 15), blocks, hand, STANDARD).rate_hz == rate_hz
+    assert solver_for_game(FULL, blocks, hand, STANDARD, version=1).rate_hz == rate_hz
+    default = solver_for_game(FULL, BlockSettings(), HandSettings(), STANDARD)
+    assert solver_for_game(FULL, blocks, hand, STANDARD) == default
+
+
+def test_reference_has_the_same_material_at_half_the_step():
+    standard, reference = (
+        solver_for_game(FULL, BlockSettings(), HandSettings(), physics)
+        for physics in (STANDARD, REFERENCE)
+    )
+    assert reference == replace(standard, rate_hz=2 * standard.rate_hz)
+
+
+@pytest.mark.parametrize("layers", [5, 40])
+def test_a_given_give_holds_for_any_tower(layers):
+    tower = tower_of(*["abc"] * layers)
+    solver = solver_for_game(tower, BlockSettings(give_um=0.25), HandSettings(), STANDARD)
+    assert GRAVITY / solver.contact_stiffness / MM == pytest.approx(0.00025)
+    assert solver.rate_hz == 4000
 
 
 def test_heights_that_vary_by_much_of_a_block_are_refused():

@@ -19,6 +19,7 @@ from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.stability.arrangement import Floats
 
 PATIENCE_S = 5.0
+_BEDDING = 5  # times the time in which a contact's depth comes to match its load
 
 # So near to its edge, a tower starts to fall too slowly to be seen in a tenth of a second.
 _PRECARIOUS_MM = 2.0
@@ -94,6 +95,7 @@ class NoShortcuts:
         scene.use(solver.without_sway())
         outcome = self.settle(scene.run)
         scene.use(solver)
+        scene.run(scene.steps_in(_BEDDING * solver.contact_damping / solver.contact_stiffness))
         scene.halt()
         return outcome
 

@@ -94,7 +94,7 @@ class Grip:
 
     @property
     def felt_travel(self) -> float:
-        return self._feeling.known[3]
+        return float(self._feeling.known[3])
 
     def as_felt(self, force: float) -> float:
         return force * self._force_gain + self._force_bias

@@ -140,7 +140,9 @@ class _Pull:
             self._clear = action.is_clear(grip.block, self._position, CLEAR_MM * MM)
         too_far = seen_mm > (technique.give_up_mm or inf)
         too_tight = action.newtons(grip.felt) > (technique.give_up_n or inf)
-        self.gave_up = (too_far or too_tight) and not (self._clear or action.fell)
+        if too_far or too_tight:  # from halfway, the shorter way is onwards
+            out = grip.travel - self._above.now()
+            self.gave_up = out < self._distance / 2 and not action.fell
 
     def _steer(self) -> None:
         grip = self._grip

@@ -4,8 +4,8 @@ import pytest
 from stacko.errors import InputError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.timestep import GRAVITY
-from stacko.physics.sim.world import World
 from stacko.rules import Position
 
 FIVE = tower_of(*["abc"] * 5)
@@ -86,8 +86,8 @@ def test_no_technique_beats_the_hands_speed(build, style):
 
 
 def test_no_technique_beats_the_hands_force(build, monkeypatch):
-    forces, push = [], World.push
-    monkeypatch.setattr(World, "push", lambda *given: (forces.append(given[2]), push(*given)))
+    forces, push = [], Scene.push
+    monkeypatch.setattr(Scene, "push", lambda *given: (forces.append(given[2]), push(*given)))
     build(FIVE, hand={"max_force_n": 0.6}).pull(Position(1, 1), PLAIN, False)
     assert np.linalg.norm(forces, axis=1).max() / GRAVITY * WEIGHT_N == pytest.approx(0.6)
 
@@ -98,13 +98,13 @@ def test_a_hand_too_weak_to_force_a_pull_is_refused(build):
 
 
 def test_a_block_is_carried_only_once_it_is_wholly_clear(build, monkeypatch):
-    engine, gaps, carry = build(FIVE), [], World.carry
+    engine, gaps, carry = build(FIVE), [], Scene.carry
 
-    def checked(world, block, *pose):
-        gaps.append(world.distance(block, set(range(15)) - {block}, 1.0))
-        carry(world, block, *pose)
+    def checked(scene, block, *pose):
+        gaps.append(scene.distance(block, set(range(15)) - {block}, 1.0))
+        carry(scene, block, *pose)
 
-    monkeypatch.setattr(World, "carry", checked)
+    monkeypatch.setattr(Scene, "carry", checked)
     engine.pull(Position(2, 1), PLAIN, False)
     assert len(gaps) == 1
     assert gaps[0] > 0.1
@@ -163,8 +163,8 @@ def test_neighbours_that_a_pull_has_skewed_are_eased_apart_for_it(build):
 @pytest.mark.parametrize("mass_g", [0.1, 10])
 def test_twisting_out_a_stuck_block_keeps_to_the_hands_speed(build, monkeypatch, mass_g):
     engine = build(tower_of("b", "abc", "abc"), blocks={"mass_g": mass_g})
-    rolls, step = [], World.step
-    monkeypatch.setattr(World, "step", lambda w: (step(w), rolls.append(w.velocity(0)[1][0])))
+    rolls, step = [], Scene.step
+    monkeypatch.setattr(Scene, "step", lambda w: (step(w), rolls.append(w.velocity(0)[1][0])))
     assert engine.pull(Position(1, 1), Technique(speed_mm_s=100), False).fell
     edge_mm = np.hypot(25, 15) / 2
     assert 0 < max(np.abs(rolls)) * edge_mm < 600
