@@ -9,6 +9,7 @@ from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
 from stacko.game import Observation, Scenario
 from stacko.inputs.arguments import checked
+from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State
@@ -119,7 +120,7 @@ def _finish(seen: Observation, state: State, risks: dict[Position, Risk]) -> Ite
 
 
 def _doubts(state: State, scenario: Scenario) -> Iterator[str]:
-    if scenario.physics.engine == "ideal":
+    if not abilities(scenario.physics).simulates:
         return
     speed = scenario.hand.max_speed_mm_s
     fitted = Scenario().with_settings({"hand.max_speed_mm_s": max(speed, SLOWEST_MM_S)})

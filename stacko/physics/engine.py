@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 
 Style = Literal["push", "tap", "slide", "swing"]
 Point = tuple[float, float, float]

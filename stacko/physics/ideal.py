@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.engine import Effect, Feel, Frame, OnFrame, Technique
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import BlockSettings
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 
 # A layer is a mask with one bit for each slot. The table is a layer that spans everything.
 _TABLE = 8

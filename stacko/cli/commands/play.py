@@ -12,6 +12,7 @@ from stacko.cli import options
 from stacko.cli.output import stdout_to_stderr
 from stacko.cli.signals import stopping_as_ctrl_c
 from stacko.errors import InputError
+from stacko.physics.abilities import abilities
 
 if TYPE_CHECKING:
     from stacko.game import Game, Record, Scenario
@@ -97,7 +98,7 @@ def play(
 def _announce_a_tall_tower(settings: "Scenario") -> None:
     start = settings.tower.start
     layers = len(start.splitlines()) if start else settings.tower.layers
-    if layers > _QUICK_LAYERS and settings.physics.engine != "ideal":
+    if layers > _QUICK_LAYERS and abilities(settings.physics).simulates:
         print(
             f"Building a tower of {layers} layers and letting it settle. One so tall is slow: "
             "this and each move may take a minute or more.",

@@ -82,7 +82,7 @@ class Action:
 
     def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
         """Let go, and wait for the tower to come to rest or to fall."""
-        self.camera.touched = []
+        self.camera.touched, self.scene.sliding = [], False
         outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
         self.scene.pause()
         fell = outcome == "fell"

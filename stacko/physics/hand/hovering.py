@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.hand.action import Action
 from stacko.physics.sim.rotations import axes, turned
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 from stacko.physics.sim.world import Quaternion
 from stacko.rules import Position
-from stacko.stability.arrangement import Floats
 
 _BESIDE_MM = 0.05  # assumed: the least gap left to a neighbour
 

@@ -8,11 +8,11 @@ from cmath import exp, sqrt
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.joints import Joints, joints_of
 from stacko.physics.sim.shortcuts import Hold
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
-from stacko.stability.arrangement import Floats
 
 _LEVEL_MM = 0.02  # a block this near to the tallest of its layer bears a load too
 _LEAST_STIFFNESS = 0.3  # of the springs' own, however near the weight comes to buckling them

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.rotations import axes
-from stacko.stability.arrangement import Floats
 
 _PARALLEL = 1e-3
 

@@ -14,8 +14,9 @@ from stacko.physics.sim.world import STILL, UPRIGHT, Body, Box, Contact, Quatern
 _TABLE = Body(0, (0, 0, -10.0), UPRIGHT, [Box((1000.0, 1000.0, 10.0))])
 
 # Bullet keeps a contact point, and its force, until it has drifted by this share of a body's
-# radius. Its default goes on holding a block that has slid 0.8 mm off an edge.
-_CONTACT_MEMORY, _DEFAULT_CONTACT_MEMORY = 0.002, 0.02
+# radius. Its default, the long one, goes on holding a block that has slid 0.8 mm off an edge. But
+# with the short one a quick block loses its contacts' forces at every step, and they lag.
+_SHORT_MEMORY, _LONG_MEMORY = 0.002, 0.02
 
 # In so short a step no body moves, and each contact's force is that of its spring alone.
 _PRIMING_S = 1e-8
@@ -48,7 +49,7 @@ def _import() -> Any:
 
 _bullet = _import_quietly()
 _spare_clients: list[int] = []  # connecting costs as much as 100 steps, so one client is kept
-_contact_memory = [_DEFAULT_CONTACT_MEMORY]  # one setting serves every client of the process
+_contact_memory = [_LONG_MEMORY]  # one setting serves every client of the process
 
 
 def _take_client() -> int:
@@ -78,7 +79,7 @@ def _release_client(client: int) -> None:
 class BulletWorld:
     def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
         self._solver, self._friction = solver, friction
-        self._memory = _DEFAULT_CONTACT_MEMORY if solver.version == 1 else _CONTACT_MEMORY
+        self._memory = _LONG_MEMORY if solver.sliding or solver.version == 1 else _SHORT_MEMORY
         self._client = _take_client()
         self._release = weakref.finalize(self, _release_client, self._client)
         self._primed = solver.version > 1

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
-from stacko.stability.arrangement import Floats
 
 _CARRY_S = 0.6
 _CARRY_CLEARANCE = 25 * MM

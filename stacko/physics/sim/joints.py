@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
-from stacko.stability.arrangement import Floats
 
 
 class Joints(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.boxes import frames_of, left_product
 from stacko.physics.sim.rotations import axes, quaternion_of
 from stacko.physics.sim.world import Body, Box, Quaternion, Vector
-from stacko.stability.arrangement import Floats
 
 
 class Merged:

@@ -4,8 +4,8 @@ from math import atan2, cos, pi, sin
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.world import Quaternion, Vector
-from stacko.stability.arrangement import Floats
 
 
 def axes(quaternion: Quaternion) -> tuple[Vector, Vector, Vector]:

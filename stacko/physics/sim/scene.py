@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import SolverError, StackoError
 from stacko.physics.sim.boxes import gaps
 from stacko.physics.sim.merging import Merged
@@ -20,7 +21,6 @@ from stacko.physics.sim.world import (
     World,
     world_class,
 )
-from stacko.stability.arrangement import Floats
 
 _FASTEST = 1e4  # 100 m/s: nothing that falls off a tower or leaves a hand comes near it
 _NEAR_HEIGHTS = 1.6  # a moving block can touch the next layer, but falls before it meets another
@@ -45,12 +45,14 @@ class Scene:
         self.sizes, self.friction, self.solver = sizes, friction, solver
         self.masses = np.ones(len(sizes)) if masses is None else masses
         self.dt = solver.dt
+        self.sliding = False  # for the next world: see `Solver.sliding`
         self.frozen = set(range(len(sizes)))
         self._gravity: Vector = (0.0, 0.0, -GRAVITY)
         self._poses = np.hstack([centres, quaternions])
         self._velocities = np.zeros((len(sizes), 6))
         self._earlier_s, self._steps, self._poses_read_at = 0.0, 0, 0
         self._world: Any = None
+        self._world_solver = solver
         self._groups: list[list[int]] = []
         self._bodies: dict[int, int] = {}  # of the blocks that move by themselves
         self._merged: list[tuple[int, list[int], Merged]] = []
@@ -79,11 +81,11 @@ class Scene:
 
     def integrate(self, groups: list[list[int]], rate_hz: int | None = None) -> None:
         """Integrate each group of blocks as one body, and hold the rest still."""
-        solver = replace(self.solver, rate_hz=rate_hz or self.solver.rate_hz)
-        if self._world and groups == self._groups and solver.dt == self.dt:
+        solver = replace(self.solver, rate_hz=rate_hz or self.solver.rate_hz, sliding=self.sliding)
+        if self._world and (groups, solver) == (self._groups, self._world_solver):
             return
         self.close()
-        self._groups, self.dt = groups, solver.dt
+        self._groups, self._world_solver, self.dt = groups, solver, solver.dt
         self.frozen = set(range(len(self.sizes))).difference(*groups)
         self._velocities[list(self.frozen)] = 0
         bodies = [self._moving_body(index, group) for index, group in enumerate(groups)]
@@ -102,7 +104,7 @@ class Scene:
         """Go on integrating as before, but only these blocks."""
         kept = set(blocks)
         groups = [group for group in self._groups if kept.issuperset(group)]
-        self.integrate(groups, round(1 / self.dt))
+        self.integrate(groups, self._world_solver.rate_hz)
 
     def _open(self, bodies: list[Body], solver: Solver) -> World:
         world = world_class(solver.engine)(bodies, self.friction, solver)

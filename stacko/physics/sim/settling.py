@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
-from stacko.stability.arrangement import Floats
 
 LOOK_S = 0.025
 # A sway is stopped once it has less than this share of the energy that would tip any part.

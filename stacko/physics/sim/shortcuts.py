@@ -11,12 +11,12 @@ from typing import Protocol
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.joints import Joints, joints_of
 from stacko.physics.sim.settling import Outcome, Stillness, calming, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
-from stacko.stability.arrangement import Floats
 
 PATIENCE_S = 5.0
 _BEDDING = 5  # times the time in which a contact's depth comes to match its load
@@ -74,6 +74,7 @@ class NoShortcuts:
         self.free_all(block)
 
     def before_pull(self, block: int, layer: int) -> None:
+        self._stack.scene.sliding = True
         self.free_all(block)
 
     def before_place(self, block: int, layer: int) -> None:
@@ -137,6 +138,7 @@ class Shortcuts(NoShortcuts):
             self._open_joints()
 
     def before_pull(self, block: int, layer: int) -> None:
+        self._stack.scene.sliding = True
         if self._begin(block, layer) and self._is_loaded(block):
             self._unloaded = True
             self._open_joints()

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.timestep import MM, Solver
 from stacko.rules import Position
-from stacko.stability.arrangement import Arrangement, Floats
+from stacko.stability.arrangement import Arrangement
 from stacko.stability.margins import margin_mm
 
 _TIPPED_OFF = 0.9  # of a block's height: its corner has all but reached the next layer down

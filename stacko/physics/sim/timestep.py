@@ -39,6 +39,7 @@ class Solver:
     engine: str = "pybullet"
     version: int = 2  # of the scenario; 1 keeps what its records were made with
     friction_erp: float = 0.01
+    sliding: bool = False  # whether a block is being drawn out, so that its contacts keep moving
 
     @property
     def dt(self) -> float:

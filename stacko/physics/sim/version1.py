@@ -9,6 +9,7 @@ from math import sqrt
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, calming, settle
 from stacko.physics.sim.shortcuts import (
@@ -24,7 +25,6 @@ from stacko.physics.sim.shortcuts import (
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.world import Contact, Quaternion, Vector
-from stacko.stability.arrangement import Floats
 
 _PARTIAL_PATIENCE_S = 0.25
 

@@ -7,6 +7,7 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.game import Game, MoveRecord, Scenario
 from stacko.physics import Frame, Technique
+from stacko.physics.abilities import abilities
 from stacko.rules import State, Tower
 from stacko.stability.arrangement import Arrangement
 from stacko.views.move_words import action_in_words, move_in_words
@@ -136,7 +137,7 @@ class LiveAnimator:
 
     def __init__(self, game: Game, *, players: Collection[int] | None = None) -> None:
         self._game, self._players = game, players
-        self._simulated = game.scenario.physics.engine != "ideal"
+        self._simulated = abilities(game.scenario.physics).simulates
         self._frames: list[Frame] = []
         self._player_view: PlayerView | None = None
         self._animated = 0

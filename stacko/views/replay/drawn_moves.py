@@ -57,13 +57,13 @@ def tumble(
     camera = Camera(stack)
     camera.on_frame = seen.append
     try:
-        while stack.world.time_s < _LONGEST_TUMBLE_S:
+        while stack.scene.time_s < _LONGEST_TUMBLE_S:
             before = stack.centres()
-            camera.run(stack.world.steps_in(0.1))
+            camera.run(stack.scene.steps_in(0.1))
             if stack.has_fallen() and farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
                 break
     finally:
-        stack.world.close()
+        stack.scene.close()
     replay = np.repeat(poses[None], len(seen), axis=0)
     replay[:, [rows[position] for position in square.positions]] = [poses_of(one) for one in seen]
     return [_frame(one) for one in replay]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from stacko.array_types import Floats
 from stacko.game import Record
 from stacko.inputs.spelling import printable
+from stacko.physics.abilities import abilities
 from stacko.rules import State
 from stacko.views.move_words import result_in_words
 from stacko.views.replay.clips import Clip
@@ -39,7 +40,7 @@ class Timeline(NamedTuple):
 
     @property
     def note(self) -> str:
-        return IDEAL_NOTE if self.record.scenario.physics.engine == "ideal" else ""
+        return IDEAL_NOTE if not abilities(self.record.scenario.physics).simulates else ""
 
     @property
     def why(self) -> str:
