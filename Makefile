@@ -1,6 +1,7 @@
-# Python 3.11 comes first because PyBullet has wheels for it.
+# Python 3.11 comes first because PyBullet has wheels for it. Any other gets conda-forge's.
 PYTHON ?= $(shell for p in python3.11 python3 python; do $$p -c '' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --only-binary pybullet
 # Most of pip's time goes on compiling bytecode on one core. Like pip, this skips what won't compile.
 COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib stacko || true
 
@@ -21,15 +22,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.venv/.pybullet:
+	$(PYTHON) scripts/create_venv.py
+	@touch $@
 
-.venv/.play: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile -e .
+.venv/.play: pyproject.toml | .venv/.pybullet
+	$(INSTALL) -e .
 	@$(COMPILE)
 	@touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile -e ".[dev]"
+.venv/.dev: pyproject.toml | .venv/.pybullet
+	$(INSTALL) -e ".[dev]"
 	@$(COMPILE)
 	@touch $@ .venv/.play
