@@ -1,0 +1,170 @@
+"""The `World` of Rapier. This is the only module that talks to it."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt, tau
+from typing import Any
+
+from stacko.inputs.plugins import require_extra
+from stacko.physics.sim.timestep import GRAVITY, Solver
+from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Box, Contact, Quaternion, Vector
+
+_rapier: Any = require_extra("rapier3d", "rapier")
+
+_TABLE = Body(0, (0, 0, -1.0), UPRIGHT, [Box((1000.0, 1000.0, 1.0))])
+
+# Rapier takes a contact's natural frequency, so its stiffness goes with the mass that is felt at
+# the point. Where a block crosses the middle of another, a corner of their overlap feels
+# 1 / (1 + 12 (w/2)² / (l² + h²) + 12 (w/2)² / (w² + h²)) of each. Such joints govern a sway.
+_CORNER_MASS = 0.283
+
+_SUBSTEPS_HZ = 3000  # for each unit of `Solver.refinement`: 12 in a game's step of 2 ms
+_ITERATIONS_A_PASS = 10  # the two passes of a substep stand for Bullet's twenty iterations
+
+# In so short a step no body moves, and each contact's force is that of its spring alone.
+_PRIMING_S = 1e-8
+
+
+class RapierWorld:
+    def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
+        self._world = world = _rapier.PhysicsWorld(gravity=(0, 0, -GRAVITY))
+        world.set_num_threads(1)
+        world.physics_pipeline.counters.disable()
+        _configure(world.integration_parameters, solver)
+        substeps_hz = _SUBSTEPS_HZ * max(solver.refinement, 2) * solver.fineness
+        self._dt, self._substeps = solver.dt, max(2, ceil(substeps_hz / solver.rate_hz))
+        # Single precision rounds a height of 30 cm by a tenth of a light contact's depth, so
+        # heights are kept from the middle of what moves.
+        heights = [body.centre[2] for body in bodies if body.mass] or [0.0]
+        self._origin = (min(heights) + max(heights)) / 2
+        handles = [self._add(body, friction) for body in (*bodies, _TABLE)]
+        self._bodies = [world.rigid_bodies[handle] for handle in handles]
+        self._numbers = dict(zip(handles, (*range(len(bodies)), TABLE), strict=True))
+        self._pushed: set[int] = set()
+        self._prime()
+
+    def _add(self, body: Body, friction: float) -> Any:
+        x, y, z = body.centre
+        builder = (
+            (_rapier.RigidBody.dynamic() if body.mass else _rapier.RigidBody.fixed())
+            .position(_isometry((x, y, z - self._origin), body.turn))
+            .linvel(tuple(body.velocity))
+            .angvel(tuple(body.spin))
+            .can_sleep(False)
+        )
+        if body.inertia:
+            whole = _rapier.MassProperties(STILL, body.mass, tuple(body.inertia))
+            builder = builder.additional_mass_properties(whole)
+        shapes = [
+            _rapier.Collider.cuboid(*box.half_size)
+            .position(_isometry(box.centre, box.turn))
+            .friction(friction)
+            .mass(0 if body.inertia else body.mass)
+            for box in body.boxes
+        ]
+        return self._world.add_body(builder, shapes)
+
+    def _prime(self) -> None:
+        # The pass that Rapier makes without springs would take the forces out again.
+        parameters = self._world.integration_parameters
+        parameters.num_internal_stabilization_iterations = 0
+        self._set_step(_PRIMING_S, 1)
+        self._world.step()
+        parameters.num_internal_stabilization_iterations = 1
+        self._impulses_s, self._primed = _PRIMING_S, True
+
+    def _set_step(self, seconds: float, substeps: int, warm_start: float = 1.0) -> None:
+        parameters = self._world.integration_parameters
+        parameters.dt, parameters.num_solver_iterations = seconds, substeps
+        parameters.warmstart_coefficient = warm_start
+
+    def _first_step(self) -> None:
+        """Its first substep is taken apart, to scale the priming step's impulses up just once."""
+        substep_s = self._dt / self._substeps
+        self._set_step(substep_s, 1, substep_s / _PRIMING_S)
+        self._world.step()
+        self._set_step(self._dt - substep_s, self._substeps - 1)
+        self._world.step()
+        self._set_step(self._dt, self._substeps)
+        self._impulses_s, self._primed = self._dt - substep_s, False
+
+    def run(self, steps: int) -> None:
+        step = self._world.step
+        for _ in range(steps):
+            if self._primed:
+                self._first_step()
+            else:
+                step()
+                self._impulses_s = self._dt
+            while self._pushed:  # Rapier would keep the forces on
+                body = self._bodies[self._pushed.pop()]
+                body.reset_forces(False)
+                body.reset_torques(False)
+
+    def set_gravity(self, gravity: Vector) -> None:
+        self._world.gravity = gravity
+
+    def pose(self, body: int) -> tuple[Vector, Quaternion]:
+        found = self._bodies[body]
+        x, y, z = found.translation.to_tuple()
+        return (x, y, z + self._origin), found.rotation.to_tuple()
+
+    def velocity(self, body: int) -> tuple[Vector, Vector]:
+        found = self._bodies[body]
+        return found.linvel.to_tuple(), found.angvel.to_tuple()
+
+    def push(self, body: int, force: Vector, point: Vector) -> None:
+        x, y, z = point
+        self._bodies[body].add_force_at_point(force, (x, y, z - self._origin), False)
+        self._pushed.add(body)
+
+    def twist(self, body: int, torque: Vector) -> None:
+        self._bodies[body].add_torque(torque, False)
+        self._pushed.add(body)
+
+    def halt(self, body: int) -> None:
+        self._bodies[body].linvel = self._bodies[body].angvel = STILL
+
+    def contacts(self, body: int) -> list[Contact]:
+        pairs_with = self._world.narrow_phase.contact_pairs_with
+        return [
+            contact
+            for shape in self._bodies[body].colliders
+            for pair in pairs_with(shape)
+            for manifold in pair.manifolds
+            for contact in self._pressing(body, manifold)
+        ]
+
+    def _pressing(self, body: int, manifold: Any) -> list[Contact]:
+        points = [point for point in manifold.points if point.impulse > 0]
+        if not points:
+            return []
+        data = manifold.data
+        other, upward = self._numbers[data.rigid_body1], data.normal.z
+        if other == body:  # the normal points from the first body to the second
+            other, upward = self._numbers[data.rigid_body2], -upward
+        return [Contact(other, upward, p.impulse / self._impulses_s, -p.dist) for p in points]
+
+    def close(self) -> None:
+        self._world, self._bodies = None, []
+
+
+def _configure(parameters: Any, solver: Solver) -> None:
+    parameters.contact_softness = _spring(solver, _CORNER_MASS / 2)
+    parameters.static_contact_softness = _spring(solver, _CORNER_MASS)
+    parameters.num_internal_pgs_iterations = ceil(solver.iterations / _ITERATIONS_A_PASS)
+    parameters.friction_model = _rapier.FrictionModel.COULOMB
+    parameters.friction_in_bias_pass = False  # with it, a tower at rest trembles by 0.2 mm
+    parameters.normalized_allowed_linear_error = 0
+    parameters.normalized_prediction_distance = 0.05
+    parameters.normalized_contact_recycle_distance = 0.002  # its default is half a millimetre
+    parameters.normalized_max_linear_velocity = 1e5  # so that `Scene` sees a breakdown
+    parameters.max_ccd_substeps = 0
+
+
+def _spring(solver: Solver, mass: float) -> Any:
+    angular_hz = sqrt(solver.contact_stiffness / mass)
+    return _rapier.SpringCoefficients(angular_hz / tau, angular_hz / (2 * solver.relaxation_per_s))
+
+
+def _isometry(centre: Sequence[float], turn: Sequence[float]) -> Any:
+    return _rapier.Isometry3(tuple(centre), _rapier.Rotation3.from_tuple(tuple(turn)))
