@@ -38,6 +38,7 @@ class Solver:
     iterations: int = 20
     engine: str = "pybullet"
     version: int = 2  # of the scenario; 1 keeps what its records were made with
+    fineness: int = 1  # 2 at `reference`, for an engine that divides its step
     friction_erp: float = 0.01
     sliding: bool = False  # whether a block is being drawn out, so that its contacts keep moving
 
@@ -97,8 +98,9 @@ def solver_for_game(
         stiffness = GRAVITY / (blocks.give_um / 1000 * MM)
     solver = Solver(0, stiffness, 1000 / blocks.damping_ms, engine=physics.engine)
     finer = max(solver.refinement / _LEAST_GAME_REFINEMENT, 1)
-    finer *= 2 if physics.fidelity == "reference" else 1
-    return replace(solver, rate_hz=round(abilities(physics).base_hz * finer))
+    fineness = 2 if physics.fidelity == "reference" else 1
+    rate_hz = round(abilities(physics).base_hz * finer * fineness)
+    return replace(solver, rate_hz=rate_hz, fineness=fineness)
 
 
 def _version_1_solver(
