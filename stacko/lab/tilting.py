@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, heading
 from stacko.physics.sim.settling import farthest_mm
@@ -12,7 +13,6 @@ from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings
-from stacko.stability.arrangement import Floats
 
 _MOST_SOFTNESS = 0.008  # soft contacts lower a tipping angle by one to three times this share
 _LOOK_S = 0.01

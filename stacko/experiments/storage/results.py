@@ -18,6 +18,7 @@ from stacko.experiments.kinds.protocol import Row
 from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.storage.database import log_is_missing, read_header, reading, uses_log
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, check_output_path, replacing
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@checked
 def load(path: PathLike) -> "Results":
     """Open a file that `stacko run` wrote, or is still writing.
 
@@ -158,6 +160,7 @@ class Results:
         scenario = validate(self._kind.model, settings, self._file)
         return self._kind.record(scenario, row, moves, self._header.versions)
 
+    @checked
     def export(self, to: PathLike, *, moves: bool = False) -> None:
         """Write the games, or the moves, to a `.csv` or `.parquet` file.
 
