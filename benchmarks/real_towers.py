@@ -25,7 +25,7 @@ PUSH = Technique(speed_mm_s=50, give_up_mm=1)  # like the robot, leave in a bloc
 
 # The spring model. A game's springs are 193 kN/m for a block of 19.27 g, which is 0.189 N.
 WEIGHT_N, FRICTION, SPRING_N_MM = 0.189, 0.21, 193.0
-PROBE_N = (FRICTION + 0.6) * WEIGHT_N  # the force of the flick's probe
+PROBE_N = (FRICTION + 0.6) * WEIGHT_N  # the force at which a probe finds a block tight
 READINGS_DIFFER_MM = 0.07  # measured: rms, between the two readings of each block's height
 VARIANTS = {
     "flat faces, as simulated": {},
@@ -167,6 +167,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--hand", default="human", choices=["human", "flick"])
+    parser.add_argument("--give-um", type=float, help="simulate with this blocks.give_um")
     parser.add_argument("--shuffles", type=int, default=3, help="simulated builds of each layer")
     parser.add_argument("--towers", type=int, default=12, help="simulated jenga towers")
     parser.add_argument("--pushes", type=int, default=2, help="of each kind, in each jenga tower")
@@ -178,19 +179,24 @@ def main() -> None:
     except OSError as error:
         parser.error(f"{error.filename}: {error.strerror}")
     settings, started = {"hand.model": options.hand, "limits.free_moves": 1000}, time.time()
+    if options.give_um:
+        settings["blocks.give_um"] = options.give_um
 
     results = {"hand": options.hand, "real": {"patterns": patterns(list(layers["loose"]))}}
     print("Real layers:", in_words(results["real"]))
     results["real_layers"] = told = simulate_real_layers(blocks, layers, settings, options.shuffles)
     print("Simulated:", in_words(told))
-    print("  told rightly:", share(told["right"] / options.shuffles, len(layers)), flush=True)
+    print(
+        "  told rightly:", share(round(told["right"] / options.shuffles), len(layers)), flush=True
+    )
     results["jenga"] = jenga = simulate_jenga(settings, options.towers, options.pushes)
     print(f"jenga towers: {in_words(jenga)}\n  peak force, N: {json.dumps(jenga['force_n'])}")
     results["springs"] = {}
-    for name, variant in VARIANTS.items():
+    for name, variant in VARIANTS.items() if options.spring_shuffles else ():
         results["springs"][name] = explain(blocks, layers, options.spring_shuffles, variant)
         print(f"Springs, {name}:", in_words(results["springs"][name]), flush=True)
-    path = RESULTS / f"real_towers_{options.hand}.json"
+    give = f"_give_{options.give_um:g}" if options.give_um else ""
+    path = RESULTS / f"real_towers_{options.hand}{give}.json"
     path.write_text(json.dumps(results, indent=1) + "\n")
     print(f"Saved in {path.name} after {time.time() - started:.0f} s")
 
