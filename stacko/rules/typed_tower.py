@@ -142,6 +142,8 @@ def _tabs_only_align(content: str, words: list[str]) -> bool:
 
 def _is_header(row: _Row) -> bool:
     filled = [cell.upper() for cell in row.cells if cell]
+    if any(BLOCKS_BY_TOKEN.get(cell, UNLABELLED) != UNLABELLED for cell in filled):
+        return False  # a layer with the slots' letters after it
     for header in _SLOT_HEADERS:
         if sorted(filled[-3:]) == sorted(header):
             if filled[-3:] != header:

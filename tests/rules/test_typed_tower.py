@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError
@@ -125,6 +125,7 @@ NOTES = st.text("abc (),:", max_size=30)
 
 
 @given(NOTES, st.sampled_from(BOXED_SET), NOTES)
+@example("", BOXED_SET[0], "a b c")
 def test_no_words_round_a_top_layer_make_it_a_title(before, block, after):
     try:
         tower = parse_tower(f"{before} - {block} - {after}\nR1 G2 B3")
