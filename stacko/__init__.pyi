@@ -1,6 +1,7 @@
 from . import advice as advice
 from . import agents as agents
 from . import cards as cards
+from . import cases as cases
 from . import env as env
 from . import errors as errors
 from . import experiments as experiments

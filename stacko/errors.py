@@ -5,6 +5,7 @@ __all__ = [
     "IllegalMoveError",
     "InputError",
     "MissingExtraError",
+    "RulesError",
     "SolverError",
     "StackoError",
 ]
@@ -34,6 +35,12 @@ class IllegalMoveError(StackoError):
 
 class AgentError(StackoError):
     """An agent raised, or returned something other than a legal move."""
+
+
+class RulesError(StackoError):
+    """House rules raised, gave an answer that makes no sense, or left a block nowhere to go."""
+
+    exit_code = 2
 
 
 class SolverError(StackoError):

@@ -6,9 +6,11 @@ from typing import Any
 from stacko.agents.names import agent_name
 from stacko.agents.table import Table
 from stacko.game import Agent, Game, Record, Scenario, load_scenario
+from stacko.game.scenario import ready_to_play
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
+from stacko.rules.loaded_rules import RulesLike
 
 
 @checked
@@ -18,17 +20,18 @@ def play(
     seed: int | None = None,
     players: Sequence[str | Agent] | None = None,
     settings: Mapping[str, Any] | None = None,
+    rules: RulesLike | None = None,
 ) -> Record:
     """Play one game to its end, and return its record.
 
     `players` has a name or an agent for each seat. `settings` changes scenario keys, as in
-    `{"physics.engine": "ideal"}`.
+    `{"physics.engine": "ideal"}`. `rules` is a HouseRules class, or its `module:Class`.
     """
     overrides = dict(settings or {})
     if players is not None:
         players = split_names(players) if isinstance(players, str) else list(players)
         overrides["players"] = [agent_name(player) for player in players]
-    with Game(load_scenario(scenario, overrides), seed) as game:
+    with Game(ready_to_play(load_scenario(scenario, overrides), rules), seed) as game:
         table = Table(game, players)
         while not game.over:
             table.advance()

@@ -2,11 +2,13 @@
 
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
-from stacko.inputs.spelling import quoted, suggest
+from stacko.inputs.spelling import quoted
 from stacko.rules import Block, Colour, Move, RuleOptions, State, Tower
-from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, WILD
+from stacko.rules.blocks import WILD, parse_block, parse_colour
+from stacko.rules.loaded_rules import STANDARD
 from stacko.rules.moves import ROLLS
-from stacko.rules.seats import CLOCKWISE, check_player_count
+from stacko.rules.positions import position
+from stacko.rules.seats import check_player_count
 
 
 @checked
@@ -27,7 +29,7 @@ def joined_game(
     The die edition takes a `roll` instead, with `owed=1` for the second block of a Draw Two.
     """
     rules, players = rules or RuleOptions(), check_player_count(players)
-    if owed not in (None, 1, 2):
+    if owed is not None and (owed < 1 or (owed > 2 and rules.house == STANDARD)):
         raise InputError(f"a turn owes 1 or 2 blocks, not {owed}")
     if rules.edition == "die":
         if last or colour:
@@ -36,9 +38,9 @@ def joined_game(
         if owed and owed > due.owed:
             raise InputError("only a roll of draw-two owes 2 blocks; leave out --owed")
         return due._replace(pulls_left=owed or due.owed)
-    block = None if last is None else _block(last)
+    block = None if last is None else parse_block(last)
     named = _named_colour(block, colour, rules)
-    state = _after_a_turn(tower, players, rules, block, named) if block else None
+    state = position(tower, players, rules, last=block, colour=named) if block else None
     if state is None or owed not in (None, state.owed):
         state = State.start(
             tower, players, rules, last_block=block, named_colour=named, owed=owed or 1
@@ -65,24 +67,6 @@ def rolled(state: State, face: str | None) -> State:
     return state
 
 
-def _after_a_turn(
-    tower: Tower, players: int, rules: RuleOptions, block: Block, named: Colour | None
-) -> State:
-    """Let the referee end the last player's turn, and then number the seats from the next."""
-    ending = State(tower, players, rules, "colour", last_block=block, pulls_left=0)
-    state = ending.after(Move("colour", colour=named))
-    seats_back = (state.to_move - ending.to_move) * state.direction % players
-    return state._replace(to_move=1, direction=CLOCKWISE, last_placers=(players + 1 - seats_back,))
-
-
-def _block(token: str) -> Block:
-    word = token.strip().upper()
-    block = WILD if word == "WILD" else BLOCKS_BY_TOKEN.get(word, UNLABELLED)
-    if block == UNLABELLED:
-        raise InputError(f"the last block cannot be {quoted(token)}; {TOKEN_HELP}")
-    return block
-
-
 def _named_colour(block: Block | None, colour: str | None, rules: RuleOptions) -> Colour | None:
     if colour is None:
         if block == WILD and rules.matching:
@@ -90,7 +74,4 @@ def _named_colour(block: Block | None, colour: str | None, rules: RuleOptions) -
         return None
     if block != WILD:
         raise InputError("a colour is named only for a Wild; add --last W, or leave out --colour")
-    for one in Colour:
-        if colour.strip().lower() in (one.value, one.letter.lower()):
-            return one
-    raise InputError(f"{quoted(colour)} is not a colour; {suggest(colour, list(map(str, Colour)))}")
+    return parse_colour(colour)

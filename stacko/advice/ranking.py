@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from stacko.advice import reasons
 from stacko.agents.risk import FASTEST_MM_S, FATAL, SLOWEST_MM_S, Risk, pull_risks
+from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
 from stacko.game import Observation, Scenario
@@ -13,6 +14,7 @@ from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State
+from stacko.rules.loaded_rules import STANDARD
 
 NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
@@ -73,7 +75,11 @@ def _require_a_choice(state: State) -> None:
     if state.phase == "roll":
         raise InputError("the die has not been rolled, so no pull is open")
     if state.phase == "pull" and not state.pullable:
-        raise InputError("no block is in reach: a pull must be below the highest complete layer")
+        why = "a pull must be below the highest complete layer"
+        is_standard = state.rules.house == STANDARD
+        raise InputError(
+            f"no block is in reach: {why if is_standard else 'the house rules say so'}"
+        )
 
 
 def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice, ...]:
@@ -103,8 +109,8 @@ def _margin_without(seen: Observation, position: Position) -> float:
 
 
 def _put_down(seen: Observation, held: State, risks: dict[Position, Risk]) -> State:
-    """Any slot leaves the next pull the same, as the top of the tower is out of reach."""
-    state = held.after(held.advancing_moves[0]) if held.in_hand else held
+    """By the standard rules any slot leaves the next pull the same, as the top is out of reach."""
+    state = held.after(balanced_placing(seen._replace(state=held))) if held.in_hand else held
     if state.phase != "colour":
         return state
     return state.after(best_colour(state, NODES // max(len(seen.state.pullable), 1), risks))
@@ -113,7 +119,8 @@ def _put_down(seen: Observation, held: State, risks: dict[Position, Risk]) -> St
 def _finish(seen: Observation, state: State, risks: dict[Position, Risk]) -> Iterator[Move]:
     """The placing and the colour that are due."""
     if state.in_hand:
-        yield best_placing(seen._replace(state=state), NODES // 4)
+        yield (placing := best_placing(seen._replace(state=state), NODES // 4))
+        state = state.after(placing)
     last_move = _put_down(seen, state, risks).last_move
     if last_move and last_move.kind == "colour":
         yield last_move

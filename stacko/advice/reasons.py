@@ -40,8 +40,9 @@ def consequence(before: State, after: State) -> str:
         return f"reverses play, and leaves the player before you {choice}"
     if after.to_move != next_seat(before.to_move, before.direction, before.players):
         return f"skips a player, and leaves the one after {choice}"
-    if after.owed == 2 and not after.outcome:
-        return f"the next player owes two, and has {choice} for the first"
+    if after.owed > 1 and not after.outcome:
+        owed = "two" if after.owed == 2 else after.owed
+        return f"the next player owes {owed}, and has {choice} for the first"
     return f"{named}leaves the next player {choice}"
 
 

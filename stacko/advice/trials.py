@@ -18,10 +18,17 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import MAX_SEED, seed_or_random
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
-from stacko.rules import Move, Position, RuleOptions, Tower
+from stacko.rules import HouseRules, Move, Position, RuleOptions, State, Tower
 
 MAX_DRAWS = 1000
 _MOST_FALLEN = 20  # draws in a row that fall untouched, before the tower itself is blamed
+
+
+class _AnyLayer(HouseRules):
+    """The caller has judged the pulls, perhaps by house rules."""
+
+    def in_reach(self, state: State, position: Position) -> bool:
+        return True
 
 
 class Trial(NamedTuple):
@@ -74,10 +81,10 @@ def check_simulation(draws: int, scenario: Scenario) -> None:
 
 
 def standing_game(tower: Tower, scenario: Scenario, seeds: np.random.Generator) -> Game:
-    """A game on this tower, settled, in which any block in reach may be pulled."""
+    """A game on this tower, settled, in which any block may be pulled."""
     free = Scenario(
         tower=TowerSettings(start=str(tower)),
-        rules=RuleOptions(matching=False),
+        rules=RuleOptions.model_validate({"matching": False, "house": _AnyLayer}),
         blocks=scenario.blocks,
         hand=scenario.hand,
         physics=scenario.physics,

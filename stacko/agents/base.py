@@ -32,7 +32,7 @@ class BaseAgent(ABC):
         """The move to make with an empty hand: a pull, or a probe or straightening before it."""
 
     def place(self, observation: Observation) -> Decision:
-        return Move.place(self.choose(observation.state.tower.open_slots))
+        return Move.place(self.choose(observation.state.open_slots))
 
     def name_colour(self, observation: Observation) -> Decision:
         return self.choose(COLOUR_MOVES)

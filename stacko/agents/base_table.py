@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
-from stacko.errors import AgentError, InputError, StackoError
+from stacko.errors import AgentError, InputError, RulesError, StackoError
 
 AnyMove = TypeVar("AnyMove")
 
@@ -45,7 +45,7 @@ class BaseTable(Generic[AnyMove]):
     def _ask(self, seat: int, method: str, given: object) -> Any:
         try:
             return getattr(self.agents[seat], method)(given)
-        except (PlayerLeftError, KeyboardInterrupt):
+        except (PlayerLeftError, RulesError, KeyboardInterrupt):
             raise
         except BaseException as error:  # SystemExit and asyncio's CancelledError too
             last = traceback.extract_tb(error.__traceback__)[-1]

@@ -64,17 +64,26 @@ class Situation(NamedTuple):
 
 
 def situations(
-    tower: Tower, scenario: Scenario, offsets: Mapping[Position, Offset] | None = None
+    tower: Tower,
+    scenario: Scenario,
+    offsets: Mapping[Position, Offset] | None = None,
+    reach: int = 0,
 ) -> Iterator[tuple[Position, Situation]]:
-    """Every safe block in reach, whatever its label, from the top down."""
-    offsets, reach = offsets or {}, tower.reach
+    """Every safe block in reach, whatever its label, from the top down.
+
+    `reach` is the highest layer in reach, if house rules put it above the usual one.
+    """
+    offsets, reach = offsets or {}, max(reach, tower.reach)
     blocks, speed = scenario.blocks, scenario.hand.max_speed_mm_s
     above, moment = 0, [0.0, 0.0]
     for layer in range(tower.height, 0, -1):
         here = [at for slot in range(3) if tower[at := Position(layer, slot)]]
         seen = {at: _seen_centre_mm(at, blocks, offsets) for at in here}
         across = layer % 2
-        for at in filter(tower.is_safe, here if layer <= reach else ()):
+        # A block of the top layer carries nothing; of the fitted pulls, this is the nearest.
+        for at in here if layer <= reach and not above else ():
+            yield at, Situation(at.slot == 1, False, 1, 1.0, tower.height, speed)
+        for at in filter(tower.is_safe, here if layer <= reach and above else ()):
             left = [seen[other][across] - moment[across] / above for other in here if other != at]
             margin = 0.5 + min(-left[0], left[-1]) / blocks.width_mm
             yield at, Situation(at.slot == 1, len(here) == 2, above, margin, tower.height, speed)
@@ -85,7 +94,8 @@ def situations(
 def pull_risks(observation: Observation) -> dict[Position, Risk]:
     """The risk of every safe block in reach, as one seat can judge it."""
     scenario, felt = observation.scenario, observation.felt
-    found = situations(observation.tower, scenario, dict(observation.shifted))
+    reach = max((position.layer for position in observation.state.pullable), default=0)
+    found = situations(observation.tower, scenario, dict(observation.shifted), reach)
     if not abilities(scenario.physics).simulates:
         return {at: NO_RISK if situation.margin > 0 else FATAL for at, situation in found}
     return {at: _knowing(situation.risk(), felt.get(at)) for at, situation in found}

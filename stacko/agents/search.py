@@ -5,11 +5,12 @@ A value is the chance that the searching seat wins, if the game goes as this mod
 
 from collections.abc import Mapping, Sequence
 
-from stacko.agents import turns
+from stacko.agents import house_turns, turns
 from stacko.agents.board import HORIZON, Board, Boards, cell_of, label_of
 from stacko.agents.risk import NO_RISK, Risk
 from stacko.agents.turns import NextTurns, Turn
 from stacko.rules import Move, Position, State
+from stacko.rules.referee import house_of
 
 # Assumed. On the ideal engine the win rate changes little over a wide range of each.
 WIT = 0.2  # how often an opponent finds the move that is worst for us
@@ -36,7 +37,9 @@ class Search:
     def __init__(self, state: State, risks: Mapping[Position, Risk]) -> None:
         self.visited = 0
         self._state, self._seat = state, state.to_move
-        self._boards = boards = Boards(state.tower)
+        self._has_house_rules = house_of(state) is not None
+        kind = house_turns.HouseBoards if self._has_house_rules else Boards
+        self._boards = boards = kind(state.tower)
         self._safe_pulls, self._moved = boards.safe_pulls, boards.moved
         self._last_top = boards.start[2] + HORIZON
         self._open: float = state.players**-CONFIDENCE
@@ -57,6 +60,8 @@ class Search:
 
     def _after(self, move: Move) -> tuple[Board, NextTurns]:
         state, boards = self._state, self._boards
+        if self._has_house_rules:
+            return boards.start, house_turns.next_turns(state.after(move))
         if move.position is not None:
             board, label = boards.moved(boards.start, cell_of(move.position))
             return board, turns.turn(state).next_after[label]

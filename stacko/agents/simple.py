@@ -21,5 +21,5 @@ class Safe(BaseAgent):
 
     def place(self, observation: Observation) -> Decision:
         # Which block becomes a centre one shapes later play: any slot would shorten games by 1.4%.
-        slots = observation.state.tower.open_slots
+        slots = observation.state.open_slots
         return Move.place(1 if 1 in slots else self.choose(slots))

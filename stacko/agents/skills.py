@@ -57,9 +57,9 @@ def easiest(positions: Iterable[Position], feels: dict[Position, Felt]) -> Posit
 
 def balanced_placing(observation: Observation) -> Move:
     """The open slot that leaves the mass nearest the middle of every layer's support."""
-    tower = observation.tower
-    if len(tower.open_slots) == 1:
-        return Move.place(tower.open_slots[0])
+    tower, slots = observation.tower, observation.state.open_slots
+    if len(slots) == 1:
+        return Move.place(slots[0])
     offsets, settings = observation.offsets, observation.scenario.blocks
     axis = tower.landing(0).layer % 2  # the choice of slot moves mass along this axis alone
     seen = {at: slot_centre_mm(at, settings)[axis] + offsets[at][axis] for at in offsets}
@@ -69,7 +69,7 @@ def balanced_placing(observation: Observation) -> Move:
         return _least_margin(tower, seen, added, axis)
 
     # The centre wins a tie, as it leaves the next player both sides.
-    return Move.place(max(tower.open_slots, key=lambda slot: (round(margin(slot), 6), slot == 1)))
+    return Move.place(max(slots, key=lambda slot: (round(margin(slot), 6), slot == 1)))
 
 
 def _least_margin(tower: Tower, seen: dict[Position, float], added: float, axis: int) -> float:

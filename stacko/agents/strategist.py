@@ -11,6 +11,7 @@ from stacko.agents.skills import balanced_placing, fresh_feels, technique_for
 from stacko.errors import InputError
 from stacko.game import Decision, Observation
 from stacko.rules import Move, Position, State
+from stacko.rules.loaded_rules import STANDARD
 from stacko.rules.moves import COLOUR_MOVES
 from stacko.solver import solve
 from stacko.stability.arrangement import slot_centre_mm
@@ -84,10 +85,15 @@ def pull_values(state: State, nodes: int, risks: Mapping[Position, Risk]) -> dic
 def best_placing(observation: Observation, nodes: int) -> Move:
     """The balanced slot, unless it matters which block of a new layer becomes its centre."""
     state, balanced = observation.state, balanced_placing(observation)
-    if len(state.tower.open_slots) < 3 or not state.rules.matching:
+    slots = state.open_slots
+    if state.rules.house == STANDARD:
+        if len(slots) < 3 or not state.rules.matching:
+            return balanced
+    elif len(slots) == 1:  # house rules can make any choice of slot matter
         return balanced
     values = move_values(state, nodes, pull_risks(observation))
-    best = max(map(Move.place, _slots_against_the_lean(observation)), key=values.__getitem__)
+    steady = [Move.place(slot) for slot in _slots_against_the_lean(observation) if slot in slots]
+    best = max(steady, key=values.__getitem__, default=balanced)
     return best if values[best] > values[balanced] + _WORTH_LEANING else balanced
 
 
@@ -109,6 +115,8 @@ def _slots_against_the_lean(observation: Observation) -> tuple[int, int]:
 def _exactly_winning(state: State) -> tuple[Position, ...]:
     """The solver's pulls, in the one game that it solves."""
     rules = state.rules
+    if rules.house != STANDARD:
+        return ()
     if state.players != 2 or rules.matching or rules.edition != "blocks" or state.owed != 1:
         return ()
     try:

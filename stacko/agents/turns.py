@@ -27,7 +27,8 @@ class Turn:
         self.winner_if_toppled = winner_if_toppled(state)
         self.plane = plane_of(state.demand)
         self.must_fit = state.demand.can_lose and state.rules.no_match == "lose"
-        self.next_after = _next_after(state._replace(last_block=None, named_colour=None))
+        any_last_block = state._replace(last_block=None, named_colour=None)
+        self.next_after: dict[int, NextTurns] = _next_after(any_last_block)
 
 
 class NextTurns(NamedTuple):

@@ -1,9 +1,8 @@
 """Judging a written card game: a case file or a record."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from stacko.cards.deck import WILD_FOUR, Card, parse_cards, require_one_deck
 from stacko.cards.match import Match
@@ -14,11 +13,22 @@ from stacko.cards.record import MAX_RECORD_BYTES, CardRecord, RecordedShuffler, 
 from stacko.cards.round import Round
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.arguments import checked
-from stacko.inputs.cases import CaseFile, Judged, Verdict, illegal_verdict, read_written_game
+from stacko.inputs.cases import (
+    CaseFile,
+    Judged,
+    Verdict,
+    WrittenGame,
+    at,
+    check_seat,
+    illegal_verdict,
+    read_written_game,
+)
 from stacko.inputs.files import PathLike
 from stacko.inputs.validation import validate
+from stacko.rules.blocks import parse_colour
 
 VERDICT_KEYS = ("to_move", "colour", "hands", "winner", "score")
+FURTHER_KEYS = ("direction", "phase", "top", "playable", "cards")
 
 
 class Case(CaseFile):
@@ -35,35 +45,78 @@ def check(path: PathLike) -> Verdict:
 
 
 def judge_file(path: Path) -> Judged:
-    where, (data, is_record) = str(path), read_written_game(path, MAX_RECORD_BYTES)
+    return judge_written(read_written_game(path, MAX_RECORD_BYTES), str(path))
+
+
+def judge_written(written: WrittenGame, where: str) -> Judged:
+    data, is_record = written
     if "tower" in data:
         raise InputError(f"{where}: this is a tower game; judge it with stacko check")
     if is_record:
         record = record_from_dict(data, where)
-        with _at(where):
-            return Judged(judge_record(record))
+        with at(where):
+            return _judged_record(record)
     case = validate(Case, data, where)
-    with _at(where):
+    with at(where):
         played = set_out(case)
-        return Judged(_first_illegal(case.moves, played.step) or verdict_of(played), case.expect)
+        illegal = first_illegal(case.moves, played.step)
+    return _judged(played, illegal or verdict_of(played), case.moves, case.expect)
 
 
 def judge_record(record: CardRecord) -> Verdict:
+    return _judged_record(record).verdict
+
+
+def _judged_record(record: CardRecord) -> Judged:
     match = Match(record.settings, RecordedShuffler(record.rounds))
-    illegal = _first_illegal(record.moves, match.step)
-    return illegal or verdict_of(match.round) | {"scores": list(match.scores)}
+    illegal = first_illegal(record.moves, match.step)
+    verdict = illegal or verdict_of(match.round) | {"scores": list(match.scores)}
+    return _judged(match.round, verdict, record.moves, None)
+
+
+def _judged(
+    played: Round, verdict: Verdict, moves: Sequence[str], expect: Mapping[str, Any] | None
+) -> Judged:
+    facts = verdict | further_facts(played) if verdict["legal"] else verdict
+    return Judged(verdict, expect, facts, _position(played), tuple(moves))
+
+
+def further_facts(played: Round) -> Verdict:
+    playable = dict.fromkeys(str(move.card) for move in played.legal_moves() if move.card)
+    return {
+        "direction": played.direction,
+        "phase": played.phase,
+        "top": str(played.top),
+        "playable": list(playable),
+        "cards": [" ".join(hand) for hand in played.hands],
+    }
+
+
+def _position(played: Round) -> str:
+    hands = [f"seat {seat}: {' '.join(hand)}" for seat, hand in enumerate(played.hands, 1)]
+    way = "clockwise" if played.direction > 0 else "anticlockwise"
+    due = "the round is over" if played.outcome else f"seat {played.to_move} to move, {way}"
+    return "\n".join([*hands, f"{played.top} on top ({played.colour or 'no colour yet'}), {due}"])
 
 
 def set_out(case: Case) -> Round:
     require_seats(len(case.hands), case.rules)
     hands = [_cards(text, f"the hand of seat {seat}") for seat, text in enumerate(case.hands, 1)]
     discard = _cards(case.discard, "discard")
-    with _at("draw"):
+    with at("draw"):
         draw = parse_cards(case.draw)
     require_one_deck(card for cards in (*hands, discard, draw) for card in cards)
-    if discard[0] is WILD_FOUR:
-        raise InputError("discard: W4 cannot be on top, since its colour and answer are unknown")
-    return Round(hands, Piles(discard, draw, _refuse_refill), case.rules)
+    check_seat("to_move", case.to_move, len(hands))
+    with at("colour"):
+        colour = None if case.colour is None else parse_colour(case.colour)
+    if colour and discard[0].colour:
+        raise InputError(f"a colour is named only for a Wild, and {discard[0]} is on top")
+    if discard[0] is WILD_FOUR and not colour:
+        raise InputError('discard: W4 cannot be on top without its colour, such as colour = "red"')
+    piles = Piles(discard, draw, _refuse_refill)
+    return Round(
+        hands, piles, case.rules, to_move=case.to_move, direction=case.direction, colour=colour
+    )
 
 
 def verdict_of(played: Round) -> Verdict:
@@ -87,12 +140,12 @@ def describe(verdict: Verdict) -> str:
     return f"legal; seat {verdict['winner']} went out and scores {verdict['score']}"
 
 
-def _first_illegal(texts: Sequence[str], step: Callable[[CardMove], None]) -> Verdict | None:
+def first_illegal(texts: Sequence[str], step: Callable[[CardMove], None]) -> Verdict | None:
     # All are read first: a move that cannot be read is bad input even after an illegal one.
     moves: dict[str, CardMove] = {}
     for number, text in enumerate(texts, 1):
         if text not in moves:
-            with _at(f"move {number}"):
+            with at(f"move {number}"):
                 moves[text] = CardMove.parse(text)
     for number, text in enumerate(texts, 1):
         try:
@@ -105,7 +158,7 @@ def _first_illegal(texts: Sequence[str], step: Callable[[CardMove], None]) -> Ve
 
 
 def _cards(text: str, place: str) -> list[Card]:
-    with _at(place):
+    with at(place):
         cards = parse_cards(text)
     if not cards:
         raise InputError(f"{place} is empty; it needs at least one card")
@@ -114,11 +167,3 @@ def _cards(text: str, place: str) -> list[Card]:
 
 def _refuse_refill(_: list[Card]) -> NoReturn:
     raise InputError("the draw pile runs out, and a case cannot refill it; add cards to draw")
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

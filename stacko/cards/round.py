@@ -40,14 +40,16 @@ class Round:
         *,
         to_move: int = 1,
         scores: tuple[int, ...] = (),
+        direction: int = CLOCKWISE,
+        colour: Colour | None = None,  # named for a Wild on top
     ) -> None:
         self.hands = [list(hand) for hand in hands]
         self.piles = piles
         self.rules = rules
         self.to_move = to_move
-        self.direction = CLOCKWISE
+        self.direction = direction
         self.top = piles.discard[-1]
-        self.colour: Colour | None = self.top.colour
+        self.colour: Colour | None = self.top.colour or colour
         self.phase: Phase = "turn" if self.colour else "colour"
         self.catchable: int | None = None
         self.outcome: Outcome | None = None
@@ -66,6 +68,12 @@ class Round:
             plays_by_hand_size(tuple(s for s in seats if s != seat) if rules.seven_zero else ())
             for seat in seats
         ]
+
+    @property
+    def hides_nothing(self) -> bool:
+        """Whether a new Round with the same cards, colour, seat and direction would play alike."""
+        pending = self.catchable or self._must_miss or self._blocked
+        return self.phase in ("turn", "colour") and not pending
 
     def legal_moves(self) -> tuple[CardMove, ...]:
         """The choices of the seat to move: plays (with any call due), then `draw` or `pass`.

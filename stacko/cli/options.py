@@ -31,7 +31,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else
 RecordFile = Annotated[
     Path | None, typer.Option("--record", metavar="FILE", help="Save the game as JSON.")
 ]
-CaseFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Case files or records.")]
+Rules = Annotated[
+    str | None,
+    typer.Option(
+        "--rules", metavar="MODULE:CLASS", help="Import a HouseRules class, and apply it."
+    ),
+]
+CaseFiles = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="Case files, records, or folders of them.")
+]
 Expect = Annotated[
     bool, typer.Option("--expect", help="Compare each file with its own expect table.")
 ]

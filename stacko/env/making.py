@@ -8,12 +8,13 @@ import numpy as np
 from stacko.env.limits import require_room
 from stacko.errors import InputError
 from stacko.game import Agent, Scenario, load_scenario
-from stacko.game.scenario import starting_tower
+from stacko.game.scenario import ready_to_play, starting_tower
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import require_extra
 from stacko.inputs.spelling import quoted
+from stacko.rules.loaded_rules import RulesLike
 
 if TYPE_CHECKING:
     from stacko.env.aec import StackoEnv
@@ -26,17 +27,20 @@ def env(
     *,
     scenario: Scenario | PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    rules: RulesLike | None = None,
     render_mode: str | None = None,
     on_illegal: Literal["raise", "forfeit"] = "raise",
 ) -> "StackoEnv":
     """A PettingZoo AEC environment: four players on the `ideal` engine, or as `scenario` says.
 
-    `players`, `engine` and the dotted keys of `settings` change the scenario.
+    `players`, `engine` and the dotted keys of `settings` change the scenario. `rules` is a
+    HouseRules class, or its `module:Class`.
     """
     require_extra("pettingzoo", "env")
     from stacko.env.aec import StackoEnv
 
-    return StackoEnv(_scenario(scenario, settings, players, engine), render_mode, on_illegal)
+    loaded = ready_to_play(_scenario(scenario, settings, players, engine), rules)
+    return StackoEnv(loaded, render_mode, on_illegal)
 
 
 @checked
@@ -47,6 +51,7 @@ def gym_env(
     seat: int | None = None,
     scenario: Scenario | PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    rules: RulesLike | None = None,
     render_mode: str | None = None,
     on_illegal: Literal["raise", "forfeit"] = "forfeit",
 ) -> "SingleAgentEnv":
@@ -72,6 +77,7 @@ def gym_env(
         engine,
         scenario=scenario,
         settings=settings,
+        rules=rules,
         render_mode=render_mode,
         on_illegal=on_illegal,
     )

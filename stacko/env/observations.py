@@ -15,6 +15,7 @@ from stacko.errors import InputError
 from stacko.game import Observation
 from stacko.rules import Block, Colour, State, matching
 from stacko.rules.blocks import WILD
+from stacko.rules.referee import house_of
 from stacko.rules.seats import CLOCKWISE, MAX_PLAYERS, MIN_PLAYERS
 
 Values = NDArray[np.float32]
@@ -74,11 +75,11 @@ def _fill_cells(cells: Values, observation: Observation) -> None:
     blocks = [block for layer in tower.layers for block in layer]
     require_room(len(blocks) - blocks.count(None) + (state.in_hand is not None))
     cells[: len(blocks), : 1 + len(_LABEL)] = np.array(list(map(_label_row, blocks)))
-    reachable = matching.in_reach(tower)
+    reachable = state.reachable
     for name, positions in (
         ("in_reach", reachable),
         ("pullable", state.pullable),
-        ("safe", filter(tower.is_safe, reachable)),
+        ("safe", (at for at in reachable if tower.is_safe(at) or at.layer == tower.height)),
     ):
         cells[list(map(cell_of, positions)), _CELL[name]] = 1
     for position, felt in observation.felt.items():
@@ -113,7 +114,11 @@ def _game_features(observation: Observation) -> Iterator[tuple[str, float]]:
 
 
 def _fitting(state: State) -> tuple[str, ...]:
-    return _names_fitting(state.demand) if state.phase == "pull" else ()
+    if state.phase != "pull":
+        return ()
+    if house := house_of(state):
+        return tuple(f"fits_{block}" for block in house.fitting(state, list(_COLOURED)))
+    return _names_fitting(state.demand)
 
 
 @lru_cache(maxsize=64)

@@ -29,6 +29,7 @@ from stacko.experiments.storage.writer import writing
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import printable, quoted
+from stacko.rules.loaded_rules import HOUSE_KEY, RulesLike
 
 MAX_WORKERS = 1024
 _SAMPLE_S = 3.0
@@ -54,6 +55,7 @@ def run(
     progress: bool = True,
     retry_failed: bool = False,
     allow_changed_agents: bool = False,
+    rules: RulesLike | None = None,
 ) -> Results:
     """Play many games into a file, or resume doing so.
 
@@ -74,7 +76,10 @@ def run(
             these settings need.
         progress: Whether to show progress on stderr.
         retry_failed: Whether to play the file's failed games again.
-        allow_changed_agents: Whether to resume even though one of your agents has changed.
+        allow_changed_agents: Whether to resume even though one of your agents, or your house
+            rules, has changed.
+        rules: A HouseRules class, or its `module:Class`. To compare it with the standard rules on
+            the same towers, give `sweep={"rules.house": ["standard", YourRules]}` instead.
 
     Returns:
         The stored games. A game that fails is among them, with an `error`, and raises nothing.
@@ -86,6 +91,7 @@ def run(
     """
     given = {
         "players": players,
+        HOUSE_KEY: rules,
         "experiment.games": games,
         "experiment.lineups": lineups,
         "experiment.rotate": rotate,
@@ -175,7 +181,7 @@ def _count_workers(workers: int | None, scheduler: str | None) -> int:
 def _find_work(request: Request, plan: Plan, path: Path | None, options: Options) -> _Work:
     """Check everything that can be checked, and see what the file holds already."""
     header = _header(request, plan, seed_or_random(options.seed))
-    code, done, up_to_date = AgentCode(plan.players, plan.agents.own), 0, False
+    code, done, up_to_date = AgentCode(plan.players + plan.house_rules, plan.agents.own), 0, False
     header.fingerprints = code.fingerprints
     if path is not None and path.exists() and path.stat().st_size:
         with reading(path) as connection:

@@ -10,7 +10,14 @@ import numpy as np
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
 from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
-from stacko.game.scenario import Scenario, as_players_know_it, load_scenario, starting_tower
+from stacko.game.scenario import (
+    Scenario,
+    as_players_know_it,
+    load_scenario,
+    ready_to_play,
+    starting_tower,
+    under_rules,
+)
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
@@ -18,6 +25,7 @@ from stacko.inputs.spelling import quoted
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
 from stacko.rules import Move, Position, State, Tower
+from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
 from stacko.rules.objections import GAME_OVER, allowed
 from stacko.stability.arrangement import Arrangement
@@ -31,12 +39,21 @@ _PLAIN = Technique()
 class Game:
     """One game. It rolls the die and declares the fall itself; every other move is a `step`.
 
-    Close it, or use it in a `with` block, to release its engine.
+    Close it, or use it in a `with` block, to release its engine. `rules` is a HouseRules class, or
+    its `module:Class`.
     """
 
     @checked
-    def __init__(self, scenario: Scenario | PathLike = "classic", seed: int | None = None) -> None:
-        self.scenario = scenario = load_scenario(scenario)
+    def __init__(
+        self,
+        scenario: Scenario | PathLike = "classic",
+        seed: int | None = None,
+        *,
+        rules: RulesLike | None = None,
+    ) -> None:
+        # A Scenario object may come from a record, so the rules that it names are not imported.
+        choose_rules = under_rules if isinstance(scenario, Scenario) else ready_to_play
+        self.scenario = scenario = choose_rules(load_scenario(scenario), rules)
         self._known_scenario = as_players_know_it(scenario)
         self.seed = seed_or_random(seed)
         self.log: list[MoveRecord] = []
@@ -254,9 +271,10 @@ class Game:
         if not self._free_moves_left:
             technique = replace(technique, give_up_mm=None, give_up_n=None)
         position = asked.position if asked.slot is None else before.tower.landing(asked.slot)
+        after = before.after(asked)  # first, so that house rules which raise change nothing
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
-        self._state = before.after(move)
+        self._state = after if move is asked else before.after(move)
         self._margin_mm = None if effect.fell else float(engine.margin_mm())
         self.blocks_moved += move.kind == "place"
         entry = MoveRecord(
@@ -324,6 +342,6 @@ def _cause_of_collapse(before: State, asked: Move) -> Cause:
         return "placement" if asked.kind == "place" else "straighten"
     if asked.kind == "probe":
         return "probe"
-    if before.tower.is_safe(asked.position):
+    if asked.position in before.safe_pulls:
         return "dragged"
     return "safe_passed_over" if before.safe_pulls else "no_safe_block"

@@ -1,25 +1,49 @@
 """Judging a written game by the rules alone."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game.record_file import MAX_RECORD_BYTES, StoredMoves, check_record_header
-from stacko.inputs.cases import CaseFile, Judged, Verdict, illegal_verdict, read_written_game
+from stacko.inputs.cases import (
+    CaseFile,
+    Judged,
+    Verdict,
+    WrittenGame,
+    at,
+    check_seat,
+    illegal_verdict,
+    read_written_game,
+)
 from stacko.inputs.files import PathLike
 from stacko.inputs.validation import validate
 from stacko.rules import Move, RuleOptions, State, parse_tower
+from stacko.rules.blocks import WILD, parse_block, parse_colour
+from stacko.rules.house import blocks_act
+from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.objections import GAME_OVER
+from stacko.rules.options import with_house
+from stacko.rules.positions import position
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
+from stacko.rules.state_text import state_picture
+from stacko.rules.tower import SLOT_LETTERS
 
 VERDICT_KEYS = ("to_move", "owed", "pullable", "winner", "toppler")
+FURTHER_KEYS = (
+    *("direction", "safe_pulls", "in_reach", "slots", "tower"),
+    *("phase", "in_hand", "last", "colour", "ending"),
+)
 
 
 class _TowerCase(CaseFile):
     players: int = Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)
     tower: str
     rules: RuleOptions = RuleOptions()
+    last: str | None = None
+    owed: int | None = Field(None, ge=1, le=1000)
+    placed_by: tuple[int, ...] | None = None  # the last two seats to place, latest first
 
 
 class Case(NamedTuple):
@@ -31,51 +55,121 @@ class Case(NamedTuple):
     is_record: bool = False
 
 
-def read_case(path: PathLike) -> Case:
-    """Read a TOML case file or a game record."""
-    where, (data, is_record) = str(path), read_written_game(path, MAX_RECORD_BYTES)
-    if "hands" in data or "rounds" in data:
+def read_case(
+    path: PathLike, rules: RulesLike | None = None, options: Mapping[str, Any] | None = None
+) -> Case:
+    """Read a TOML case file or a game record. `rules` and `options` replace the file's own."""
+    return case_of(read_written_game(path, MAX_RECORD_BYTES), str(path), rules, options)
+
+
+def case_of(
+    written: WrittenGame,
+    where: str,
+    rules: RulesLike | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Case:
+    data, is_record = written
+    if written.is_cards:
         raise InputError(f"{where}: this is a card game; judge it with stacko cards check")
     if is_record:
         stored = validate(StoredMoves, check_record_header(data, where), where)
-        players, rules = len(stored.settings.players), stored.settings.rules
-        case = _TowerCase(players=players, tower=stored.tower, moves=stored.moves, rules=rules)
+        players, named = len(stored.settings.players), stored.settings.rules
+        case = _TowerCase(players=players, tower=stored.tower, moves=stored.moves, rules=named)
     else:
         case = validate(_TowerCase, data, where)
-    try:
-        start = State.start(parse_tower(case.tower), case.players, case.rules)
-    except InputError as error:
-        raise InputError(f"{where}: tower: {error}") from None
-    moves = (_read_move(move, f"{where}: move {n}") for n, move in enumerate(case.moves, start=1))
-    return Case(start, tuple(moves), case.expect, is_record)
+    in_force = with_house(case.rules.model_copy(update=options), rules)
+    with at(where):
+        moves = tuple(_read_move(text, number) for number, text in enumerate(case.moves, start=1))
+        return Case(_start(case, in_force), moves, case.expect, is_record)
 
 
-def _read_move(text: str, where: str) -> Move:
-    try:
+def _start(case: _TowerCase, rules: RuleOptions) -> State:
+    with at("tower"):
+        tower = parse_tower(case.tower)
+    last = None if case.last is None else parse_block(case.last)
+    with at("colour"):
+        colour = None if case.colour is None else parse_colour(case.colour)
+    if colour and last != WILD:
+        raise InputError('a colour is named only for a Wild; add last = "W", or leave out colour')
+    if last == WILD and colour is None and blocks_act(rules):
+        raise InputError('the last block is a Wild; give its colour, such as colour = "red"')
+    if case.owed and rules.edition == "die":
+        raise InputError("in the die edition a turn starts with a roll; leave out owed")
+    check_seat("to_move", case.to_move, case.players)
+    placers = case.placed_by or ()
+    for seat in placers:
+        check_seat("each of placed_by", seat, case.players)
+    if len(placers) > min(2, len(set(placers))):
+        raise InputError("placed_by has the last one or two different seats to place, latest first")
+    return position(
+        tower,
+        case.players,
+        rules,
+        to_move=case.to_move,
+        direction=case.direction,
+        last=last,
+        colour=colour,
+        owed=case.owed,
+        placed_by=case.placed_by,
+    )
+
+
+def _read_move(text: str, number: int) -> Move:
+    with at(f"move {number}"):
         return Move.parse(text)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
 
 
-def judge(case: Case) -> Verdict:
-    state = case.start
+def follow(case: Case) -> tuple[list[State], Verdict | None]:
+    """The start and the position after each legal move, and the verdict on any illegal one."""
+    states = [case.start]
     for number, move in enumerate(case.moves, start=1):
         # Only physics can show that a placing fell before the next player lost for want of a match.
-        if state.outcome and not case.is_record:
-            return illegal_verdict(number, f"{move}: {GAME_OVER}")
+        if states[-1].outcome and not case.is_record:
+            return states, illegal_verdict(number, f"{move}: {GAME_OVER}")
         try:
-            state = state.apply(move)
+            with at(f"move {number}"):
+                states.append(states[-1].apply(move))
         except IllegalMoveError as error:
-            return illegal_verdict(number, error)
-    if state.outcome:
-        return {"legal": True, "winner": state.outcome.winner, "toppler": state.outcome.toppler}
-    pullable = [str(position) for position in state.pullable]
-    return {"legal": True, "to_move": state.to_move, "owed": state.owed, "pullable": pullable}
+            return states, illegal_verdict(number, error)
+    return states, None
 
 
-def judge_file(path: PathLike) -> Judged:
-    case = read_case(path)
-    return Judged(judge(case), case.expect)
+def facts_of(state: State) -> Verdict:
+    """All that a case can expect of a position."""
+    facts: Verdict = {"legal": True}
+    if outcome := state.outcome:
+        facts |= {"winner": outcome.winner, "toppler": outcome.toppler, "ending": outcome.ending}
+    else:
+        facts |= {
+            "to_move": state.to_move,
+            "owed": state.owed,
+            "pullable": list(map(str, state.pullable)),
+            "safe_pulls": list(map(str, state.safe_pulls)),
+            "in_reach": list(map(str, state.reachable)) if state.phase == "pull" else [],
+            "slots": [SLOT_LETTERS[slot] for slot in state.open_slots] if state.in_hand else [],
+        }
+    return facts | {
+        "direction": state.direction,
+        "phase": state.phase,
+        "in_hand": state.in_hand and str(state.in_hand),
+        "last": state.last_block and str(state.last_block),
+        "colour": state.named_colour and state.named_colour.value,
+        "tower": str(state.tower),
+    }
+
+
+def judge(case: Case) -> Judged:
+    states, illegal = follow(case)
+    facts = illegal or facts_of(states[-1])
+    verdict = {key: value for key, value in facts.items() if key not in FURTHER_KEYS}
+    moves = tuple(map(str, case.moves))
+    return Judged(verdict, case.expect, facts, state_picture(states[-1]), moves)
+
+
+def judge_file(path: PathLike, rules: RulesLike | None = None) -> Judged:
+    case = read_case(path, rules)
+    with at(path):
+        return judge(case)
 
 
 def describe(verdict: Verdict) -> str:

@@ -3,20 +3,21 @@
 import json
 import platform
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from stacko._version import __version__
-from stacko.game.scenario import Scenario
+from stacko.game.scenario import Scenario, under_rules
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import TOWER_RECORD
 from stacko.inputs.files import PathLike, write_atomically
 from stacko.physics.abilities import ENGINES
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
+from stacko.rules.loaded_rules import RulesLike
 
 RECORD_FORMAT = "stacko-record"
 RECORD_VERSION = 2
@@ -111,6 +112,18 @@ class Record:
         """The arguments for `Game.step` that play this game again, with no agents."""
         return ((entry.asked, entry.technique) for entry in self.log if entry.asked)
 
+    @checked
+    def with_rules(self, rules: RulesLike) -> "Record":
+        """This record with its house rules at hand, as a saved one needs to be played again.
+
+        Args:
+            rules: A HouseRules class, its `module:Class`, or "standard".
+
+        Raises:
+            InputError: The class cannot be imported, or is no HouseRules.
+        """
+        return replace(self, scenario=under_rules(self.scenario, rules))
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": RECORD_FORMAT,
@@ -161,7 +174,8 @@ def versions_used(engine: str) -> dict[str, str]:
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
     }
-    for package in filter(None, ("numpy", ENGINES[engine].package)):
+    library = ENGINES[engine].package if engine in ENGINES else None  # a card game has no engine
+    for package in filter(None, ("numpy", library)):
         try:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:

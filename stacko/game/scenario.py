@@ -16,7 +16,8 @@ from stacko.inputs.overrides import apply_overrides, split_names
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, BOXED_SET, NUMBER_SET, TOKEN_HELP, UNLABELLED
-from stacko.rules.options import RuleOptions
+from stacko.rules.loaded_rules import STANDARD, RulesLike
+from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import check_player_count
 from stacko.rules.tower import Tower
 from stacko.rules.typed_tower import MAX_LAYERS, parse_tower
@@ -127,6 +128,20 @@ def load_scenario(
         raise InputError(f"{raw.where}: this is a card game; play it with stacko cards play")
     where = f"{raw.where} (with the settings given)" if overrides else raw.where
     return validate(Scenario, raw.settings(overrides), where)
+
+
+def under_rules(scenario: Scenario, rules: RulesLike | None) -> Scenario:
+    """The scenario under the house rules that a user gave. None changes and imports nothing."""
+    if rules is None:
+        return scenario
+    return scenario.model_copy(update={"rules": with_house(scenario.rules, rules)})
+
+
+def ready_to_play(scenario: Scenario, rules: RulesLike | None = None) -> Scenario:
+    """For a new game, which imports the rules that its scenario names, as it does the agents."""
+    if rules is None and scenario.rules.house == STANDARD:
+        return scenario
+    return under_rules(scenario, scenario.rules.house if rules is None else rules)
 
 
 def as_players_know_it(scenario: Scenario) -> Scenario:

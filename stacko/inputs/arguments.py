@@ -28,6 +28,7 @@ _WORDS: dict[type, str] = {
     Mapping: "a dict",
     Sequence: "a list",
     NoneType: "None",
+    type: "a class",
 }
 
 

@@ -127,6 +127,8 @@ class IdealEngine:
         for count, offsets, left, right, front, back in reversed(self._joints):
             layer -= 1
             blocks += count
+            if not blocks:  # house rules have let the top layer be emptied
+                continue
             across, along = along + offsets, across  # each layer lies across the next
             u, v = across / blocks, along / blocks
             if u - left < least:

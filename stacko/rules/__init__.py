@@ -1,6 +1,7 @@
 """The rules of UNO Stacko, with no physics in them."""
 
 from stacko.rules.blocks import BOXED_SET, Block, Colour
+from stacko.rules.house import HouseRules, NextTurn
 from stacko.rules.moves import Move
 from stacko.rules.options import RuleOptions
 from stacko.rules.referee import Outcome, State
@@ -11,7 +12,9 @@ __all__ = [
     "BOXED_SET",
     "Block",
     "Colour",
+    "HouseRules",
     "Move",
+    "NextTurn",
     "Outcome",
     "Position",
     "RuleOptions",

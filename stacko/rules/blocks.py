@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from stacko.errors import InputError
+from stacko.inputs.spelling import quoted, suggest
+
 
 class Colour(StrEnum):
     RED = "red"
@@ -36,3 +39,18 @@ TOKEN_HELP = "a block is R, Y, G or B followed by 1, 2, 3, 4, S, R or D, or W fo
 
 # The die edition's box. Its make-up is assumed: three of each number in each colour.
 NUMBER_SET = tuple(Block(colour, face) for colour in Colour for face in NUMBERS * 3)
+
+
+def parse_block(token: str) -> Block:
+    word = token.strip().upper()
+    block = WILD if word == "WILD" else BLOCKS_BY_TOKEN.get(word, UNLABELLED)
+    if block == UNLABELLED:
+        raise InputError(f"the last block cannot be {quoted(token)}; {TOKEN_HELP}")
+    return block
+
+
+def parse_colour(word: str) -> Colour:
+    for colour in Colour:
+        if word.strip().lower() in (colour.value, colour.letter.lower()):
+            return colour
+    raise InputError(f"{quoted(word)} is not a colour; {suggest(word, list(map(str, Colour)))}")

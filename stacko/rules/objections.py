@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from stacko.rules.loaded_rules import LoadedRules
 from stacko.rules.moves import Move
-from stacko.rules.tower import SLOT_LETTERS, Position, Tower
+from stacko.rules.tower import SLOT_LETTERS, Position
 
 if TYPE_CHECKING:
     from stacko.rules.referee import State
 
 GAME_OVER = "the game is over, so no move is legal"
+_NOTHING_FITS = "nothing fits, so any block in reach will do"
 _PHASE_OF = {"probe": "pull", "straighten": "pull"}  # any other move has a phase of its own name
 
 
@@ -26,23 +28,46 @@ def objection(state: "State", move: Move) -> str | None:
         return _against_call(state, move)
     if _PHASE_OF.get(kind, kind) != state.phase:
         return f"{_out_of_order(state, move)}; {allowed(state)}"
-    if kind == "place" and move.slot not in state.tower.open_slots:
-        return f"a block goes in a free slot beside one in the top layer; {allowed(state)}"
+    if kind == "place" and move.slot not in state.open_slots:
+        return f"{_against_placing(state, move)}; {allowed(state)}"
     if move.position is None or move.position in state.pullable:
         return None
-    if reason := _against_touching(state.tower, move.position):
+    if reason := _against_touching(state, move.position):
         return f"{reason}; {allowed(state)}"
     if kind == "pull":
         block = state.tower[move.position]
+        if house := _house(state, "fits"):
+            return f"{block} does not fit under {house}; {allowed(state)}"
         return f"{block} does not fit, as {state.demand.text}; {allowed(state)}"
     return None
+
+
+def pull_rule(state: "State", otherwise: str = _NOTHING_FITS) -> str:
+    """What the pull that is due must be, in words. `otherwise` is for when no block fits."""
+    block = state.tower[state.pullable[0]] if state.pullable else None
+    house = _house(state, "fits")
+    if not (block and state.fits(block)):
+        rule = otherwise
+    elif house:
+        return f"a block must fit under {house}"
+    else:
+        rule = state.demand.text
+    house = house or _house(state, "in_reach")
+    return f"{rule}, under {house}" if house else rule
+
+
+def _house(state: "State", method: str) -> str | None:
+    """The house rules in words, if they change this rule."""
+    house = state.rules.house
+    changed = isinstance(house, LoadedRules) and house.changes(method) and house
+    return f"the house rules {changed.label}" if changed else None
 
 
 def allowed(state: "State") -> str:
     """What the seat to move has to do next, in words."""
     seat = f"seat {state.to_move}"
     if state.phase == "place":
-        slots = _either(SLOT_LETTERS[slot] for slot in state.tower.open_slots)
+        slots = _either(SLOT_LETTERS[slot] for slot in state.open_slots)
         return f"{seat} must place {state.in_hand} in slot {slots}"
     if state.phase == "colour":
         return f"{seat} must name a colour: red, yellow, green or blue"
@@ -76,11 +101,22 @@ def _out_of_order(state: "State", move: Move) -> str:
     return "no block is in hand" if move.kind == "place" else "this needs an empty hand"
 
 
-def _against_touching(tower: Tower, position: Position) -> str | None:
+def _against_placing(state: "State", move: Move) -> str:
+    if move.slot in state.tower.free_slots and (house := _house(state, "may_place")):
+        return f"{state.in_hand} may not go there under {house}"
+    if _house(state, "may_place"):
+        return "that slot is taken"
+    return "a block goes in a free slot beside one in the top layer"
+
+
+def _against_touching(state: "State", position: Position) -> str | None:
+    tower = state.tower
     if not 1 <= position.layer <= tower.height:
         return f"there is no layer {position.layer} in a tower of {tower.height}"
     if tower[position] is None:
         return f"slot {position} is empty"
+    if house := _house(state, "in_reach"):
+        return None if position in state.reachable else f"{position} is out of reach under {house}"
     if position.layer > tower.reach:
         return "only blocks below the highest complete layer are in reach"
     return None

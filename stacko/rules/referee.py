@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.arguments import checked
 from stacko.rules import matching
-from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP, WILD, Block, Colour
+from stacko.rules.blocks import WILD, Block, Colour
+from stacko.rules.house import HouseRules, blocks_act, standard_next_turn
+from stacko.rules.loaded_rules import STANDARD, LoadedRules, loaded
 from stacko.rules.moves import COLOUR_MOVES, ROLLS, STRAIGHTEN, SWITCH, Move, as_move
 from stacko.rules.objections import objection
-from stacko.rules.options import RuleOptions
+from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat
+from stacko.rules.state_text import state_text
 from stacko.rules.tower import Position, Tower
 
 Phase = Literal["roll", "pull", "place", "colour", "over"]
@@ -43,27 +46,71 @@ class State(NamedTuple):
     last_toucher: int | None = None
     last_placers: tuple[int, ...] = ()  # the last two different seats to place, latest first
     outcome: Outcome | None = None
+    turn_pulls: int = 1  # normal pulls that this turn began with
+
+    @classmethod
+    def __init_subclass__(cls) -> None:
+        raise TypeError(
+            "State cannot be subclassed, as no game would use the subclass. To change a rule, "
+            "subclass stacko.rules.HouseRules; see docs/house-rules.md"
+        )
 
     @staticmethod
     @checked
     def start(
         tower: Tower,
         players: int,
-        rules: RuleOptions | None = None,
+        rules: RuleOptions | type[HouseRules] | None = None,
         *,
         last_block: Block | None = None,
         named_colour: Colour | None = None,
         owed: int = 1,
     ) -> "State":
-        """Seat 1 to move. The keywords join a game half way; without them the pull is free."""
-        state = State(tower, check_player_count(players), rules or RuleOptions())
-        if state.rules.edition == "die":
-            return state._replace(phase="roll", pulls_left=0)
+        """Seat 1 to move. The keywords join a game half way; without them the pull is free.
+
+        Args:
+            tower: The blocks, in any state.
+            players: How many seats there are, from 2 to 10.
+            rules: The options, or a HouseRules class. For both, give `RuleOptions(house=Class)`.
+            last_block: The block that the pull must match.
+            named_colour: The colour that was named, if that block is a Wild.
+            owed: How many blocks the turn owes.
+
+        Raises:
+            InputError: An argument is bad, or `rules` has only the name of its house rules.
+            RulesError: The house rules failed.
+        """
+        options = rules if isinstance(rules, RuleOptions) else with_house(RuleOptions(), rules)
+        state = State(tower, check_player_count(players), options)
+        if options.edition == "die":
+            return begin_turn(state, 1)
         if last_block == WILD and named_colour is None and state.rules.matching:
             raise InputError("the last block is a Wild, so its named colour is needed")
         return _pull_due(
-            state._replace(last_block=last_block, named_colour=named_colour, pulls_left=owed)
+            state._replace(
+                last_block=last_block, named_colour=named_colour, pulls_left=owed, turn_pulls=owed
+            )
         )
+
+    @property
+    def reachable(self) -> tuple[Position, ...]:
+        """The blocks in reach, which may be probed. House rules have a say once a pull is due."""
+        house = house_of(self)
+        if house and self.phase == "pull":
+            return house.reachable(self)
+        return matching.in_reach(self.tower)
+
+    @property
+    def open_slots(self) -> tuple[int, ...]:
+        """Where the block in hand may go. Unlike `tower.open_slots`, it follows house rules."""
+        if self.rules.house == STANDARD or self.in_hand is None:
+            return self.tower.open_slots
+        return loaded(self.rules.house).open_slots(self)
+
+    def fits(self, block: Block) -> bool:
+        """Whether the pull that is due could take such a block. It follows house rules."""
+        house = house_of(self)
+        return bool(house.fitting(self, [block])) if house else block in self.demand.blocks
 
     @property
     def owed(self) -> int:
@@ -79,11 +126,15 @@ class State(NamedTuple):
     @property
     def safe_pulls(self) -> tuple[Position, ...]:
         """The legal pulls that leave a layer able to carry the tower."""
-        return tuple(filter(self.tower.is_safe, self.pullable))
+        tower = self.tower
+        if self.rules.house == STANDARD:
+            return tuple(filter(tower.is_safe, self.pullable))
+        # House rules can put the top layer in reach, and that has nothing to carry.
+        return tuple(at for at in self.pullable if tower.is_safe(at) or at.layer == tower.height)
 
     @property
     def demand(self) -> matching.Demand:
-        """What the next pull must be, if any block in reach fits."""
+        """What the next pull must be by the standard rules, if any block in reach fits."""
         if not self.rules.matching:
             return matching.FREE
         if self.penalty_left and self.penalty_colour:
@@ -100,7 +151,7 @@ class State(NamedTuple):
         if self.phase == "pull":
             return tuple(map(Move.pull, self.pullable))
         if self.phase == "place":
-            return tuple(map(Move.place, self.tower.open_slots))
+            return tuple(map(Move.place, self.open_slots))
         return {"colour": COLOUR_MOVES, "roll": ROLLS, "over": ()}[self.phase]
 
     def legal_moves(self, seat: int | None = None, *, free: bool = True) -> tuple[Move, ...]:
@@ -113,7 +164,7 @@ class State(NamedTuple):
         moves = list(self.advancing_moves)
         if self.phase == "pull":
             if free:
-                moves += [*map(Move.probe, matching.in_reach(self.tower)), STRAIGHTEN]
+                moves += [*map(Move.probe, self.reachable), STRAIGHTEN]
             moves += [move._replace(two_handed=True) for move in moves]
         if free and self.phase != "over":
             moves.append(SWITCH)
@@ -135,11 +186,19 @@ class State(NamedTuple):
         """`apply` without the checks, for a move that is known to be legal."""
         return _EFFECTS[move.kind](self, move)
 
+    def __repr__(self) -> str:
+        return state_text(self)
+
+
+def house_of(state: State) -> LoadedRules | None:
+    """None under the standard rules. Raises InputError if only the rules' name is known."""
+    return None if state.rules.house == STANDARD else loaded(state.rules.house)
+
 
 def _pull(state: State, move: Move) -> State:
     assert move.position is not None
     is_penalty = state.penalty_left > 0
-    return state._replace(
+    held = state._replace(
         tower=state.tower.without(move.position),
         phase="place",
         pullable=(),
@@ -149,6 +208,9 @@ def _pull(state: State, move: Move) -> State:
         last_move=move,
         last_toucher=state.to_move,
     )
+    if state.rules.house != STANDARD:
+        loaded(state.rules.house).open_slots(held)  # raises now if the block has nowhere to go
+    return held
 
 
 def _place(state: State, move: Move) -> State:
@@ -163,7 +225,7 @@ def _place(state: State, move: Move) -> State:
         last_toucher=seat,
         last_placers=placers if placers[:1] == (seat,) else (seat, *placers[:1]),
     )
-    if block == WILD and _blocks_act(state.rules):
+    if block == WILD and blocks_act(state.rules):
         return placed._replace(phase="colour")
     return _carry_on(placed)
 
@@ -180,10 +242,13 @@ def _call_uno(state: State, move: Move) -> State:
 def _roll(state: State, move: Move) -> State:
     assert move.face is not None
     if move.face == "reverse":
-        return _end_turn(state._replace(direction=-state.direction, last_move=move))
+        seat = next_seat(state.to_move, -state.direction, state.players)
+        return state._replace(to_move=seat, direction=-state.direction, last_move=move)
     pulls = 2 if move.face == "draw-two" else 1
     demand = matching.die_face(move.face)
-    return _pull_due(state._replace(pulls_left=pulls, turn_demand=demand, last_move=move))
+    return _pull_due(
+        state._replace(pulls_left=pulls, turn_pulls=pulls, turn_demand=demand, last_move=move)
+    )
 
 
 def _touch(state: State, move: Move) -> State:
@@ -212,39 +277,48 @@ _EFFECTS: dict[str, Callable[[State, Move], State]] = {
 }
 
 
-def _blocks_act(rules: RuleOptions) -> bool:
-    return rules.matching and rules.edition == "blocks"
-
-
 def _carry_on(state: State) -> State:
     return _pull_due(state) if state.pulls_left or state.penalty_left else _end_turn(state)
 
 
 def _end_turn(state: State) -> State:
     """Pass the turn on, as the last block placed says."""
-    block, rolls = state.last_block, state.rules.edition == "die"
-    action = block.face if block and _blocks_act(state.rules) else None
-    if state.players == 2 and action in (SKIP, REVERSE):
-        action = DRAW_TWO
-    direction = -state.direction if action == REVERSE else state.direction
-    passed = state._replace(
-        phase="roll" if rolls else "pull",
-        to_move=next_seat(state.to_move, direction, state.players, 2 if action == SKIP else 1),
+    seat, direction, pulls = next_turn(state)
+    return begin_turn(state, pulls, seat, direction)
+
+
+def next_turn(state: State) -> tuple[int, int, int]:
+    if state.rules.house == STANDARD:
+        return standard_next_turn(state)
+    return loaded(state.rules.house).next_turn(state._replace(phase="pull"))
+
+
+def begin_turn(state: State, pulls: int, seat: int = 1, direction: int = CLOCKWISE) -> State:
+    """The start of a seat's turn. In the die edition it is the roll that says what is owed."""
+    if state.rules.edition == "die":
+        house_of(state)  # missing rules are named at once
+        pulls = 0
+    begun = state._replace(
+        phase="pull" if pulls else "roll",
+        to_move=seat,
         direction=direction,
-        pulls_left=0 if rolls else 2 if action == DRAW_TWO else 1,
-        turn_demand=_draw_two_demand(state) if action == DRAW_TWO else None,
+        pulls_left=pulls,
+        turn_pulls=pulls,
+        turn_demand=_draw_two_demand(state) if pulls > 1 else None,
         penalty_colour=None,
     )
-    return passed if rolls else _pull_due(passed)
+    return _pull_due(begun) if pulls else begun
 
 
 def _draw_two_demand(state: State) -> matching.Demand | None:
-    if state.rules.draw_two == "colour" and state.last_block:
+    if state.rules.draw_two == "colour" and state.last_block and state.last_block.colour:
         return matching.draw_two_colour(state.last_block.colour)
     return matching.FREE if state.rules.draw_two == "any" else None
 
 
 def _pull_due(state: State) -> State:
+    if state.rules.house != STANDARD:
+        return _house_pull_due(state._replace(phase="pull"), loaded(state.rules.house))
     demand = state.demand
     pullable = matching.in_reach(state.tower, demand)
     if not pullable:
@@ -252,6 +326,17 @@ def _pull_due(state: State) -> State:
         if pullable and demand.can_lose and state.rules.no_match == "lose":
             return _lost(state, state.to_move, "no_match")
     return state._replace(phase="pull", pullable=pullable)
+
+
+def _house_pull_due(state: State, house: LoadedRules) -> State:
+    blocks = {at: block for at in house.reachable(state) if (block := state.tower[at])}
+    fitting = set(house.fitting(state, list(dict.fromkeys(blocks.values()))))
+    # Under house rules, even a pull that would be free can find nothing that fits.
+    can_lose = state.demand.can_lose or state.demand == matching.FREE
+    if blocks and not fitting and can_lose and state.rules.no_match == "lose":
+        return _lost(state, state.to_move, "no_match")
+    pullable = tuple(at for at, block in blocks.items() if block in fitting or not fitting)
+    return state._replace(pullable=pullable)
 
 
 def _lost(state: State, toppler: int, ending: Literal["collapse", "no_match"]) -> State:

@@ -58,6 +58,11 @@ class Tower:
             return (0, 2) if a is None else (0, 1, 2)
         return (0,) if a is None else (2,)
 
+    @property
+    def free_slots(self) -> tuple[int, ...]:
+        """The empty slots of the layer that the next block goes in, open or not."""
+        return tuple(slot for slot, block in enumerate(self.layers[-1]) if not block) or (0, 1, 2)
+
     def landing(self, slot: int) -> Position:
         """Where a block placed in `slot` comes to lie."""
         return Position(len(self.layers) + all(self.layers[-1]), slot)
@@ -83,6 +88,10 @@ class Tower:
         from stacko.views.notebook import tower_png
 
         return tower_png(self)
+
+    def __repr__(self) -> str:
+        layers = (" ".join(str(block or "-") for block in layer) for layer in reversed(self.layers))
+        return f"<Tower, top first: {' / '.join(layers)}>"
 
     def __str__(self) -> str:
         return "\n".join(

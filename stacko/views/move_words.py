@@ -63,11 +63,15 @@ def _action(entry: MoveRecord) -> Text:
 def action_in_words(before: State, after: State) -> str | None:
     """What an action block did, if this move ended a turn with one."""
     block, seat = after.last_block, after.to_move
-    if before.phase != "place" or after.outcome or seat == before.to_move or block is None:
+    if before.phase not in ("place", "colour") or after.outcome or block is None:
         return None
-    name = FACE_NAMES.get(block.face)
-    if after.owed == 2:
-        return f"{name}: seat {seat} owes two blocks"
+    if after.in_hand or after.phase == "colour" or before.pulls_left or before.penalty_left:
+        return None  # the turn goes on
+    name = FACE_NAMES.get(block.face, str(block))
+    if after.owed > 1:
+        return f"{name}: seat {seat} owes {'two' if after.owed == 2 else after.owed} blocks"
+    if seat == before.to_move:
+        return f"{name}: seat {seat} goes again"
     if after.direction != before.direction:
         return f"{name}: play goes {'clockwise' if after.direction > 0 else 'anticlockwise'}"
     following = next_seat(before.to_move, after.direction, after.players)

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from stacko.game import Game, Record
 from stacko.rules import State, Tower
-from stacko.rules.objections import allowed
+from stacko.rules.objections import allowed, pull_rule
 from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette
@@ -40,10 +40,13 @@ def game_png(game: Game) -> bytes:
 
 def record_png(record: Record) -> bytes:
     """The tower after the last move, the margins on the way there, and the result."""
-    state = State.start(record.tower, len(record.players), record.scenario.rules)
+    tower = record.tower  # the log is enough, so a record's house rules need not be at hand
     for entry in record.log:
-        state = state.apply(entry.move)
-    figure, ax = _beside_tower(state.tower, record.scenario.blocks, 6.8)
+        if entry.move.kind == "pull" and entry.position:
+            tower = tower.without(entry.position)
+        elif entry.move.kind == "place" and entry.position and entry.block:
+            tower = tower.with_block(entry.position, entry.block)
+    figure, ax = _beside_tower(tower, record.scenario.blocks, 6.8)
     words = (
         "The game is not finished." if record.ending == "unfinished" else result_in_words(record)
     )
@@ -59,7 +62,7 @@ def analysis_png(analysis: Analysis) -> bytes:
 def _whose_move(state: State) -> str:
     lines = [allowed(state)]
     if state.phase == "pull":
-        lines = [state.demand.text, *lines]
+        lines = [pull_rule(state), *lines]
     return "\n\n".join(f"{line[0].upper()}{line[1:]}." for line in lines)
 
 

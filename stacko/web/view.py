@@ -6,7 +6,7 @@ from stacko.array_types import Floats
 from stacko.game import Felt, Observation
 from stacko.inputs.spelling import printable
 from stacko.rules import Position
-from stacko.rules.matching import in_reach
+from stacko.rules.objections import pull_rule
 from stacko.rules.tower import SLOT_LETTERS
 from stacko.stability.arrangement import Arrangement
 from stacko.views.replay.clips import Clip, packed, table_as_dict
@@ -55,12 +55,11 @@ def _fall(before: Floats, clips: list[Clip]) -> dict[str, Any]:
 
 def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
     state, felt = seen.state, seen.felt
-    fits = in_reach(state.tower, state.demand)
     return {
         "seat": seen.seat,
         "phase": state.phase,
         "owed": state.owed,
-        "demand": state.demand.text if fits else "nothing fits, so any block in reach will do",
+        "demand": pull_rule(state) if state.phase == "pull" else "",
         "free_moves_left": seen.free_moves_left,
         "in_hand": state.in_hand and str(state.in_hand),
         "blocks": [
@@ -72,7 +71,7 @@ def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
             }
             for position, row in sorted(hosted.live.animator.rows.items(), reverse=True)
         ],
-        "slots": [_slot(seen, slot) for slot in state.tower.open_slots] if state.in_hand else [],
+        "slots": [_slot(seen, slot) for slot in state.open_slots] if state.in_hand else [],
     }
 
 

@@ -31,6 +31,8 @@ def imported(nodes):
 
 def test_a_plain_install_has_all_that_is_imported_and_extras_load_late():
     for path in (ROOT / "stacko").rglob("*.py"):
+        if path.name == "pytest_plugin.py":  # only pytest imports it
+            continue
         tree = ast.parse(path.read_text(encoding="utf-8"))
         at_once = declared("env") if path.parent.name == "env" else declared()
         assert imported(tree.body) <= at_once, path

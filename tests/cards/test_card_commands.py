@@ -4,7 +4,6 @@ import io
 import json
 import re
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -35,12 +34,6 @@ def case(tables="", **keys):
     lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
     Path("case.toml").write_text("\n".join([*lines, tables]))
     return "case.toml"
-
-
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_each_case_gives_what_it_expects(path):
-    expected, verdict = tomllib.loads(path.read_text())["expect"], cards.check(path)
-    assert {key: verdict[key] for key in expected} == expected
 
 
 def test_check_prints_a_line_for_each_file_and_fails_on_an_illegal_move(run):

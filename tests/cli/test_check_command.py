@@ -15,7 +15,12 @@ def test_every_case_gives_what_it_expects(cli):
 
 
 def test_json_has_a_line_for_each_file_and_an_illegal_move_exits_1(cli):
-    ran = cli("check", "--json", CASES / "call-too-late.toml", CASES / "nobody-has-placed.toml")
+    ran = cli(
+        "check",
+        "--json",
+        CASES / "call-too-late.stacko.toml",
+        CASES / "nobody-has-placed.stacko.toml",
+    )
     illegal, over = map(json.loads, ran.out.splitlines())
     assert (ran.code, illegal["legal"], illegal["move"]) == (1, False, 3)
     assert over == {"legal": True, "winner": None, "toppler": 1}
@@ -55,7 +60,7 @@ def test_expectations(cli, tmp_path, expect, code):
 )
 def test_bad_input_exits_2_naming_the_file(cli, tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
-    ran = cli("check", "--json", CASES / "skip.toml", tmp_path / "bad.toml")
+    ran = cli("check", "--json", CASES / "skip.stacko.toml", tmp_path / "bad.toml")
     assert (ran.code, ran.out) == (2, "")
     assert "bad.toml" in ran.err
     assert message in ran.err
@@ -73,7 +78,7 @@ def test_a_records_moves_are_judged_afresh(cli, tmp_path):
     ("command", "sample", "advice"),
     [
         (["check"], "samples/cards-record-v1.json", "with stacko cards check"),
-        (["check"], "cards/cases/skip.toml", "with stacko cards check"),
+        (["check"], "cards/cases/skip.stacko.toml", "with stacko cards check"),
         (["cards", "check"], "samples/record-v1.json", "with stacko check"),
     ],
 )
@@ -87,8 +92,8 @@ def test_a_file_of_the_other_game_is_sent_to_its_command(cli, command, sample, a
 @pytest.mark.parametrize(
     ("command", "case", "record"),
     [
-        (["check"], "rules/cases/skip.toml", "samples/record-v1.json"),
-        (["cards", "check"], "cards/cases/skip.toml", "samples/cards-record-v1.json"),
+        (["check"], "rules/cases/skip.stacko.toml", "samples/record-v1.json"),
+        (["cards", "check"], "cards/cases/skip.stacko.toml", "samples/cards-record-v1.json"),
     ],
 )
 def test_only_a_record_may_be_over_1_mb_whatever_the_name(
@@ -103,7 +108,7 @@ def test_only_a_record_may_be_over_1_mb_whatever_the_name(
 
 
 def test_a_loss_for_want_of_a_match_ends_a_case_at_once(cli, tmp_path):
-    text = (CASES / "option-no-match-loses.toml").read_text()
+    text = (CASES / "option-no-match-loses.stacko.toml").read_text()
     (tmp_path / "late.toml").write_text(text.replace('"place b"', '"place b", "fall"'))
     ran = cli("check", "--json", tmp_path / "late.toml")
     assert (ran.code, json.loads(ran.out)["move"]) == (1, 3)

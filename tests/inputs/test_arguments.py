@@ -14,7 +14,7 @@ TOWER = parse_tower("R1 G2 B3\nR1 G2 B3\nY1 Y2 Y3")
     [
         (lambda: State.start("R1 G2 B3", 3), "tower must be a Tower, .*parse_tower"),
         (lambda: State.start(TOWER, 2.5), "players must be a whole number, not 2.5"),
-        (lambda: State.start(TOWER, 3, "die"), "rules must be a RuleOptions or None"),
+        (lambda: State.start(TOWER, 3, "die"), "rules must be a RuleOptions or a class or None"),
         (lambda: State.start(TOWER, 3, {"maching": False}), "did you mean matching"),
         (lambda: State.start(TOWER, 3, last_block="R1"), "last_block must be a Block"),
         (lambda: State.start(TOWER, 3).check(3), "not a move"),

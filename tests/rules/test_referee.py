@@ -1,14 +1,10 @@
-import tomllib
-from pathlib import Path
 
 import pytest
 
 from stacko.errors import IllegalMoveError, InputError
-from stacko.game.judge import judge_file
 from stacko.rules import Colour, Position, RuleOptions, State, parse_tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 
-CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
 TOWER = """
 R1 G2 B3
 Y4 RS G1
@@ -28,15 +24,6 @@ def after(moves, *, tower=TOWER, players=3, **rules):
 
 def pullable(state):
     return " ".join(map(str, state.pullable))
-
-
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_case(path):
-    expected = tomllib.loads(path.read_text())["expect"]
-    verdict = judge_file(path).verdict
-    if expected.get("winner") == "none":
-        expected["winner"] = None
-    assert {key: verdict[key] for key in expected} == expected
 
 
 @pytest.mark.parametrize(

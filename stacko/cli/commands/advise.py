@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stacko.cli.options import Json, Seed, Set, announced_seed, overrides_from
+from stacko.cli.options import Json, Rules, Seed, Set, announced_seed, overrides_from
+from stacko.cli.output import stdout_to_stderr
 from stacko.errors import IllegalMoveError, InputError
 
 if TYPE_CHECKING:
@@ -60,19 +61,22 @@ def advise(
     seed: Seed = None,
     assignments: Set = None,
     as_json: Json = False,
+    rules: Rules = None,
 ) -> None:
     """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
     from stacko import advice as library
     from stacko.advice.trials import check_simulation
 
-    scenario = _scenario(assignments)
+    with stdout_to_stderr():  # whatever the rules print is no part of the result
+        scenario = _scenario(assignments, rules)
     if simulate is not None:
         check_simulation(simulate, scenario)
     given = {"last": last, "colour": colour, "players": players, "owed": owed}
     typed = {name: value for name, value in given.items() if value is not None}
     try:
-        state, written = _position(file, scenario, typed, roll, move)
-        advice = library.advise(state, scenario)
+        with stdout_to_stderr():
+            state, written = _position(file, scenario, typed, roll, move)
+            advice = library.advise(state, scenario)
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     for note in (*([] if written else _typing_doubts(state)), *advice.notes):
@@ -89,15 +93,16 @@ def advise(
         _print_table(advice, simulated, name_seat=written)
 
 
-def _scenario(assignments: list[str] | None) -> "Scenario":
+def _scenario(assignments: list[str] | None, rules: str | None) -> "Scenario":
     from stacko.game import Scenario
+    from stacko.game.scenario import ready_to_play
 
     scenario = Scenario().with_settings(overrides_from(assignments))
     if "players" in scenario.model_fields_set:
         raise InputError("give the number of players with --players N, not with --set")
     for unused in sorted(scenario.model_fields_set - {"blocks", "hand", "physics", "rules"}):
         print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
-    return scenario
+    return ready_to_play(scenario, rules)
 
 
 def _position(
@@ -134,13 +139,11 @@ def _typing_doubts(state: "State") -> list[str]:
 
 def _played(file: Path, scenario: "Scenario", moves: int | None) -> "State":
     from stacko.game.judge import read_case
-    from stacko.rules import State
 
-    case = read_case(file)
+    case = read_case(file, options=scenario.rules.model_dump(exclude_unset=True))
     if moves is not None and not 0 <= moves <= len(case.moves):
         raise InputError(f"--move must be from 0 to {len(case.moves)}, not {moves}")
-    rules = case.start.rules.model_copy(update=scenario.rules.model_dump(exclude_unset=True))
-    state = State.start(case.start.tower, case.start.players, rules)
+    state = case.start
     for number, move in enumerate(case.moves[:moves], start=1):
         try:
             state = state.apply(move)

@@ -61,9 +61,6 @@ def check(
     files: options.CaseFiles, expect: options.Expect = False, as_json: options.Json = False
 ) -> None:
     """Judge written games, or records, by the rules."""
-    from stacko.cards.judge import VERDICT_KEYS, describe, judge_file
-    from stacko.inputs.cases import run_checks
+    from stacko.cli.checking import run_checks
 
-    raise typer.Exit(
-        run_checks(files, judge_file, describe, keys=VERDICT_KEYS, expect=expect, as_json=as_json)
-    )
+    raise typer.Exit(run_checks(files, cards=True, expect=expect, as_json=as_json))

@@ -10,13 +10,12 @@ def register(app: typer.Typer) -> None:
 
 
 def check(
-    files: options.CaseFiles, expect: options.Expect = False, as_json: options.Json = False
+    files: options.CaseFiles,
+    expect: options.Expect = False,
+    as_json: options.Json = False,
+    rules: options.Rules = None,
 ) -> None:
     """Judge written games, or records, by the rules alone."""
-    from stacko.game.judge import VERDICT_KEYS, describe, judge_file
-    from stacko.inputs.cases import run_checks
+    from stacko.cli.checking import run_checks
 
-    code = run_checks(
-        files, judge_file, describe, keys=VERDICT_KEYS, expect=expect, as_json=as_json
-    )
-    raise typer.Exit(code)
+    raise typer.Exit(run_checks(files, expect=expect, as_json=as_json, rules=rules))

@@ -51,6 +51,7 @@ def play(
     web: Web = False,
     port: Port = None,
     host: Host = None,
+    rules: options.Rules = None,
 ) -> None:
     """Play one game.
 
@@ -59,6 +60,7 @@ def play(
     from stacko.agents.names import agent_class
     from stacko.game import Game, load_scenario
     from stacko.game.catalogue import find_scenario
+    from stacko.game.scenario import ready_to_play
     from stacko.inputs.file_kinds import TOWER_RECORD
     from stacko.inputs.files import PathLike, check_output_path
 
@@ -69,7 +71,8 @@ def play(
     if web and as_json:
         raise InputError("--json does not go with --web; save the games with --record FILE")
     overrides = options.overrides_from(assignments, players)
-    settings = load_scenario(scenario, overrides)
+    with stdout_to_stderr():  # whatever the rules print as they are imported
+        settings = ready_to_play(load_scenario(scenario, overrides), rules)
     if record is not None:
         measured = settings.blocks.measured
         inputs: list[PathLike | None] = [

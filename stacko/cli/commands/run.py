@@ -53,7 +53,7 @@ RetryFailed = Annotated[
 ]
 AllowChangedAgents = Annotated[
     bool,
-    typer.Option("--allow-changed-agents", help="Resume even though an agent's code has changed."),
+    typer.Option("--allow-changed-agents", help="Resume even though your code has changed."),
 ]
 
 
@@ -77,6 +77,7 @@ def run(
     as_json: options.Json = False,
     retry_failed: RetryFailed = False,
     allow_changed_agents: AllowChangedAgents = False,
+    rules: options.Rules = None,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
     from stacko.experiments.planning.request import read_request
@@ -86,6 +87,7 @@ def run(
     given = {"games": games, "rotate": rotate, "time_limit_s": time_limit}
     overrides = options.overrides_from(assignments, players)
     overrides |= {f"experiment.{key}": value for key, value in given.items() if value is not None}
+    overrides |= {} if rules is None else {"rules.house": rules}
     request = read_request(scenario, overrides, parse_sweeps(sweep))
     how = Options(seed, workers, scheduler, True, retry_failed, allow_changed_agents)
     if dry_run:

@@ -9,6 +9,7 @@ import typer
 
 from stacko.cli.options import (
     Json,
+    Rules,
     Seed,
     Set,
     announced_seed,
@@ -87,6 +88,7 @@ def stability(
     seed: Seed = None,
     assignments: Set = None,
     as_json: Json = False,
+    rules: Rules = None,
 ) -> None:
     """Say whether a tower stands, how close it is to falling, and what knocks it down."""
     from stacko.rules import read_tower
@@ -97,6 +99,8 @@ def stability(
     trials = _Trials(simulate, tilt, shake, shake_options, push, direction_deg)
     is_record = tower.suffix.lower() == ".json" or move is not None
     _check_flags(trials, is_record, bool(assignments))
+    if rules is not None and not is_record:
+        raise InputError("--rules goes with a record, whose game is played again")
     if plot is not None:
         from stacko.views.plots import tower as tower_plots
 
@@ -104,7 +108,7 @@ def stability(
     blocks, physics = _settings(assignments)
 
     if is_record:
-        move, arrangement = _replayed(tower, move)
+        move, arrangement = _replayed(tower, move, rules)
         analysis = analyse(arrangement)
     else:
         typed = read_tower(tower, allow_unlabelled=True)
@@ -160,8 +164,9 @@ def _settings(
     return scenario.blocks, scenario.physics
 
 
-def _replayed(path: Path, move: int | None) -> "tuple[int, Arrangement]":
+def _replayed(path: Path, move: int | None, rules: str | None) -> "tuple[int, Arrangement]":
     """A number of a record's moves, by default all before any fall, and the poses after them."""
+    from stacko.cli.saved_games import record_under
     from stacko.game import Game, load_record
 
     try:
@@ -170,6 +175,7 @@ def _replayed(path: Path, move: int | None) -> "tuple[int, Arrangement]":
         if path.suffix.lower() == ".json":
             raise
         raise InputError(f"--move needs a game record: {error}") from None
+    record = record_under(record, rules, path)
     last = sum(entry.margin_mm is not None for entry in record.log)
     move = last if move is None else move
     if not 0 <= move <= last:

@@ -26,7 +26,9 @@ class Job:
         try:
             with same_folder():
                 players = self.plan.agents.seat(scenario.players)
-                outcome, moves = self.plan.kind.play(scenario, row["seed"], players)
+                outcome, moves = self.plan.kind.play(
+                    self.plan.ready(scenario), row["seed"], players
+                )
         except Exception as error:
             outcome, moves = failure(error), []
         return Played(row | outcome, moves, time.perf_counter() - started)

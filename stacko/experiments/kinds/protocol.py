@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from stacko.agents.base_table import PlayerLeftError
-from stacko.errors import AgentError, StackoError
+from stacko.errors import AgentError, RulesError, StackoError
 from stacko.inputs.spelling import printable
 
 Row = dict[str, Any]
 
 FAILURES = {
     "agent_error": "an agent raised, or made an illegal move",
+    "rules_error": "the house rules raised, or left a block nowhere to go",
     "solver_error": "the simulation failed",
     "timeout": "the game ran past the time limit",
     "crash": "the game killed its worker every time",
@@ -71,7 +72,8 @@ def failure(error: Exception) -> Row:
         raise error  # the machine's fault, not the game's
     by_agent = isinstance(error, AgentError | PlayerLeftError)
     text = str(error) if isinstance(error, StackoError) else f"{type(error).__name__}: {error}"
+    otherwise = "rules_error" if isinstance(error, RulesError) else "solver_error"
     return {
-        "ending": "agent_error" if by_agent else "solver_error",
+        "ending": "agent_error" if by_agent else otherwise,
         "error": printable(" ".join(text.split()))[:_LONGEST_ERROR],
     }

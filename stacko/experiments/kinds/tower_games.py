@@ -17,6 +17,7 @@ from stacko.physics.abilities import abilities
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
+from stacko.rules.loaded_rules import STANDARD
 
 _IDEAL_IGNORES = (
     "blocks.damping_ms",
@@ -96,7 +97,8 @@ class TowerGames:
     def time_limit_s(self, scenario: Scenario) -> float:
         physics, start = scenario.physics, scenario.tower.start
         if not abilities(physics).simulates:
-            return 60
+            # Under house rules a search asks the referee about every position.
+            return 60 if scenario.rules.house == STANDARD else 600
         layers = len(start.splitlines()) if start else scenario.tower.layers
         factors = (
             max(1, layers / 15) ** 3,

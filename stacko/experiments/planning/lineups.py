@@ -1,4 +1,4 @@
-"""The agents of an experiment, by name."""
+"""The agents and house rules of an experiment, by name."""
 
 import copy
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,7 @@ from stacko.experiments.planning.working_folder import same_folder
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
+from stacko.rules.loaded_rules import LoadedRules, house_value, load_rules, loaded
 
 
 class LineupAgents:
@@ -49,6 +50,21 @@ class LineupAgents:
     def seat(self, names: Iterable[str]) -> list[Any]:
         """The players of one game. Each is new, so that no game depends on the ones before it."""
         return [self._create(name) if name in self.own else name for name in names]
+
+    def rules_name(self, rules: Any) -> str:
+        """House rules as a name. A class travels to the workers as an agent's class does."""
+        given = house_value(rules)
+        name = str(given)
+        in_script = name.startswith("__main__:")  # no worker could import it
+        if in_script or (isinstance(given, LoadedRules) and not given.imported):
+            house_class = loaded(load_rules(given)).house_class
+            if self.own.setdefault(name, house_class) is not house_class:
+                raise InputError(f"two different classes are called {name}; rename one")
+        return name
+
+    def rules(self, name: str) -> str:
+        """The house rules of one game, with their class."""
+        return load_rules(self.own.get(name, name))
 
     def _name_of(self, player: Any) -> Any:
         if isinstance(player, str):

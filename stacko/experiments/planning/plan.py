@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
 from stacko.experiments.planning.lineups import LineupAgents
-from stacko.experiments.planning.request import Request, seated
+from stacko.experiments.planning.request import Request, house_named_in, seated
 from stacko.experiments.planning.sweep import as_shown
+from stacko.game.scenario import under_rules
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
 from stacko.measured import MEASURED_COLUMNS
+from stacko.rules.loaded_rules import STANDARD
 
 MAX_POINTS = 1000
 
@@ -52,14 +54,27 @@ class Plan:
     def players(self) -> list[str]:
         return list(dict.fromkeys(name for point in self.points for name in point.lineup))
 
+    @property
+    def house_rules(self) -> list[str]:
+        names = dict.fromkeys(house_named_in(point.scenario) for point in self.points)
+        return [name for name in names if name != STANDARD]
+
+    def ready(self, scenario: Any) -> Any:
+        """A point's scenario only names its house rules. This gives it their class."""
+        name = house_named_in(scenario)
+        return scenario if name == STANDARD else under_rules(scenario, self.agents.rules(name))
+
     def check_players(self) -> None:
+        """Refuse agents and house rules that could play no game at all."""
+        for name in self.house_rules:
+            self.agents.rules(name)
         self.agents.check(self.players)
 
     def check_starts(self, seed: int) -> None:
         """Set up one game for each condition, so that a hopeless one is refused at once."""
         for point in {point.condition: point for point in self.points}.values():
             try:
-                self.kind.check_start(point.scenario, trial_seed(seed, 0))
+                self.kind.check_start(self.ready(point.scenario), trial_seed(seed, 0))
             except InputError as error:
                 raise InputError(f"{_at(point.values)}{error}") from None
 

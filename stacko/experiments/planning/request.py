@@ -19,6 +19,7 @@ from stacko.inputs.measured_blocks import MEASURED_KEY, located
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import british, nearest, quoted
 from stacko.inputs.validation import validate
+from stacko.rules.loaded_rules import HOUSE_KEY, STANDARD
 from stacko.rules.seats import check_player_count
 from stacko.settings import Section
 
@@ -74,6 +75,7 @@ def read_request(
     tables = apply_overrides({"experiment": raw.data.get("experiment", {})}, ours)
     experiment = validate(_Tables, tables, raw.where).experiment
     added = read_sweep(sweep or {})
+    _name_rules(changes, added, agents, raw)
     if "players" in added:
         added["players"] = [agents.names(players) for players in added["players"]]
     in_file = _sweep_in_file(raw.data.get("sweep", {}), raw.where)
@@ -120,7 +122,26 @@ def _own_values(scenario: BaseModel, given: Sequence[str]) -> dict[str, Any]:
         del dumped["version"]
     labels = scenario.model_dump(include={"name", "description"})
     replaced = {*given, "players"} if "experiment.lineups" in given else given
-    return {key: value for key, value in flattened(labels | dumped) if key not in replaced}
+    values = dict(flattened(labels | dumped))
+    if HOUSE_KEY in values:
+        values[HOUSE_KEY] = house_named_in(scenario)  # with its class, which JSON has no place for
+    return {key: value for key, value in values.items() if key not in replaced}
+
+
+def house_named_in(scenario: Any) -> str:
+    name: str = getattr(scenario.rules, "house", STANDARD)
+    return name
+
+
+def _name_rules(
+    changes: dict[str, Any], sweep: Sweep, agents: LineupAgents, raw: RawScenario
+) -> None:
+    if raw.game == "cards" and (HOUSE_KEY in changes or HOUSE_KEY in sweep):
+        raise InputError(f"{raw.where}: this is a card game, and house rules are for the tower")
+    if HOUSE_KEY in changes:
+        changes[HOUSE_KEY] = agents.rules_name(changes[HOUSE_KEY])
+    if HOUSE_KEY in sweep:
+        sweep[HOUSE_KEY] = list(map(agents.rules_name, sweep[HOUSE_KEY]))
 
 
 def _name_players(changes: dict[str, Any], agents: LineupAgents) -> None:

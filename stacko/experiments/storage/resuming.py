@@ -31,15 +31,20 @@ def require_same(stored: Header, asked: Header, path: Path) -> None:
 def check_agents(stored: Header, asked: Header, path: Path, kept: int, allowed: bool) -> list[str]:
     """Refuse to add a changed agent's games to the `kept` ones. If that is allowed, warn."""
     old = stored.fingerprints if kept else {}
-    changed = [n for n, new in asked.fingerprints.items() if n in old and differ(old[n], new)]
+    players = {name for point in asked.points for name in point.lineup}
+    changed = [
+        f"agent {name}" if name in players else f"the house rules {name}"
+        for name, new in asked.fingerprints.items()
+        if name in old and differ(old[name], new)
+    ]
     if changed and not allowed:
         raise InputError(
-            f"{path}: the code or values of agent {' and agent '.join(changed)} changed after its "
+            f"{path}: the code or values of {' and '.join(changed)} changed after its "
             "games were played. Choose another file, or mix the old games with the new by "
             "--allow-changed-agents (in Python, allow_changed_agents=True)."
         )
     played = counted(kept, "game")
-    return [f"agent {name} changed after {played}, so the results mix both" for name in changed]
+    return [f"{name} changed after {played}, so the results mix both" for name in changed]
 
 
 def _with_new_keys(stored: Header, path: Path) -> Header:

@@ -10,6 +10,7 @@ from rich.text import Text
 from stacko.advice import Advice, Simulated
 from stacko.inputs.spelling import counted
 from stacko.rules import Position, State
+from stacko.rules.objections import pull_rule
 from stacko.views.palette import block_text
 
 _KEY = (
@@ -41,8 +42,7 @@ def _due(state: State) -> str:
         return f"You have {state.in_hand} in hand, and must place it."
     if state.phase == "colour":
         return "You have placed a Wild, and must name a colour."
-    fits = state.tower[state.pullable[0]] in state.demand.blocks
-    rule = state.demand.text if fits else "no block in reach fits, so any may be pulled"
+    rule = pull_rule(state, otherwise="no block in reach fits, so any may be pulled")
     return f"You owe {counted(state.owed, 'block')}, and {rule}."
 
 

@@ -13,9 +13,8 @@ from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Decision, Observation
 from stacko.physics.engine import Style
 from stacko.rules import Colour, Move
-from stacko.rules.matching import in_reach
 from stacko.rules.moves import FREE_KINDS
-from stacko.rules.objections import allowed
+from stacko.rules.objections import allowed, pull_rule
 from stacko.views.move_words import feel_in_words
 from stacko.views.terminal.tower import plain_console, tower_text
 
@@ -88,9 +87,7 @@ class Human:
     def _brief(self, observation: Observation) -> None:
         state, say = observation.state, self._console.print
         if state.phase == "pull":
-            fits = in_reach(state.tower, state.demand)
-            why = state.demand.text if fits else "nothing fits, so any block in reach will do"
-            say(f"You owe {state.owed}; {why}.")
+            say(f"You owe {state.owed}; {pull_rule(state)}.")
             for position, felt in observation.felt.items():
                 if position in state.pullable or felt.age == 0:
                     when = f" (blocks moved since: {felt.age})" if felt.age else ""

@@ -1,0 +1,52 @@
+"""For the commands that take a saved game: `--game N` of an experiment, and `--rules`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stacko.errors import InputError
+from stacko.inputs.spelling import printable
+
+if TYPE_CHECKING:
+    from stacko.game import Record
+
+
+def record_under(record: "Record", rules: str | None, file: Path) -> "Record":
+    """The record, ready to be played again. Raises InputError if it needs rules and has none."""
+    from stacko.inputs.cases import at
+    from stacko.rules.loaded_rules import STANDARD, loaded
+
+    if rules is not None:
+        return record.with_rules(rules)
+    if record.scenario.rules.house != STANDARD:
+        with at(file):
+            loaded(record.scenario.rules.house)
+    return record
+
+
+def game_of_experiment(file: Path, game: int | None) -> Any:
+    """The record of that game, or None if the file is no experiment."""
+    if not _is_database(file):
+        if game is not None and file.exists():
+            raise InputError(f"{file}: this is the record of one game, so leave out --game")
+        return None
+    from stacko.experiments import load
+
+    results = load(file)
+    if game is None:
+        raise InputError(f"{file}: say which game with --game N, from 0 to {results.planned - 1}")
+    record = results.record(game)
+    if record.ending == "unfinished":
+        error = printable(str(results.games.set_index("game").error[game]))
+        print(f"Warning: game {game} failed, so it stops early: {error}", file=sys.stderr)
+    return record
+
+
+def _is_database(file: Path) -> bool:
+    try:
+        if not file.is_file():  # a pipe can be read only once
+            return False
+        with file.open("rb") as opened:
+            return opened.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False  # reading it as a record gives the reason
