@@ -26,6 +26,7 @@ from stacko.experiments.storage.lock import write_lock
 from stacko.experiments.storage.results import Results, TemporaryFile
 from stacko.experiments.storage.resuming import check_agents, require_same
 from stacko.experiments.storage.writer import writing
+from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import printable, quoted
@@ -37,6 +38,7 @@ _SAMPLE_GAMES = 200
 _SAMPLE_LIMIT_S = 30.0
 
 
+@checked
 def run(
     scenario: BaseModel | PathLike = "classic",
     *,

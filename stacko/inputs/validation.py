@@ -62,7 +62,7 @@ def check_version(version: object, newest: int, what: str, where: str) -> None:
 
 def plain(value: Any) -> Any:
     """Python's own number, text or list, in place of numpy's."""
-    return value.tolist() if hasattr(value, "tolist") and hasattr(value, "dtype") else value
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _table_of(field: FieldInfo) -> type[BaseModel] | None:

@@ -12,13 +12,13 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
 from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.planning.lineups import LineupAgents
-from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, plain, read_sweep
+from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, read_sweep
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.measured_blocks import MEASURED_KEY, located
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import british, nearest, quoted
-from stacko.inputs.validation import validate
+from stacko.inputs.validation import plain, validate
 from stacko.rules.loaded_rules import HOUSE_KEY, STANDARD
 from stacko.rules.seats import check_player_count
 from stacko.settings import Section

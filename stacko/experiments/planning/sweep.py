@@ -8,6 +8,7 @@ from typing import Any
 from stacko.errors import InputError
 from stacko.inputs.overrides import flattened, parse_value, split_assignment
 from stacko.inputs.spelling import british, quoted
+from stacko.inputs.validation import plain
 
 Sweep = dict[str, list[Any]]
 
@@ -50,6 +51,7 @@ def read_sweep(table: object) -> Sweep:
             raise InputError(f"{key} cannot be swept: it is not a setting of the game")
         if key in sweep:
             raise InputError(f"the sweep has {quoted(key)} twice")
+        values = plain(values)
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"the sweep of {quoted(key)} must be a list, not {quoted(values)}")
         sweep[key] = [plain(value) for value in values]
@@ -63,11 +65,6 @@ def read_sweep(table: object) -> Sweep:
                 '[["safe", "safe"], ["careful", "careful"]]'
             )
     return sweep
-
-
-def plain(value: Any) -> Any:
-    """Python's own numbers and lists for numpy's."""
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def as_typed(value: Any) -> str:

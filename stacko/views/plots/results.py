@@ -11,13 +11,14 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stacko.errors import InputError
 from stacko.experiments import statistics
-from stacko.experiments.planning.sweep import as_shown, plain
+from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.statistics.groups import By, Games, groups, keys_of, length_column, table_of
 from stacko.experiments.statistics.measures import measure_column
 from stacko.experiments.statistics.wins import Of
 from stacko.experiments.storage.summary import in_words
 from stacko.game.record import CAUSES
 from stacko.inputs.spelling import printable
+from stacko.inputs.validation import plain
 from stacko.rules import Colour
 from stacko.views.palette import COLOURS, DARK_INK, WILD_COLOUR
 

@@ -9,7 +9,7 @@ import pandas as pd
 from stacko.errors import InputError
 from stacko.experiments import Results, load, statistics
 from stacko.experiments.kinds.protocol import FAILURES
-from stacko.experiments.planning.sweep import as_shown, plain
+from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.statistics.groups import groups, length_column, sound
 from stacko.experiments.storage.summary import in_words, with_interval
 from stacko.game.record import CAUSES
@@ -18,6 +18,7 @@ from stacko.inputs.file_kinds import REPORT_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
+from stacko.inputs.validation import plain
 from stacko.views.plots import results as plots
 from stacko.views.report import html
 
