@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from math import cos, isfinite, radians, sin
 
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.physics.abilities import abilities
+from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, settle
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY, Solver, choose_solver, softness
+from stacko.physics.sim.timestep import GRAVITY, Solver, choose_solver, softness, solver_for_game
 from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.world import world_class
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
@@ -34,16 +36,19 @@ class Bench:
         most_softness: float,
     ) -> None:
         self.blocks, physics = blocks or BlockSettings(), physics or PhysicsSettings()
-        if not abilities(physics).simulates:
-            raise InputError(
-                f"a simulation needs physics.engine to be pybullet or rapier: {physics.engine}"
-            )
+        require_simulator(physics)
         if not any(tower.items()):
             raise InputError("the tower has no blocks")
         if seed < 0:
             raise InputError(f"the seed must be 0 or more: {seed}")
         self.start = load_tray(tower, self.blocks, np.random.default_rng(seed))
-        self.solver = choose_solver(physics, softness(tower, self.blocks), most_softness)
+        if self.blocks.give_um is None:
+            self.solver = choose_solver(physics, softness(tower, self.blocks), most_softness)
+        else:
+            in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
+            # A finger's pad needs a step as fine as that of any other trial.
+            rate_hz = max(in_a_game.rate_hz, Solver().rate_hz)
+            self.solver = replace(in_a_game.without_sway(), rate_hz=rate_hz)
 
     @contextmanager
     def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
@@ -53,6 +58,13 @@ class Bench:
             yield stack, settle(stack, AT_REST, PATIENCE_S)
         finally:
             stack.scene.close()
+
+
+def require_simulator(physics: PhysicsSettings) -> None:
+    if not abilities(physics).simulates:
+        names = " or ".join(name for name, engine in ENGINES.items() if engine.simulates)
+        raise InputError(f"a simulation needs physics.engine to be {names}: {physics.engine}")
+    world_class(physics.engine)
 
 
 def load_gently(scene: Scene) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +10,21 @@ import numpy as np
 from stacko.lab.bench import Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
 from stacko.physics.hand.clasp import Clasp, spot_of
+from stacko.physics.hand.flick import FlickHand
 from stacko.physics.hand.flick.fingers import RigidPalm
 from stacko.physics.hand.flick.grip import Grip
 from stacko.physics.hand.limits import Limits, Tremor
 from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY, MM, MOST_SOFTNESS, Solver, solver_for_game
+from stacko.physics.sim.timestep import (
+    GRAVITY,
+    MM,
+    MOST_SOFTNESS,
+    Solver,
+    choose_solver,
+    solver_for_game,
+)
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 
@@ -25,25 +34,25 @@ _SIZE = np.array([_BLOCKS.length_mm, _BLOCKS.width_mm, _BLOCKS.height_mm]) * MM
 
 
 @contextmanager
-def _as_in_a_game(tower: Tower, blocks: BlockSettings) -> Iterator[Stack]:
+def _as_in_a_game(tower: Tower, blocks: BlockSettings, solver: Solver) -> Iterator[Stack]:
     bench = Bench(tower, blocks, None, 0, MOST_SOFTNESS)
-    with bench.settled(_game_solver(tower).without_sway()) as (stack, _):
-        stack.scene.use(_game_solver(tower))
+    with bench.settled(solver.without_sway()) as (stack, _):
+        stack.scene.use(solver)
         yield stack
 
 
-def _game_solver(tower: Tower) -> Solver:
-    return solver_for_game(tower, _BLOCKS, HandSettings(), PhysicsSettings())
+def game_solver(tower: Tower, physics: PhysicsSettings) -> Solver:
+    return solver_for_game(tower, _BLOCKS, HandSettings(), physics)
 
 
-def tilt_at_game_step_deg(tower: Tower, direction_deg: float) -> float:
-    with _as_in_a_game(tower, EQUAL_BLOCKS) as stack:
+def tilt_at_game_step_deg(tower: Tower, direction_deg: float, physics: PhysicsSettings) -> float:
+    with _as_in_a_game(tower, EQUAL_BLOCKS, game_solver(tower, physics)) as stack:
         return tilt_until_it_falls(stack, direction_deg).angle_deg
 
 
-def worst_support_share(tower: Tower) -> float:
+def worst_support_share(tower: Tower, physics: PhysicsSettings) -> float:
     """The force under a layer over the weight from there up, where it is furthest from 1."""
-    with _as_in_a_game(tower, _BLOCKS) as stack:
+    with _as_in_a_game(tower, _BLOCKS, game_solver(tower, physics)) as stack:
         shares = []
         for layer in range(1, stack.height + 1):
             contacts = (
@@ -54,10 +63,14 @@ def worst_support_share(tower: Tower) -> float:
     return max(shares, key=lambda share: abs(share - 1))
 
 
-def pull_force_weights(tower: Tower, position: Position, *, braced: bool) -> float:
+def pull_force_weights(
+    tower: Tower, position: Position, physics: PhysicsSettings, *, braced: bool
+) -> float:
     """The steady force, in block weights, that slides a block lengthwise at 10 mm/s."""
     limits, steady = Limits(40 * GRAVITY, 10 * MM, 0), Tremor(0, np.random.default_rng(0))
-    with _as_in_a_game(tower, EQUAL_BLOCKS) as stack:
+    solver = game_solver(tower, physics)
+    solver = replace(solver, rate_hz=max(solver.rate_hz, FlickHand.coarsest_hz))
+    with _as_in_a_game(tower, EQUAL_BLOCKS, solver) as stack:
         scene = stack.scene
         held = stack.blocks_in(position.layer + 1, position.layer + 1) if braced else []
         brace = Clasp(
@@ -73,38 +86,40 @@ def pull_force_weights(tower: Tower, position: Position, *, braced: bool) -> flo
     return float(np.mean(forces[len(forces) // 2 :])) / GRAVITY
 
 
-def greatest_overhang_lengths(count: int) -> float:
+def greatest_overhang_lengths(count: int, physics: PhysicsSettings) -> float:
     """How far a stack with the harmonic shape can reach beyond an edge, found by bisection."""
     steps = 1 / (2 * np.arange(count, 0, -1))
-    stands, falls = 0.8, 1.2
+    stands, falls, solver = 0.8, 1.2, choose_solver(physics, 0, MOST_SOFTNESS)
     while falls - stands > 0.002:
         scale = (stands + falls) / 2
-        stands, falls = (scale, falls) if _overhang_stands(scale * steps) else (stands, scale)
+        stands, falls = (
+            (scale, falls) if _overhang_stands(scale * steps, solver) else (stands, scale)
+        )
     return stands * float(steps.sum())
 
 
-def _overhang_stands(steps: np.typing.NDArray[np.float64]) -> bool:
+def _overhang_stands(steps: np.typing.NDArray[np.float64], solver: Solver) -> bool:
     """Block 0 is held still as the table's edge. Each other juts a step beyond the one below."""
     count = len(steps) + 1
     centres = np.zeros((count, 3))
     centres[1:, 0] = np.cumsum(steps) * _SIZE[0]
     centres[:, 2] = (np.arange(count) + 5) * _SIZE[2]
     upright, sizes = np.tile([0.0, 0, 0, 1], (count, 1)), np.tile(_SIZE, (count, 1))
-    with closing(Scene(centres, upright, sizes, _BLOCKS.friction, Solver())) as scene:
+    with closing(Scene(centres, upright, sizes, _BLOCKS.friction, solver)) as scene:
         scene.free_only(range(1, count))
         load_gently(scene)
         scene.run(scene.steps_in(2.0))
         return bool((centres[:, 2] - scene.poses()[:, 2]).max() < _SIZE[2] / 2)
 
 
-def energy_gain_mm(tower: Tower) -> float:
+def energy_gain_mm(tower: Tower, physics: PhysicsSettings) -> float:
     """The most by which the peak energy of a half second tops that of the one before, over 5 s.
 
     It is given as the height through which that energy would lift the whole tower. The tower is
     watched from when it is let go, so it has a real sway to lose.
     """
     bench = Bench(tower, _BLOCKS, None, 0, MOST_SOFTNESS)
-    with closing(Stack(bench.start, _game_solver(tower)).scene) as scene:
+    with closing(Stack(bench.start, game_solver(tower, physics)).scene) as scene:
         peaks = [_energy(scene)]
         for _ in range(10):
             energies = []

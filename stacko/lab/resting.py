@@ -48,7 +48,7 @@ def rest(
     """
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
     bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS)
-    solvers = _ever_more_exact(bench.solver)
+    solvers = _ever_more_exact(bench)
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
         with bench.settled(solver) as (stack, outcome):
@@ -60,9 +60,15 @@ def rest(
     return result
 
 
-def _ever_more_exact(first: Solver) -> list[Solver]:
+def _ever_more_exact(bench: Bench) -> list[Solver]:
     """Friction is solved afresh at each step, so too few iterations can let a loose block walk."""
+    first = bench.solver
     solvers = [first, replace(first, iterations=_MORE_ITERATIONS)]
+    if bench.blocks.give_um is not None:  # the contacts are given, so only the step may change
+        return [
+            *solvers,
+            replace(solvers[-1], rate_hz=2 * first.rate_hz, fineness=2 * first.fineness),
+        ]
     while solvers[-1].refinement < REFERENCE_REFINEMENT:
         solvers.append(static_solver(2 * solvers[-1].refinement, _MORE_ITERATIONS, first.engine))
     return solvers

@@ -1,6 +1,7 @@
 """Shake the table from side to side."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil, sin, tau
 from typing import NamedTuple
 
@@ -47,7 +48,10 @@ def shake(
         levels, stage_s = [amplitude_mm * g_per_mm], _SINGLE_STAGE_S
     direction = heading(direction_deg)
     cycles = max(2, ceil(stage_s * frequency_hz))
-    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS).settled() as (stack, _):
+    bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS)
+    with bench.settled() as (stack, _):
+        # Unlike the slow trials, this one depends on how freely the tower sways.
+        stack.scene.use(replace(bench.solver, relaxation_per_s=1000 / bench.blocks.damping_ms))
         level = 0.0
         for next_level in levels:
             if not stack.has_fallen():

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stacko.lab import measurements
+from stacko.inputs.arguments import checked
+from stacko.lab import measurements, rocking
+from stacko.lab.bench import require_simulator
 from stacko.lab.measurements import EQUAL_BLOCKS
 from stacko.lab.resting import rest
 from stacko.lab.tilting import tilt
 from stacko.lab.towers import late_tower, tower_of
 from stacko.rules import Position, Tower
+from stacko.settings import PhysicsSettings
 from stacko.stability import analyse
 
 _FRICTION = EQUAL_BLOCKS.friction
@@ -31,29 +34,36 @@ class Check(NamedTuple):
         return abs(self.simulated - self.expected) <= self.tolerance
 
 
+_Measure = Callable[[PhysicsSettings], float]
+
+
 class _Case(NamedTuple):
     name: str
     unit: str
     expected: float
     tolerance: float
-    measure: Callable[[], float]
+    measure: _Measure
     quick: bool
 
 
-def validate(*, quick: bool = False) -> list[Check]:
+@checked
+def validate(*, quick: bool = False, physics: PhysicsSettings | None = None) -> list[Check]:
     """Run every check, in under two minutes. `quick` runs one or two of each kind."""
-    return list(run_checks(quick=quick))
+    physics = physics or PhysicsSettings()
+    require_simulator(physics)
+    return list(run_checks(quick=quick, physics=physics))
 
 
-def run_checks(*, quick: bool) -> Iterator[Check]:
-    for kind in (_resting, _sliding, _tipping, _overhanging, _pulling):
+def run_checks(*, quick: bool, physics: PhysicsSettings) -> Iterator[Check]:
+    for kind in (_resting, _sliding, _tipping, _overhanging, _pulling, _rocking):
         for case in kind():
             if case.quick or not quick:
-                yield Check(case.name, case.unit, case.expected, case.measure(), case.tolerance)
+                simulated = case.measure(physics)
+                yield Check(case.name, case.unit, case.expected, simulated, case.tolerance)
 
 
 def _within_share(
-    name: str, unit: str, expected: float, share: float, measure: Callable[[], float], quick: bool
+    name: str, unit: str, expected: float, share: float, measure: _Measure, quick: bool
 ) -> _Case:
     return _Case(name, unit, expected, share * expected, measure, quick)
 
@@ -62,14 +72,14 @@ def _late(moves: int) -> Tower:
     return late_tower(np.random.default_rng(moves), moves)
 
 
-def _drift_mm(tower: Tower, seconds: float) -> float:
+def _drift_mm(tower: Tower, seconds: float, physics: PhysicsSettings) -> float:
     """A tower that needed a second try fails, since a game would get none."""
-    result = rest(tower, seconds)
+    result = rest(tower, seconds, physics=physics)
     return inf if result.fell or result.tries > 1 else result.drift_mm
 
 
-def _tilt_deg(tower: Tower, direction_deg: float) -> float:
-    return tilt(tower, direction_deg=direction_deg, blocks=EQUAL_BLOCKS).angle_deg
+def _tilt_deg(tower: Tower, direction_deg: float, physics: PhysicsSettings) -> float:
+    return tilt(tower, direction_deg=direction_deg, blocks=EQUAL_BLOCKS, physics=physics).angle_deg
 
 
 def _resting() -> Iterator[_Case]:
@@ -137,3 +147,14 @@ def _pulling() -> Iterator[_Case]:
         yield _within_share(
             f"pull force, {name}", "weights", _FRICTION * loads, 0.03, measure, True
         )
+
+
+def _rocking() -> Iterator[_Case]:
+    """The second also tests what an impact takes, for which the closed form is an idealisation."""
+    for impacts, name, share in ((0, "a block on end", 0.02), (1, "after one impact", 0.05)):
+        expected, measure = rocking.expected_period_s(impacts), partial(_rocking_period_s, impacts)
+        yield _within_share(f"rocking period, {name}", "s", expected, share, measure, True)
+
+
+def _rocking_period_s(impacts: int, physics: PhysicsSettings) -> float:
+    return rocking.simulated_period_s(impacts, measurements.game_solver(_FULL, physics))

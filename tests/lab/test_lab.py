@@ -25,7 +25,7 @@ def test_the_quick_validation_passes(cli):
 @pytest.mark.parametrize("simulated", [1.2, nan])
 def test_a_check_out_of_tolerance_fails_the_command(cli, monkeypatch, simulated):
     checks = [validation.Check("made to fail", "mm", 1.0, simulated, 0.1)]
-    monkeypatch.setattr(validation, "run_checks", lambda quick: checks)
+    monkeypatch.setattr(validation, "run_checks", lambda quick, physics: checks)
     ran = cli("validate", "--json")
     assert ran.code == 1
     assert json.loads(ran.out)["passed"] is False
