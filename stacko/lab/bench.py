@@ -12,7 +12,14 @@ from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, settle
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY, Solver, choose_solver, softness, solver_for_game
+from stacko.physics.sim.timestep import (
+    GRAVITY,
+    Solver,
+    choose_solver,
+    softness,
+    solver_for_game,
+    static_solver,
+)
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.world import world_class
 from stacko.rules import Tower
@@ -22,6 +29,7 @@ from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
 PATIENCE_S = 7.0
 _LOADING_S, _LOADING_STAGES = 0.25, 50
+_COARSEST_HZ = 1000  # for the pad of the finger that pushes
 
 
 class Bench:
@@ -42,12 +50,13 @@ class Bench:
         if seed < 0:
             raise InputError(f"the seed must be 0 or more: {seed}")
         self.start = load_tray(tower, self.blocks, np.random.default_rng(seed))
+        in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
         if self.blocks.give_um is None:
-            self.solver = choose_solver(physics, softness(tower, self.blocks), most_softness)
+            # Never softer than in a game: on the coarsest contacts a short column tips 4% early.
+            needed = choose_solver(physics, softness(tower, self.blocks), most_softness).refinement
+            self.solver = static_solver(max(needed, in_a_game.refinement), engine=physics.engine)
         else:
-            in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
-            # A finger's pad needs a step as fine as that of any other trial.
-            rate_hz = max(in_a_game.rate_hz, Solver().rate_hz)
+            rate_hz = max(in_a_game.rate_hz, _COARSEST_HZ)
             self.solver = replace(in_a_game.without_sway(), rate_hz=rate_hz)
 
     @contextmanager

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from stacko.lab.bench import Bench, load_gently
+from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
+from stacko.lab.towers import tower_of
 from stacko.physics.hand.clasp import Clasp, spot_of
 from stacko.physics.hand.flick import FlickHand
 from stacko.physics.hand.flick.fingers import RigidPalm
@@ -16,13 +17,13 @@ from stacko.physics.hand.flick.grip import Grip
 from stacko.physics.hand.limits import Limits, Tremor
 from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.scene import Scene
+from stacko.physics.sim.settling import settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     GRAVITY,
     MM,
     MOST_SOFTNESS,
     Solver,
-    choose_solver,
     solver_for_game,
 )
 from stacko.rules import Position, Tower
@@ -38,6 +39,7 @@ def _as_in_a_game(tower: Tower, blocks: BlockSettings, solver: Solver) -> Iterat
     bench = Bench(tower, blocks, None, 0, MOST_SOFTNESS)
     with bench.settled(solver.without_sway()) as (stack, _):
         stack.scene.use(solver)
+        settle(stack, AT_REST, PATIENCE_S)
         yield stack
 
 
@@ -89,7 +91,8 @@ def pull_force_weights(
 def greatest_overhang_lengths(count: int, physics: PhysicsSettings) -> float:
     """How far a stack with the harmonic shape can reach beyond an edge, found by bisection."""
     steps = 1 / (2 * np.arange(count, 0, -1))
-    stands, falls, solver = 0.8, 1.2, choose_solver(physics, 0, MOST_SOFTNESS)
+    solver = game_solver(tower_of(*"b" * count), physics).without_sway()
+    stands, falls = 0.8, 1.2
     while falls - stands > 0.002:
         scale = (stands + falls) / 2
         stands, falls = (

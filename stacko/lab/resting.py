@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, require_within
+from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
@@ -44,7 +45,7 @@ def rest(
 
     If it will not settle, or falls though statics says that it stands, the solver may be to
     blame. The test then starts again with more iterations, and then with finer steps too, down to
-    that of `reference` fidelity.
+    that of `reference` fidelity. An engine that always creeps gets another try only after a fall.
     """
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
     bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS)
@@ -52,7 +53,7 @@ def rest(
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
         with bench.settled(solver) as (stack, outcome):
-            if outcome == "restless" and not last:
+            if outcome == "restless" and not (last or ENGINES[solver.engine].creeps):
                 continue
             result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries)
         if not (result.fell and stands(Arrangement.nominal(tower, blocks))):

@@ -11,6 +11,8 @@ class Abilities(NamedTuple):
     base_hz: int = 0  # the step rate of a game at `standard` fidelity
     merges: bool = False  # whether a contact is as stiff on merged blocks as on free ones
     has_version_1: bool = False  # whether version 1 scenarios keep their own contacts on it
+    creeps: bool = False  # whether blocks at rest go on moving, at any step
+    title: str = ""  # what people call the library
 
     @property
     def simulates(self) -> bool:
@@ -21,9 +23,16 @@ class Abilities(NamedTuple):
 ENGINES = {
     "ideal": Abilities(),
     "pybullet": Abilities(
-        "pybullet", "stacko.physics.sim.bullet:BulletWorld", 2000, merges=True, has_version_1=True
+        "pybullet",
+        "stacko.physics.sim.bullet:BulletWorld",
+        2000,
+        merges=True,
+        has_version_1=True,
+        title="PyBullet",
     ),
-    "rapier": Abilities("rapier3d", "stacko.physics.sim.rapier:RapierWorld", 500),
+    "rapier": Abilities(
+        "rapier3d", "stacko.physics.sim.rapier:RapierWorld", 500, creeps=True, title="Rapier"
+    ),
 }
 
 

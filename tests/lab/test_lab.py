@@ -35,7 +35,7 @@ def test_a_late_tower_stays_put_at_a_games_step():
     result = rest(late_tower(np.random.default_rng(1), 35), 2, seed=1)
     assert not result.fell
     assert result.drift_mm < 0.1
-    assert result.rate_hz == 1000
+    assert result.rate_hz == 2000
 
 
 @pytest.mark.parametrize(

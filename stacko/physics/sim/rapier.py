@@ -27,7 +27,7 @@ _PRIMING_S = 1e-8
 class RapierWorld:
     def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
         self._world = world = _rapier.PhysicsWorld(gravity=(0, 0, -GRAVITY))
-        world.set_num_threads(1)
+        world.set_num_threads(1)  # its own pool: the shared one hangs in a forked process
         world.physics_pipeline.counters.disable()
         _configure(world.integration_parameters, solver)
         substeps_hz = _SUBSTEPS_HZ * max(solver.refinement, 2) * solver.fineness
@@ -152,6 +152,7 @@ def _configure(parameters: Any, solver: Solver) -> None:
     parameters.contact_softness = _spring(solver, _CORNER_MASS / 2)
     parameters.static_contact_softness = _spring(solver, _CORNER_MASS)
     parameters.num_internal_pgs_iterations = ceil(solver.iterations / _ITERATIONS_A_PASS)
+    # In its simpler model, a block that slides resists turning as much as one that sticks.
     parameters.friction_model = _rapier.FrictionModel.COULOMB
     parameters.friction_in_bias_pass = False  # with it, a tower at rest trembles by 0.2 mm
     parameters.normalized_allowed_linear_error = 0
