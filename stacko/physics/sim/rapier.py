@@ -157,7 +157,7 @@ def _configure(parameters: Any, solver: Solver) -> None:
     parameters.friction_in_bias_pass = False  # with it, a tower at rest trembles by 0.2 mm
     parameters.normalized_allowed_linear_error = 0
     parameters.normalized_prediction_distance = 0.05
-    parameters.normalized_contact_recycle_distance = 0.002  # its default is half a millimetre
+    parameters.contact_recycling = False  # a recycled contact keeps its old depth and its old edge
     parameters.normalized_max_linear_velocity = 1e5  # so that `Scene` sees a breakdown
     parameters.max_ccd_substeps = 0
 

@@ -1,0 +1,161 @@
+"""Every engine's `World` against closed forms, at a game's step and contacts."""
+
+from contextlib import ExitStack, closing
+from math import sqrt
+
+import numpy as np
+import pytest
+
+from stacko.lab.measurements import game_solver
+from stacko.lab.towers import tower_of
+from stacko.physics.abilities import ENGINES
+from stacko.physics.sim import bullet
+from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Box, world_class
+from stacko.settings import PhysicsSettings
+
+SIMULATORS = [name for name, engine in ENGINES.items() if engine.simulates]
+HALF = (3.75, 1.25, 0.75)
+CROSSWISE = (0, 0, sqrt(0.5), sqrt(0.5))
+INERTIA_Z = (7.5**2 + 2.5**2) / 12
+FRICTION = 0.3
+
+
+def block(x=0.0, y=0.0, z=0.75, *, mass=1.0, turn=UPRIGHT, velocity=STILL):
+    return Body(mass, (x, y, z), turn, [Box(HALF)], None, velocity)
+
+
+def solver_of(engine):
+    return game_solver(tower_of("abc"), PhysicsSettings(engine=engine))
+
+
+@pytest.fixture(params=SIMULATORS)
+def solver(request):
+    return solver_of(request.param)
+
+
+@pytest.fixture
+def world_of(solver):
+    with ExitStack() as worlds:
+        kind = world_class(solver.engine)
+        yield lambda *bodies: worlds.enter_context(closing(kind(bodies, FRICTION, solver)))
+
+
+def steps(solver, seconds):
+    return round(seconds * solver.rate_hz)
+
+
+def test_a_block_falls_freely_and_a_fixed_one_stays(world_of, solver):
+    world = world_of(block(z=30, velocity=(10, 0, 0)), block(y=9, z=30, mass=0))
+    world.run(steps(solver, 0.1))
+    x, _, z = world.pose(0)[0]
+    assert (x, 30 - z) == pytest.approx((1, GRAVITY * 0.1**2 / 2), rel=0.01)
+    assert world.velocity(0)[0] == pytest.approx((10, 0, -GRAVITY * 0.1), rel=1e-4)
+    assert world.pose(1) == (pytest.approx((0, 9, 30)), pytest.approx(UPRIGHT))
+    world.halt(0)
+    assert world.velocity(0) == (STILL, STILL)
+
+
+@pytest.mark.parametrize("earlier_steps", [0, 1])
+def test_a_push_and_a_twist_last_one_step(world_of, solver, earlier_steps):
+    world = world_of(block(z=30, mass=2), block(y=9, z=20))
+    world.set_gravity(STILL)
+    world.run(earlier_steps)
+    world.push(0, (0, 500, 0), (3, 0, 30))
+    world.twist(1, (0, 0, 700))
+    world.run(5)
+    velocity, spin = world.velocity(0)
+    assert velocity == pytest.approx((0, 500 / 2 * solver.dt, 0), abs=1e-4)
+    assert spin == pytest.approx((0, 0, 3 * 500 / (2 * INERTIA_Z) * solver.dt), rel=1e-4)
+    assert world.velocity(1)[1] == pytest.approx((0, 0, 700 / INERTIA_Z * solver.dt), rel=1e-4)
+
+
+def test_a_body_of_several_boxes_has_the_mass_and_inertia_given(world_of, solver):
+    boxes = [Box(HALF, (0, y, 0)) for y in (-2.6, 2.6)]
+    lying, aloft = (Body(2, (0, 0, z), UPRIGHT, boxes, (15, 10, 24)) for z in (0.75, 40))
+    world = world_of(lying, aloft)
+    world.twist(1, (0, 0, 700))
+    world.run(steps(solver, 0.1))
+    assert world.velocity(1)[1][2] == pytest.approx(700 / 24 * solver.dt, rel=1e-3)
+    assert sum(c.force for c in world.contacts(0)) == pytest.approx(2 * GRAVITY, rel=0.01)
+
+
+@pytest.mark.parametrize("mass_below", [0, 1])
+def test_a_crossed_block_sinks_by_its_weight_over_four_springs(world_of, solver, mass_below):
+    """As the change from one load to another, since PyBullet's springs start 0.1 µm deep."""
+    world, depths = world_of(block(z=2.25, turn=CROSSWISE), block(mass=mass_below)), []
+    for weights in (1, 11):
+        world.set_gravity((0, 0, -weights * GRAVITY))
+        world.run(steps(solver, 0.2))
+        contacts = world.contacts(0)
+        assert [(c.other, round(c.upward, 3)) for c in contacts] == [(1, 1)] * 4
+        assert sum(c.force for c in contacts) == pytest.approx(weights * GRAVITY, rel=0.01)
+        depths.append(np.mean([c.depth for c in contacts]))
+    sunk = 10 * GRAVITY / (4 * solver.contact_stiffness)
+    assert depths[1] - depths[0] == pytest.approx(sunk, rel=0.05)
+
+
+def test_each_contact_names_what_presses_and_from_which_side(world_of, solver):
+    world = world_of(block(), block(z=2.25, turn=CROSSWISE))
+    world.run(steps(solver, 0.2))
+    for other, weights in ((TABLE, 2), (1, -1)):
+        lift = sum(c.force * c.upward for c in world.contacts(0) if c.other == other)
+        assert lift == pytest.approx(weights * GRAVITY, rel=0.01)
+
+
+@pytest.mark.parametrize("above", [1, 6])
+def test_a_new_world_bears_the_load_that_the_last_one_did(world_of, solver, above):
+    """On a lone block between fixed ones, high up, before and after the first step."""
+    column = [
+        block(z=40 + 1.5 * layer, mass=min(layer, 1), turn=CROSSWISE if layer % 2 else UPRIGHT)
+        for layer in range(2 + above)
+    ]
+    first = world_of(*column)
+    first.run(steps(solver, 0.5))
+    second = world_of(*(Body(float(n == 1), *first.pose(n), [Box(HALF)]) for n in range(3)))
+    for _ in range(2):
+        load = sum(c.force for c in second.contacts(1) if c.upward < -0.5)
+        assert load == pytest.approx(above * GRAVITY, rel=0.05)
+        second.run(1)
+
+
+def test_friction_slows_a_block_that_slides_lengthwise(world_of, solver):
+    world = world_of(block(velocity=(20, 0, 0)))
+    world.run(steps(solver, 0.2))
+    assert world.pose(0)[0][0] == pytest.approx(20**2 / (2 * FRICTION * GRAVITY), rel=0.03)
+
+
+def test_a_world_repeats_exactly_whatever_another_does(world_of, solver):
+    bodies = block(), block(x=3.9, z=2.25, turn=CROSSWISE)
+    alone, first, second = (world_of(*bodies) for _ in range(3))
+    alone.run(steps(solver, 0.3))
+    second.set_gravity((100, 0, -GRAVITY))
+    for _ in range(steps(solver, 0.3)):
+        first.run(1)
+        second.run(1)
+    assert alone.pose(1)[0][2] < 2  # it has tipped off, which magnifies any difference
+    assert first.pose(1) == alone.pose(1) != second.pose(1)
+
+
+def drop_past_an_edge_mm(solver):
+    """How far the end of a bridging block has dropped, once it is 0.4 mm clear of its support."""
+    overlap, speed = 0.3 * MM, 5 * MM
+    supports = [block(x, mass=0, turn=CROSSWISE) for x in (-5 + overlap, 3)]
+    with closing(world_class(solver.engine)([block(z=2.25), *supports], FRICTION, solver)) as world:
+        for _ in range(steps(solver, 1)):
+            centre, turn = world.pose(0)
+            if centre[0] > overlap + 0.4 * MM or centre[2] < 2:
+                return (2.25 - centre[2] - 2 * turn[1] * HALF[0]) / MM
+            lag = speed - world.velocity(0)[0][0]
+            world.push(0, (FRICTION * GRAVITY + 300 * lag, 0, 0), centre)
+            world.run(1)
+    raise AssertionError("the block did not slide")
+
+
+def test_a_block_is_not_held_across_the_air(solver):
+    assert drop_past_an_edge_mm(solver) > 0.5
+
+
+def test_it_would_be_held_if_pybullet_kept_its_contacts_as_long_as_it_likes(monkeypatch):
+    monkeypatch.setattr(bullet, "_SHORT_MEMORY", bullet._LONG_MEMORY)
+    assert drop_past_an_edge_mm(solver_of("pybullet")) < 0.01
