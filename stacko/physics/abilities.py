@@ -35,6 +35,8 @@ ENGINES = {
     ),
 }
 
+PACKAGES = tuple(engine.package for engine in ENGINES.values() if engine.package)
+
 
 def abilities(physics: PhysicsSettings) -> Abilities:
     return ENGINES[physics.engine]

@@ -5,6 +5,7 @@ from typing import Any
 from stacko.array_types import Floats
 from stacko.game import Felt, Observation
 from stacko.inputs.spelling import printable
+from stacko.physics.abilities import abilities
 from stacko.rules import Position
 from stacko.rules.objections import pull_rule
 from stacko.rules.tower import SLOT_LETTERS
@@ -26,6 +27,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         "moves": len(game.log),
         "scenario": printable(game.scenario.name),
         "engine": game.scenario.physics.engine,
+        "simulated": abilities(game.scenario.physics).simulates,
         "seats": [
             {"player": "human" if seat in hosted.people else player, "name": name}
             for seat, (player, name) in enumerate(

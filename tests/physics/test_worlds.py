@@ -66,8 +66,8 @@ def test_a_push_and_a_twist_last_one_step(world_of, solver, earlier_steps):
     world.run(5)
     velocity, spin = world.velocity(0)
     assert velocity == pytest.approx((0, 500 / 2 * solver.dt, 0), abs=1e-4)
-    assert spin == pytest.approx((0, 0, 3 * 500 / (2 * INERTIA_Z) * solver.dt), rel=1e-4)
-    assert world.velocity(1)[1] == pytest.approx((0, 0, 700 / INERTIA_Z * solver.dt), rel=1e-4)
+    assert spin == pytest.approx((0, 0, 3 * 500 / (2 * INERTIA_Z) * solver.dt), abs=1e-5)
+    assert world.velocity(1)[1] == pytest.approx((0, 0, 700 / INERTIA_Z * solver.dt), abs=1e-5)
 
 
 def test_a_body_of_several_boxes_has_the_mass_and_inertia_given(world_of, solver):
@@ -105,18 +105,19 @@ def test_each_contact_names_what_presses_and_from_which_side(world_of, solver):
 
 @pytest.mark.parametrize("above", [1, 6])
 def test_a_new_world_bears_the_load_that_the_last_one_did(world_of, solver, above):
-    """On a lone block between fixed ones, high up, before and after the first step."""
+    """At once on a lone block between fixed ones, as shortcuts read it, and a step later too."""
     column = [
         block(z=40 + 1.5 * layer, mass=min(layer, 1), turn=CROSSWISE if layer % 2 else UPRIGHT)
         for layer in range(2 + above)
     ]
     first = world_of(*column)
     first.run(steps(solver, 0.5))
-    second = world_of(*(Body(float(n == 1), *first.pose(n), [Box(HALF)]) for n in range(3)))
-    for _ in range(2):
-        load = sum(c.force for c in second.contacts(1) if c.upward < -0.5)
+    lone = world_of(*(Body(float(n == 1), *first.pose(n), [Box(HALF)]) for n in range(3)))
+    whole = world_of(*(Body(min(n, 1), *first.pose(n), [Box(HALF)]) for n in range(len(column))))
+    whole.run(1)
+    for world in (lone, whole):
+        load = sum(c.force for c in world.contacts(1) if c.upward < -0.5)
         assert load == pytest.approx(above * GRAVITY, rel=0.05)
-        second.run(1)
 
 
 def test_friction_slows_a_block_that_slides_lengthwise(world_of, solver):

@@ -39,7 +39,7 @@ MoveNumber = Annotated[
 ]
 Simulate = Annotated[
     int | None,
-    typer.Option("--simulate", metavar="N", help="Try each pull on N towers in PyBullet."),
+    typer.Option("--simulate", metavar="N", help="Try each pull on N simulated towers."),
 ]
 
 _WRITTEN_GAME = re.compile(r"\A\s*\{|^\s*(tower|moves|hands)\s*=", re.MULTILINE | re.IGNORECASE)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def _trial(flag: str, text: str, metavar: str | None = None) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="In PyBullet")
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="In the simulator")
 
 
 TowerFile = Annotated[

@@ -18,12 +18,13 @@ from stacko.experiments.execution.worker_process import PackedJob, WorkerProcess
 from stacko.experiments.kinds.protocol import Played
 from stacko.inputs.plugins import require_extra
 from stacko.inputs.spelling import quoted
+from stacko.physics.abilities import PACKAGES
 
 _BATCH_S = 1.0
 _CONNECT_S = 10
 _IDLE_S = 3.0
 _POLL_S = 0.5
-_MUST_MATCH = ("stacko", "pybullet")
+_MUST_MATCH = ("stacko", *PACKAGES)
 
 # On a Dask worker: the process that each thread used last, and the timer that will close it.
 _idle: dict[tuple[str, int], tuple[WorkerProcess, threading.Timer]] = {}

@@ -13,8 +13,9 @@ from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
-from stacko.physics.abilities import abilities
+from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
+from stacko.physics.sim.world import world_class
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
 from stacko.rules.loaded_rules import STANDARD
@@ -92,6 +93,9 @@ class TowerGames:
 
     def versions(self, scenarios: Sequence[Scenario]) -> dict[str, str]:
         engines = sorted({scenario.physics.engine for scenario in scenarios})
+        for engine in engines:  # a missing library must not pass for another version of it
+            if ENGINES[engine].simulates:
+                world_class(engine)
         return {key: value for engine in engines for key, value in versions_used(engine).items()}
 
     def time_limit_s(self, scenario: Scenario) -> float:

@@ -12,6 +12,7 @@ from stacko.experiments.storage.database import Header
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
 from stacko.inputs.validation import validate
+from stacko.physics.abilities import PACKAGES
 
 _LABELS = ("name", "description", "blocks.measured.file")
 _MOST_LISTED = 8
@@ -79,7 +80,7 @@ def _facts(header: Header) -> dict[str, str]:
         **{key: "; ".join(shown) for key, shown in values.items()},
         "the sweep": ", ".join(header.points[0].swept) or "none",
         "the seatings": "; ".join(seatings),
-        **{f"{p}'s version": v for p, v in header.versions.items() if p in ("stacko", "pybullet")},
+        **{f"{p}'s version": v for p, v in header.versions.items() if p in ("stacko", *PACKAGES)},
     }
 
 

@@ -19,16 +19,20 @@ from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
 from stacko.inputs.validation import plain
+from stacko.physics.abilities import ENGINES
 from stacko.views.plots import results as plots
 from stacko.views.report import html
 
 _MOST_PLOTTED = 12
 _MOST_ERRORS = 10
 _MANY_GAMES = 2000  # of a condition: enough to show the hazard of each single move
+_IDEAL = (
+    "The ideal engine has equal blocks and perfect hands, and statics decides the fall. "
+    "It ignores the settings of friction, tolerance and the hand."
+)
 _ENGINES = {
-    "pybullet": "The tower is simulated in PyBullet.",
-    "ideal": "The ideal engine has equal blocks and perfect hands, and statics decides the fall. "
-    "It ignores the settings of friction, tolerance and the hand.",
+    name: f"The tower is simulated in {engine.title}." if engine.simulates else _IDEAL
+    for name, engine in ENGINES.items()
 }
 
 

@@ -17,7 +17,7 @@ _KEY = (
     "Risk: the chance that a careful player topples the tower with this block.\n"
     "Safe: its layer keeps the centre block or both sides. Tight: it resists a tap."
 )
-_SIMULATED_KEY = "Simulated: falls in PyBullet, and the 95% interval of the risk."
+_SIMULATED_KEY = "Simulated: falls in the simulator, and the 95% interval of the risk."
 
 
 def advice_table(

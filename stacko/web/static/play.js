@@ -128,7 +128,7 @@ function showView() {
   markBlocks();
   const lines = view.recent.map((move) => element("li", {}, ...panel.sentence(move)));
   byId("recent").replaceChildren(...lines.reverse());
-  const engine = view.engine === "ideal" ? ", ideal engine" : "";
+  const engine = view.simulated ? "" : `, ${view.engine} engine`;
   byId("subtitle").textContent = view.scenario + engine + (result ? `, seed ${result.seed}` : "");
   byId("fall").hidden = !theFall;
 }
