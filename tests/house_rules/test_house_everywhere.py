@@ -4,7 +4,6 @@ import copy
 import json
 import pickle
 import sys
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -186,12 +185,9 @@ def test_a_record_names_its_rules_and_no_command_imports_them_unasked(family, cl
 
 
 def test_a_record_of_the_first_release_can_be_judged_by_house_rules(family, cli):
-    record = json.loads((SAMPLES / "record-v1.json").read_text())
-    placings = [(n, move) for n, move in enumerate(record["moves"], 1) if move.startswith("place")]
-    from_the_right = zip(placings, cycle("cba"))
-    first_other = next(n for (n, move), slot in from_the_right if move != f"place {slot}")
-    ran = cli("check", "--json", SAMPLES / "record-v1.json", "--rules", "family:FromTheRight")
-    assert (ran.code, json.loads(ran.out)["move"]) == (1, first_other)
+    ran = cli("check", "--json", SAMPLES / "record-v1.json", "--rules", "family:ThreeDown")
+    verdict = json.loads(ran.out)  # it opens with a probe of layer 3, in a tower of under 6
+    assert (ran.code, verdict["move"], "3a is out of reach" in verdict["reason"]) == (1, 1, True)
 
 
 def test_a_scenario_file_may_name_them(family):
@@ -229,7 +225,7 @@ def test_a_scenario_object_brings_its_rules_to_an_experiment():
 
 def test_an_experiment_stores_a_failure_and_refuses_to_mix_changed_rules(family, cli):
     run = ["run", "ideal", "--seed", 0, "--workers", 1, "--out", "e.sqlite", "--games"]
-    assert "rules raised" in cli(*run, 2, "--rules", "family:Raises").out
+    assert "house rules raised" in cli(*run, 2, "--rules", "family:Raises").err
     assert set(stacko.load("e.sqlite").games.ending) == {"rules_error"}
     assert "rules.house: family:Raises in the file, standard now" in cli(*run, 3).err
     Path("family.py").write_text(Path("family.py").read_text().replace("> 16", "> 99"))
