@@ -45,7 +45,7 @@ class Bending:
             self._top_path(joints, spans[:, axis], forces)
             for axis, forces in enumerate(zip(*self._forces, *ringing, strict=True))
         ]
-        return float(np.hypot(*paths).max())
+        return float(np.hypot(paths[0], paths[1]).max())
 
     def _top_path(self, joints: Joints, spans: Floats, forces: tuple[float, ...]) -> list[float]:
         """Rayleigh's method, with the shape that a sideways gravity would give."""

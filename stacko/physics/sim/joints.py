@@ -35,6 +35,12 @@ class Joints(NamedTuple):
         forces = self.tipping_forces(layer, height).min(axis=1)
         return float((forces * np.sqrt(self.rises[:layer] / GRAVITY)).min())
 
+    def lifting_force(self, layer: int, length: float) -> float:
+        """The least upward force under an edge of the part above a layer that could tip it."""
+        if layer >= len(self.masses):
+            return np.inf
+        return GRAVITY * float(self.masses[layer] * self.margins[layer].min()) / length
+
     def tipping_energy(self) -> float:
         """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h)."""
         margins = np.maximum(self.margins.min(axis=1), 0)

@@ -7,7 +7,7 @@ keep their depths through both, so a shortcut cannot cause a collapse either.
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -43,6 +43,9 @@ IMPULSE_SHARE = 0.25
 _STEADY_SHARE = 0.5
 _WORK_SHARE = 0.25
 CLAMPED = 1.25
+_LIFT_SHARE = 0.5  # of the upward force that would lift an edge of the part above
+
+_Moving = Literal["block", "neighbours", "tower"]
 
 
 class Hold(Protocol):
@@ -109,7 +112,7 @@ class NoShortcuts:
 
 
 class Shortcuts(NoShortcuts):
-    """A move integrates its block alone, or the tower as a few bodies, or every block."""
+    """A move integrates its block, then its neighbours, then the tower as a few bodies."""
 
     def __init__(self, stack: Stack, coarsest_hz: int) -> None:
         super().__init__(stack)
@@ -118,9 +121,12 @@ class Shortcuts(NoShortcuts):
         # The fine step is for the long chain of contacts in a tower, which these do not have.
         self._alone_hz = max(coarsest_hz, solver.rate_hz // 4)
         self._merged_hz = max(coarsest_hz, solver.rate_hz // 2)
-        self._alone, self._forgone, self._unloaded = True, False, False
+        self._moving: _Moving = "block"
+        self._forgone = self._unloaded = False
         self._layer, self._block = 1, 0
-        self._touch_allowed = self._force_allowed = self._impulse_allowed = self._impulse = 0.0
+        self._touch_allowed = self._lift_allowed = self._force_allowed = 0.0
+        self._impulse_allowed = self._impulse = 0.0
+        self._clamped = False
         self._centres_when_free = self._carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
@@ -133,7 +139,7 @@ class Shortcuts(NoShortcuts):
         friction = self._stack.scene.friction * (2 * self._load_on(block) + GRAVITY)
         work = force * travel / 2
         if friction > CLAMPED * force and work < _WORK_SHARE * joints.tipping_energy():
-            self._touch_allowed = self._impulse_allowed = np.inf
+            self._clamped = True
         else:
             self._open_joints()
 
@@ -154,7 +160,7 @@ class Shortcuts(NoShortcuts):
         friction than holds them, since they bear its weight and their own.
         """
         stack = self._stack
-        self._layer, self._block, self._impulse = layer, block, 0.0
+        self._layer, self._block, self._impulse, self._clamped = layer, block, 0.0, False
         joints = None if self._forgone or not self._is_sturdy() else joints_of(stack)
         if joints is None:
             self.forgo(block)
@@ -165,6 +171,9 @@ class Shortcuts(NoShortcuts):
         height = stack.scene.pose(block)[0][2]
         self._force_allowed = _STEADY_SHARE * float(joints.tipping_forces(layer, height).min())
         self._impulse_allowed = IMPULSE_SHARE * joints.tipping_impulse(layer, height)
+        self._lift_allowed = _LIFT_SHARE * joints.lifting_force(
+            layer, stack.settings.length_mm * MM
+        )
         return joints
 
     def _is_sturdy(self) -> bool:
@@ -178,24 +187,22 @@ class Shortcuts(NoShortcuts):
         return sum(contact.force for contact in contacts if contact.upward < -0.5)
 
     def watch(self, hold: Hold, seconds: float) -> None:
-        if not self._alone:
+        if self._moving == "tower" or self._clamped:
             return
+        scene = self._stack.scene
         excess = (hold.level_force - self._force_allowed) * seconds
         self._impulse = max(self._impulse + excess, 0.0)
-        if self._impulse > self._impulse_allowed or self._disturbs_others(hold.block):
+        floor = ceiling = sides = 0.0
+        for _, upward, force, _ in scene.contacts(hold.block):
+            floor += force * (upward > 0.5)
+            ceiling += force * (upward < -0.5)
+            sides += force * (abs(upward) <= 0.5)
+        pressed = floor > 3 * GRAVITY * scene.masses[hold.block]
+        if self._impulse > self._impulse_allowed or ceiling > self._lift_allowed or pressed:
             self._open_joints()
-
-    def _disturbs_others(self, block: int) -> bool:
-        if self._touch_allowed == np.inf:
-            return False
-        scene = self._stack.scene
-        floor = others = 0.0
-        for _, upward, force, _ in scene.contacts(block):
-            if upward > 0.5:
-                floor += force
-            else:  # only its friction passes sideways from a ceiling
-                others += force * (scene.friction if upward < -0.5 else 1)
-        return others > self._touch_allowed or floor > 3 * GRAVITY * scene.masses[block]
+        elif self._moving == "block" and sides + scene.friction * ceiling > self._touch_allowed:
+            self._moving = "neighbours"
+            scene.free_only(self._with_neighbours(), self._alone_hz)
 
     def _open_joints(self) -> None:
         """Integrate the joints beside the block and the weakest others, and merge the rest.
@@ -204,7 +211,7 @@ class Shortcuts(NoShortcuts):
         """
         stack, layer, block = self._stack, self._layer, self._block
         joints = joints_of(stack)
-        self._alone = False
+        self._moving = "tower"
         if joints is None or not self._merges:
             self.free_all(block)
             return
@@ -214,14 +221,18 @@ class Shortcuts(NoShortcuts):
         jolted = (joints.margins / joints.rises[:, None])[layer:]
         rows = [*pushed, *(jolted.argmin(axis=0) + layer if len(jolted) else ())]
         feet = sorted({layer, layer + 1, stack.height + 2, *(int(row) + 1 for row in rows)})
-        # The block's neighbours, and any loose block that lies on it, can be dragged by themselves.
-        single = {block, *stack.blocks_in(layer, layer), *self._lying_loose(layer + 1)}
+        single = self._with_neighbours()
         parts = (
             [other for other in stack.blocks_in(foot, head - 1) if other not in single]
             for foot, head in pairwise(feet)
         )
-        groups = [*([other] for other in sorted(single)), *filter(None, parts)]
+        groups = [*([other] for other in single), *filter(None, parts)]
         stack.scene.integrate(groups, self._merged_hz)
+
+    def _with_neighbours(self) -> list[int]:
+        """The block, and those that it can drag by themselves: beside it, or loose above it."""
+        beside = self._stack.blocks_in(self._layer, self._layer)
+        return sorted({self._block, *beside, *self._lying_loose(self._layer + 1)})
 
     def _lying_loose(self, layer: int) -> list[int]:
         """The blocks of a layer that the layer above it does not press on."""
@@ -232,7 +243,7 @@ class Shortcuts(NoShortcuts):
         return [block for block in blocks if stack.scene.distance(block, above, MM) > 0]
 
     def forgo(self, *held: int) -> None:
-        self._alone, self._forgone = False, True
+        self._moving, self._forgone = "tower", True
         self.free_all(*held)
 
     def settle(self, run: Callable[[int], None]) -> Outcome:
@@ -240,12 +251,12 @@ class Shortcuts(NoShortcuts):
         if outcome == "restless" or (outcome == "rest" and not self._is_sturdy()):
             outcome = super().settle(run)
             self._centres_when_free = self._carried_centres()
-        self._alone, self._forgone, self._unloaded = True, False, False
+        self._moving, self._forgone, self._unloaded = "block", False, False
         return outcome
 
     def _settle_what_moved(self, run: Callable[[int], None]) -> Outcome:
         stack, scene = self._stack, self._stack.scene
-        if not self._alone:
+        if self._moving != "block":
             if not self._is_sturdy():
                 return "restless"
             scene.resume(stack.blocks_in(1))

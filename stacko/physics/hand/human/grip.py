@@ -97,7 +97,7 @@ class Grip:
         return float(self._feeling.known[3])
 
     def as_felt(self, force: float) -> float:
-        return force * self._force_gain + self._force_bias
+        return float(force * self._force_gain + self._force_bias)
 
     def stroke(self, to: float, speed: float, seconds: float = 0.0) -> None:
         """Begin a stroke to about this travel. It peaks at `speed`, or takes longer if told to."""
