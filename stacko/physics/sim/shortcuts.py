@@ -43,6 +43,7 @@ IMPULSE_SHARE = 0.25
 _STEADY_SHARE = 0.5
 _WORK_SHARE = 0.25
 CLAMPED = 1.25
+_MOST_SHARE = 0.75  # of the weight above: with more, a block is as good as its only support
 _LIFT_SHARE = 0.5  # of the upward force that would lift an edge of the part above
 
 _Moving = Literal["block", "neighbours", "tower"]
@@ -126,7 +127,7 @@ class Shortcuts(NoShortcuts):
         self._layer, self._block = 1, 0
         self._touch_allowed = self._lift_allowed = self._force_allowed = 0.0
         self._impulse_allowed = self._impulse = 0.0
-        self._clamped = False
+        self._clamped = self._bears_alone = False
         self._centres_when_free = self._carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
@@ -145,8 +146,10 @@ class Shortcuts(NoShortcuts):
 
     def before_pull(self, block: int, layer: int) -> None:
         self._stack.scene.sliding = True
-        if self._begin(block, layer) and self._is_loaded(block):
-            self._unloaded = True
+        joints = self._begin(block, layer)
+        if joints and self._is_loaded(block):
+            above = GRAVITY * joints.masses[layer : layer + 1].sum()
+            self._unloaded, self._bears_alone = True, self._load_on(block) > _MOST_SHARE * above
             self._open_joints()
 
     def before_place(self, block: int, layer: int) -> None:
@@ -160,7 +163,8 @@ class Shortcuts(NoShortcuts):
         friction than holds them, since they bear its weight and their own.
         """
         stack = self._stack
-        self._layer, self._block, self._impulse, self._clamped = layer, block, 0.0, False
+        self._layer, self._block, self._impulse = layer, block, 0.0
+        self._clamped = self._bears_alone = False
         joints = None if self._forgone or not self._is_sturdy() else joints_of(stack)
         if joints is None:
             self.forgo(block)
@@ -222,6 +226,8 @@ class Shortcuts(NoShortcuts):
         rows = [*pushed, *(jolted.argmin(axis=0) + layer if len(jolted) else ())]
         feet = sorted({layer, layer + 1, stack.height + 2, *(int(row) + 1 for row in rows)})
         single = self._with_neighbours()
+        if self._bears_alone:  # each block on it is dragged from below harder than it is held
+            single = sorted({*single, *stack.blocks_in(layer + 1, layer + 1)})
         parts = (
             [other for other in stack.blocks_in(foot, head - 1) if other not in single]
             for foot, head in pairwise(feet)

@@ -1,0 +1,78 @@
+import copy
+import pickle
+
+import pytest
+
+import stacko
+from stacko.agents import Table
+from stacko.errors import StackoError
+
+SMALL = {"tower.layers": 6}
+KINDS = {
+    "human": {},
+    "flick": {"hand.model": "flick"},
+    "version 1": {"version": 1},
+    "no shortcuts": {"physics.shortcuts": False, "tower.layers": 3},
+    "ideal": {"physics.engine": "ideal"},
+}
+WAYS = [stacko.Game.copy, copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+
+
+def begun(settings, moves=4):
+    game = stacko.Game(stacko.load_scenario("classic", SMALL | settings), seed=1)
+    table = Table(game)
+    for _ in range(moves):
+        table.advance()
+    return game
+
+
+def go_on(game):
+    table = Table(game)
+    for _ in range(4):
+        if not game.over:
+            table.advance()
+    return game.record().to_dict()
+
+
+@pytest.mark.parametrize("settings", KINDS.values(), ids=KINDS)
+def test_every_kind_of_copy_plays_on_exactly_as_an_uncopied_game_does(settings):
+    game, expected = begun(settings), go_on(begun(settings))
+    game.on_frame = lambda frame: None
+    for twin in [way(game) for way in WAYS]:
+        assert twin.on_frame is None
+        assert go_on(twin) == expected
+    assert go_on(game) == expected
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_pull_in_a_copy_leaves_the_original_alone(version):
+    scenario = stacko.load_scenario("classic", {"version": version, "hand.model": "flick"})
+    with stacko.Game(scenario, seed=1) as game:
+        with copy.deepcopy(game) as twin:
+            twin.step("pull 9a")
+        feel = game.step("probe 9b").feel
+    assert feel.loose
+    assert feel.resistance_n == pytest.approx(0.3 * 0.010 * 9.81, rel=0.03)
+
+
+def test_a_seed_gives_the_same_tower_and_fresh_errors():
+    game = begun({})
+    twins = [game.copy(seed=seed) for seed in (5, 5, 6)]
+    assert all(twin.record().pose_hash == game.record().pose_hash for twin in twins)
+    first, again, other = (go_on(twin)["pose_hash"] for twin in twins)
+    assert first == again != other
+
+
+def test_a_copy_in_the_middle_of_a_move_is_refused():
+    game = begun({}, moves=0)
+    game.on_frame = lambda frame: game.copy()
+    with pytest.raises(StackoError, match="middle of a move"):
+        game.step("probe 1a")
+
+
+def test_an_environment_is_copied_with_its_game():
+    env = stacko.env.gym_env(settings=SMALL)
+    _, info = env.reset(seed=1)
+    action = int(env.unwrapped.action_masks().argmax())
+    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env]
+    assert len({repr(twin.step(action)) for twin in twins}) == 1
