@@ -142,7 +142,7 @@ def _send_trial(game: Game, position: Position, sender: Connection) -> None:
 def _try(game: Game, position: Position) -> Trial:
     feel = game.step(Move.probe(position)).feel
     if not game.over:
-        game.step(Move.pull(position), technique_for(position, feel))
+        game.step(Move.pull(position), technique_for(position, feel, game.scenario))
     if not game.over:
         game.step(balanced_placing(game.observation()))
     return Trial(tight=not (feel and feel.loose), fell=game.state.outcome is not None)

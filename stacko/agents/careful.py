@@ -4,24 +4,28 @@ from stacko.agents.base import BaseAgent
 from stacko.agents.skills import (
     balanced_placing,
     easiest,
-    fresh_feels,
     probing_order,
+    should_straighten,
     technique_for,
+    trusted_feels,
 )
 from stacko.game import Decision, Observation
 from stacko.physics.engine import Feel
 from stacko.rules import Move
+from stacko.rules.moves import STRAIGHTEN
 
 
 class Careful(BaseAgent):
     """Probes the safe legal blocks until one is loose, and pulls the easiest as suits it."""
 
     def pull(self, observation: Observation) -> Decision:
-        state = observation.state
-        safe, feels = state.safe_pulls, fresh_feels(observation)
+        state, scenario = observation.state, observation.scenario
+        safe, feels = state.safe_pulls, trusted_feels(observation)
         if not safe:  # the tower falls whichever block it is, so a probe has nothing to tell
             doomed = easiest(state.pullable, feels)
-            return Move.pull(doomed), technique_for(doomed, None)
+            return Move.pull(doomed), technique_for(doomed, None, scenario)
+        if should_straighten(observation):
+            return STRAIGHTEN
         best = easiest(safe, feels)
         felt = feels.get(best)
         unfelt = [position for position in safe if position not in feels]
@@ -31,7 +35,7 @@ class Careful(BaseAgent):
         untried = [at for at in safe if at != best and not (at in feels and feels[at].gave_up)]
         feel = felt.feel if felt else None
         move = Move.pull(best, two_handed=self._uses_two_hands(feel))
-        return move, technique_for(best, feel, may_give_up=bool(untried))
+        return move, technique_for(best, feel, scenario, may_give_up=bool(untried))
 
     def place(self, observation: Observation) -> Decision:
         return balanced_placing(observation)

@@ -1,27 +1,75 @@
 """A careful player's hands: what to probe first, how to pull, and where to place."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
-from stacko.game import Felt, Observation
+from stacko.game import Felt, Observation, Scenario
+from stacko.physics.abilities import abilities
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Move, Position, Tower
 from stacko.stability.arrangement import slot_centre_mm
 
 GIVE_UP_MM = 2.0  # how far the layer above may follow, while there is another block to try
+_STEADY_MM_S = 250.0  # a loose centre block has far to go between its neighbours, so aim matters
+_TIGHT_WEIGHTS = 1.0  # beyond the friction under a lone block: too tight to push out
+_STAYS_TIGHT = 12  # blocks moved; a tight block seldom comes loose sooner
+_CROOKED_WIDTHS = 1 / 3  # a step between two layers that is worth straightening
 _LOOSE, _UNKNOWN, _TIGHT = range(3)
 
 
-def technique_for(position: Position, feel: Feel | None, *, may_give_up: bool = False) -> Technique:
-    """How to pull a block. One that has not been felt is treated as tight."""
+def technique_for(
+    position: Position, feel: Feel | None, scenario: Scenario, *, may_give_up: bool = False
+) -> Technique:
+    """How to pull a block with this scenario's hand.
+
+    A side block goes out sideways in one quick stroke, which is over before its friction has
+    moved the tower. A centre block is pushed if it is loose, and tapped if it may be tight.
+    """
     give_up_mm = GIVE_UP_MM if may_give_up else None
+    if position.slot != 1:
+        return Technique("slide", give_up_mm=give_up_mm)
+    human = has_human_hand(scenario)
     if feel is not None and feel.loose:
-        return Technique("push" if position.slot == 1 else "slide", give_up_mm=give_up_mm)
-    return Technique("tap" if position.slot == 1 else "slide", give_up_mm=give_up_mm)
+        return Technique("push", speed_mm_s=_STEADY_MM_S if human else None, give_up_mm=give_up_mm)
+    if feel is None and may_give_up and human:  # feel it first, and leave it if it is tight
+        blocks = scenario.blocks
+        tight_n = (blocks.friction + _TIGHT_WEIGHTS) * blocks.weight_n
+        return Technique("push", 1, _STEADY_MM_S, give_up_mm, give_up_n=tight_n)
+    return Technique("tap", give_up_mm=give_up_mm)
+
+
+def has_human_hand(scenario: Scenario) -> bool:
+    return scenario.hand.model == "human" and abilities(scenario.physics).simulates
 
 
 def fresh_feels(observation: Observation) -> dict[Position, Felt]:
     """What this seat has felt since a block last moved."""
     return {position: felt for position, felt in observation.felt.items() if felt.age == 0}
+
+
+def trusted_feels(observation: Observation) -> dict[Position, Felt]:
+    """The feels that need no new probe. A person's probe leans on the tower, so fewer are made."""
+    if not has_human_hand(observation.scenario):
+        return fresh_feels(observation)
+    return {
+        position: felt
+        for position, felt in observation.felt.items()
+        if felt.age <= (0 if felt.feel.loose else _STAYS_TIGHT)
+    }
+
+
+def should_straighten(observation: Observation) -> bool:
+    """Whether a layer is seen to be well out of line. It is asked once, before any other move."""
+    scenario = observation.scenario
+    first = observation.free_moves_left == scenario.limits.free_moves > 1
+    if not (first and observation.shifted and has_human_hand(scenario)):
+        return False
+    layers: dict[int, list[complex]] = {}
+    for position, offset in observation.offsets.items():
+        layers.setdefault(position.layer, []).append(complex(offset.x_mm, offset.y_mm))
+    middles = [sum(shifts) / len(shifts) for _, shifts in sorted(layers.items())]
+    step_mm = max((abs(upper - lower) for lower, upper in pairwise(middles)), default=0.0)
+    return step_mm > _CROOKED_WIDTHS * scenario.blocks.width_mm
 
 
 def probing_order(observation: Observation, positions: Iterable[Position]) -> list[Position]:

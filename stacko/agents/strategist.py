@@ -7,7 +7,13 @@ import numpy as np
 from stacko.agents.careful import Careful
 from stacko.agents.risk import Risk, pull_risks
 from stacko.agents.search import move_values
-from stacko.agents.skills import balanced_placing, fresh_feels, technique_for
+from stacko.agents.skills import (
+    balanced_placing,
+    has_human_hand,
+    should_straighten,
+    technique_for,
+    trusted_feels,
+)
 from stacko.errors import InputError
 from stacko.game import Decision, Observation
 from stacko.rules import Move, Position, State
@@ -41,9 +47,9 @@ class Strategist(Careful):
 
     def pull(self, observation: Observation) -> Decision:
         state = observation.state
-        if not state.safe_pulls:
+        if not state.safe_pulls or should_straighten(observation):
             return super().pull(observation)
-        risks, feels = pull_risks(observation), fresh_feels(observation)
+        risks, feels = pull_risks(observation), trusted_feels(observation)
         position = state._replace(last_move=None, last_toucher=None)  # which no probe changes
         if self._searched[0] != position:
             self._searched = (position, pull_values(state, self._nodes, risks))
@@ -56,11 +62,14 @@ class Strategist(Careful):
         if best not in feels and risks[best].tight and observation.free_moves_left:
             return Move.probe(best)
         fallback = max((worth[at] for at in worth.keys() - gave_up - {best}), default=0.0)
-        # A centre block that is pushed back can catch on one that has sunk behind it.
-        can_go_back = best.slot != 1 and best not in gave_up
+        # A centre block that is flicked back can catch on one that has sunk behind it.
+        gentle = best.slot != 1 or has_human_hand(observation.scenario)
+        can_go_back = gentle and best not in gave_up
         may_give_up = can_go_back and fallback > _AFTER_GIVING_UP * worth[best]
         feel = feels[best].feel if best in feels else None
-        return Move.pull(best), technique_for(best, feel, may_give_up=may_give_up)
+        return Move.pull(best), technique_for(
+            best, feel, observation.scenario, may_give_up=may_give_up
+        )
 
     def place(self, observation: Observation) -> Decision:
         return best_placing(observation, self._nodes)

@@ -90,4 +90,4 @@ def technique(move: Move, observation: Observation) -> Technique | None:
     if move.kind != "pull" or move.position is None:
         return None
     felt = fresh_feels(observation).get(move.position)
-    return technique_for(move.position, felt.feel if felt else None)
+    return technique_for(move.position, felt.feel if felt else None, observation.scenario)

@@ -41,9 +41,9 @@ class Technique:
     give_up_n: float | None = None  # the resistance at which the pull is given up; None for any
 
     def __post_init__(self) -> None:
-        if self.style not in get_args(Style):
+        if not isinstance(self.style, str) or self.style not in get_args(Style):
             raise InputError(f"style must be one of {', '.join(get_args(Style))}: {self.style!r}")
-        if self.direction not in (1, -1):
+        if not isinstance(self.direction, Real) or self.direction not in (1, -1):
             raise InputError(f"direction must be 1 or -1: {self.direction!r}")
         if self.speed_mm_s is not None:
             _require_within("speed_mm_s", self.speed_mm_s, SLOWEST_MM_S, 1e6)

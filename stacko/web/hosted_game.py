@@ -98,7 +98,9 @@ class HostedGame:
                 raise InputError(f"{move}: only a pull has a style, or is made gently")
             return None
         felt = self.game.observation().felt.get(move.position)
-        suited = technique_for(move.position, felt.feel if felt else None, may_give_up=gently)
+        suited = technique_for(
+            move.position, felt.feel if felt else None, self.game.scenario, may_give_up=gently
+        )
         return replace(suited, style=style or suited.style)
 
     def _attempt(self, step: Callable[[], object]) -> None:

@@ -53,7 +53,7 @@ def test_reference_has_the_same_material_at_half_the_step():
         solver_for_game(FULL, BlockSettings(), HandSettings(), physics)
         for physics in (STANDARD, REFERENCE)
     )
-    assert reference == replace(standard, rate_hz=2 * standard.rate_hz)
+    assert reference == replace(standard, rate_hz=2 * standard.rate_hz, fineness=2)
 
 
 @pytest.mark.parametrize("layers", [5, 40])

@@ -160,9 +160,9 @@ def test_a_tower_that_will_not_settle_is_reported(build, monkeypatch):
 
 
 def test_a_frozen_tower_reports_about_the_sway_of_a_free_one(build):
-    tower = tower_of(*"b" * 12)
+    tower = tower_of(*"b" * 12, "abc")
     frozen, free = (
-        build(tower, hand=HUMAN, shortcuts=on).probe(Position(12, 1), PLAIN, False).sway_mm
+        build(tower, hand=HUMAN, shortcuts=on).probe(Position(13, 0), PLAIN, False).sway_mm
         for on in (True, False)
     )
     assert free / 2 < frozen < 2 * free

@@ -121,7 +121,10 @@ def _decision(answer: str, observation: Observation) -> Decision:
         return move
     felt = observation.felt.get(move.position)
     suited = technique_for(
-        move.position, felt.feel if felt else None, may_give_up="gently" in words
+        move.position,
+        felt.feel if felt else None,
+        observation.scenario,
+        may_give_up="gently" in words,
     )
     style = next((style for style in get_args(Style) if style in words), suited.style)
     return move, replace(suited, style=style, direction=-1 if "back" in words else 1)
