@@ -1,60 +1,103 @@
-"""Whole games of `classic` on the same towers under two settings, for the studies that compare."""
+"""Whole games of `classic` on the same towers, with the default settings and with one change.
+
+Name the changes to study, or none for all. A game that two studies share is played once.
+"""
 
 import argparse
+import time
 
 import pandas as pd
-from study import collect, paired_difference
+from scipy import stats
+from study import collect, options_parser, paired_difference, share
 
 import stacko
 
-HANDS = {"default hand": 600, "slow hand": 150}
+BY_HAND = ("dragged", "placement", "probe", "straighten")
+CHANGES = {  # the number of games, and the settings
+    "default": (150, {}),
+    "no-shortcuts": (100, {"physics.shortcuts": False}),
+    "rapier": (100, {"physics.engine": "rapier"}),
+    "reference": (30, {"physics.fidelity": "reference"}),
+    "overdamped": (40, {"blocks.damping_ms": 50}),
+    "flick": (30, {"hand.model": "flick"}),
+    "random": (60, {"players": ["random"] * 4}),
+    "friction-0.15": (60, {"blocks.friction": 0.15}),
+    "friction-0.6": (60, {"blocks.friction": 0.6}),
+    "half-delays": (60, {"hand.reflex_s": 0.0375, "hand.reaction_s": 0.105}),
+    "equal-heights": (20, {"blocks.height_sd_mm": 0}),
+    "heights-0.2": (30, {"blocks.height_sd_mm": 0.2}),
+    "tremor-0.5": (30, {"hand.tremor_mm": 0.5}),
+    "speed-300": (30, {"hand.max_speed_mm_s": 300}),
+}
 
 
-def _play(case: dict) -> dict:
-    settings = {
-        "hand.max_speed_mm_s": case["speed"],
-        "physics.fidelity": case["fidelity"],
-        "physics.shortcuts": case["shortcuts"],
-    }
+def play(case: dict) -> dict:
+    start = time.process_time()
     try:
-        record = stacko.play("classic", seed=case["seed"], settings=settings)
+        record = stacko.play("classic", seed=case["seed"], settings=case["settings"])
     except stacko.errors.SolverError:
-        return {"blocks": None, "winner": None, "cause": "solver failure"}
-    cause = record.cause or record.ending
-    return {"blocks": record.blocks_moved, "winner": record.winner, "cause": cause}
+        return {"cause": "solver failure"}
+    pulls = [entry for entry in record.log if entry.move.kind == "pull" and entry.margin_mm]
+    return {
+        "blocks": record.blocks_moved,
+        "winner": record.winner,
+        "cause": record.cause or record.ending,
+        "restless": sum(entry.restless for entry in record.log),
+        "sway_mm": round(float(pd.Series([entry.sway_mm for entry in pulls]).median()), 3)
+        if pulls
+        else None,
+        "no_sway": sum(entry.sway_mm == 0 for entry in pulls),
+        "cpu_s": round(time.process_time() - start, 2),
+    }
 
 
-def compare(change: dict, options: argparse.Namespace) -> None:
-    """Print how games with the default physics differ from those with one change."""
-    usual = {"fidelity": "standard", "shortcuts": True}
-    cases = [
-        {"seed": seed, "speed": speed} | physics
-        for speed, games in zip(HANDS.values(), (options.games, options.slow), strict=True)
-        for seed in range(games)
-        for physics in (usual, usual | change)
-    ]
-    games = pd.DataFrame(collect("games", _play, cases, options))
-    ((key, value),) = change.items()
-    pairs = games[games[key] != value].merge(games[games[key] == value], on=["seed", "speed"])
-    print(f"{key} = {usual[key]}, then {value}; first less second, with 95% intervals")
-    for hand, speed in HANDS.items():
-        _summarise(hand, pairs[pairs.speed == speed])
-    _summarise("both hands", pairs)
+def games_of(name: str, options: argparse.Namespace) -> pd.DataFrame:
+    count, settings = CHANGES[name]
+    cases = [{"seed": seed, "settings": settings} for seed in range(options.games or count)]
+    return pd.DataFrame(collect(f"games-{name}", play, cases, options))
 
 
-def _summarise(title: str, pairs: pd.DataFrame) -> None:
-    ended = pairs.dropna(subset=["blocks_x", "blocks_y"])
-    first, second = ended.blocks_x, ended.blocks_y
-    print(f"\n{title}: {len(pairs)} games each way")
+def describe(name: str, games: pd.DataFrame) -> None:
+    print(f"\n{name}: {len(games)} games, {games.cpu_s.mean():.1f} CPU s each")
+    print(f"  blocks moved: mean {games.blocks.mean():.1f}, median {games.blocks.median()}")
+    print(f"  ended by the hand: {share(games.cause.isin(BY_HAND).sum(), len(games))}")
+    print(f"  causes: {games.cause.value_counts().to_dict()}")
     print(
-        f"  blocks moved: {first.mean():.1f}, {second.mean():.1f};"
-        f" {paired_difference(first, second)}; {first.mean() / second.mean() - 1:+.1%}"
+        f"  restless moves: {games.restless.sum():.0f}; pulls with no sway:"
+        f" {games.no_sway.sum():.0f}; median sway of a pull: {games.sway_mm.median():.2f} mm"
     )
-    for column in ("cause", "winner"):
-        first, second = pairs[f"{column}_x"], pairs[f"{column}_y"]
-        for value in sorted(pd.concat([first, second]).dropna().unique()):
-            points = paired_difference(100 * (first == value), 100 * (second == value), 0)
-            print(
-                f"  {column} {value}: {(first == value).sum()}, {(second == value).sum()};"
-                f" {points} points"
-            )
+
+
+def compare(title: str, first: pd.DataFrame, second: pd.DataFrame) -> None:
+    pairs = first.merge(second, on="seed").dropna(subset=["blocks_x", "blocks_y"])
+    x, y = pairs.blocks_x, pairs.blocks_y
+    by_hand = (100 * pairs[f"cause_{side}"].isin(BY_HAND) for side in "xy")
+    print(
+        f"  {title}, {len(pairs)} pairs: {x.mean():.1f} against {y.mean():.1f} blocks,"
+        f" {paired_difference(x, y)}, {x.mean() / y.mean() - 1:+.1%};"
+        f" by the hand {paired_difference(*by_hand, digits=0)} points"
+    )
+
+
+def main() -> None:
+    parser = options_parser(__doc__, games=0)
+    parser.add_argument("changes", nargs="*", metavar="CHANGE", help=", ".join(CHANGES))
+    parser.add_argument("--alone", action="store_true", help="do not play the default games")
+    options = parser.parse_args()
+    names = options.changes or list(CHANGES)
+    names = names if options.alone else list(dict.fromkeys(["default", *names]))
+    played = {name: games for name in names if len(games := games_of(name, options))}
+    for name, games in played.items():
+        describe(name, games)
+        if name == "default":
+            wins = games.winner.value_counts().sort_index()
+            print(f"  wins by seat: {wins.tolist()}, p = {stats.chisquare(wins).pvalue:.2f}")
+        elif "default" in played:
+            compare("less the default", games, played["default"])
+    if {"friction-0.15", "friction-0.6"} <= played.keys():
+        print()
+        compare("friction 0.15 less 0.6", played["friction-0.15"], played["friction-0.6"])
+
+
+if __name__ == "__main__":
+    main()

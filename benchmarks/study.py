@@ -14,13 +14,17 @@ RESULTS = Path(__file__).parent / "results"
 
 
 def arguments(description: str | None, **counts: int) -> argparse.Namespace:
+    return options_parser(description, **counts).parse_args()
+
+
+def options_parser(description: str | None, **counts: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--summary", action="store_true", help="print saved results; run nothing")
     parser.add_argument("--fresh", action="store_true", help="measure saved cases again")
     for name, default in counts.items():
         parser.add_argument(f"--{name}", type=int, default=default)
-    return parser.parse_args()
+    return parser
 
 
 def collect(
