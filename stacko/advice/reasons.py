@@ -22,7 +22,7 @@ def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
         kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
     above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
     feel = f", tight {risk.tight:.0%} of the time" if risk.tight else ""
-    return f"{kind} under {above} blocks{feel}"
+    return f"{kind} under {counted(above, 'block')}{feel}"
 
 
 def consequence(before: State, after: State) -> str:

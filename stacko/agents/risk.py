@@ -56,6 +56,8 @@ class Situation(NamedTuple):
     def risk(self) -> Risk:
         if self.margin <= 0:
             return FATAL
+        if not self.blocks_above:  # it lies on top, where only house rules reach, and is loose
+            return self._replace(blocks_above=1).risk()._replace(tight=0.0)
         return Risk(
             _logistic(TIGHT_WEIGHTS, self.tight_terms()),
             _logistic(TOPPLE_WEIGHTS, self.topple_terms(tight=True)),
@@ -80,9 +82,8 @@ def situations(
         here = [at for slot in range(3) if tower[at := Position(layer, slot)]]
         seen = {at: _seen_centre_mm(at, blocks, offsets) for at in here}
         across = layer % 2
-        # A block of the top layer carries nothing; of the fitted pulls, this is the nearest.
         for at in here if layer <= reach and not above else ():
-            yield at, Situation(at.slot == 1, False, 1, 1.0, tower.height, speed)
+            yield at, Situation(at.slot == 1, False, 0, 1.0, tower.height, speed)
         for at in filter(tower.is_safe, here if layer <= reach and above else ()):
             left = [seen[other][across] - moment[across] / above for other in here if other != at]
             margin = 0.5 + min(-left[0], left[-1]) / blocks.width_mm

@@ -51,7 +51,8 @@ class Judgement:
         return printable(f"<Judgement of {self.path.name}: {found}>")
 
     def __str__(self) -> str:
-        head = f"{self.path}: {'as' if self.passed else 'NOT as'} expected"
+        wrong = ", ".join(self.differences)
+        head = f"{self.path.name}: {f'NOT as expected in {wrong}' if wrong else 'as expected'}"
         parts = [head, self._moves(), indent(self.position, "  ")]
         if not self.verdict["legal"]:
             parts.append(self.summary)

@@ -21,7 +21,7 @@ _UNTOUCHED = Effect()
 
 # For a layer on the one below: its blocks, the sum of their sideways offsets, and the edges of
 # the support, first across its own blocks and then along them.
-_Joint = tuple[int, float, float, float, float, float]
+_Joint = tuple[float, float, float, float, float, float]
 
 
 class IdealEngine:
@@ -121,14 +121,15 @@ class IdealEngine:
     def _weakest_joint(self) -> tuple[float, int]:
         """The least margin, and the layer that gives that support."""
         least, weakest = inf, 0
-        layer = len(self._joints)
-        blocks, across, along = 0, 0.0, 0.0
+        joints = self._joints
+        while joints and not joints[-1][0]:  # house rules have let the top layer be emptied
+            joints = joints[:-1]
+        layer = len(joints)
+        blocks, across, along = 0.0, 0.0, 0.0
         # Comparisons rather than min(), which would double the cost of a game's hottest loop.
-        for count, offsets, left, right, front, back in reversed(self._joints):
+        for count, offsets, left, right, front, back in reversed(joints):
             layer -= 1
             blocks += count
-            if not blocks:  # house rules have let the top layer be emptied
-                continue
             across, along = along + offsets, across  # each layer lies across the next
             u, v = across / blocks, along / blocks
             if u - left < least:
@@ -153,15 +154,16 @@ def _joints(settings: BlockSettings) -> list[list[_Joint]]:
             for mask in (above, below)
         )
         if not upper:  # the layer above this one has the joint that fails
-            return (0, 0.0, -inf, inf, -inf, inf)
+            return (0.0, 0.0, -inf, inf, -inf, inf)
+        count = float(len(upper))  # Python is quicker with floats alone than with a mixture
         left, right = upper[0] - half_width, upper[-1] + half_width
         if below == _TABLE:
-            return (len(upper), sum(upper), left, right, -half_length, half_length)
+            return (count, sum(upper), left, right, -half_length, half_length)
         if not lower:  # nothing is underneath, so the edges are the wrong way round
-            return (len(upper), sum(upper), left, right, half_length, -half_length)
+            return (count, sum(upper), left, right, half_length, -half_length)
         edges = (left, right, lower[0] - half_width, lower[-1] + half_width)
         left, right, front, back = (min(max(edge, -half_length), half_length) for edge in edges)
-        return (len(upper), sum(upper), left, right, front, back)
+        return (count, sum(upper), left, right, front, back)
 
     return [[joint(below, above) for above in range(8)] for below in range(_TABLE + 1)]
 

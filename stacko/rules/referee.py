@@ -14,7 +14,7 @@ from stacko.rules.objections import objection
 from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat
 from stacko.rules.state_text import state_text
-from stacko.rules.tower import Position, Tower
+from stacko.rules.tower import Position, Tower, safe_among
 
 Phase = Literal["roll", "pull", "place", "colour", "over"]
 
@@ -128,9 +128,10 @@ class State(NamedTuple):
         """The legal pulls that leave a layer able to carry the tower."""
         tower = self.tower
         if self.rules.house == STANDARD:
-            return tuple(filter(tower.is_safe, self.pullable))
+            return safe_among(tower, self.pullable)
         # House rules can put the top layer in reach, and that has nothing to carry.
-        return tuple(at for at in self.pullable if tower.is_safe(at) or at.layer == tower.height)
+        below = [at for at in self.pullable if at.layer < tower.height]
+        return safe_among(tower, below) + self.pullable[len(below) :]
 
     @property
     def demand(self) -> matching.Demand:
@@ -195,10 +196,22 @@ def house_of(state: State) -> LoadedRules | None:
     return None if state.rules.house == STANDARD else loaded(state.rules.house)
 
 
+_FIELD = {name: index for index, name in enumerate(State._fields)}
+
+
+def _changed(state: State, **changes: object) -> State:
+    """`_replace` in half the time, for the steps that every block takes."""
+    values: list[object] = [*state]
+    for name, value in changes.items():
+        values[_FIELD[name]] = value
+    return tuple.__new__(State, values)
+
+
 def _pull(state: State, move: Move) -> State:
     assert move.position is not None
     is_penalty = state.penalty_left > 0
-    held = state._replace(
+    held = _changed(
+        state,
         tower=state.tower.without(move.position),
         phase="place",
         pullable=(),
@@ -216,7 +229,8 @@ def _pull(state: State, move: Move) -> State:
 def _place(state: State, move: Move) -> State:
     block, seat, placers = state.in_hand, state.to_move, state.last_placers
     assert block is not None and move.slot is not None
-    placed = state._replace(
+    placed = _changed(
+        state,
         tower=state.tower.with_block(state.tower.landing(move.slot), block),
         in_hand=None,
         last_block=block,
@@ -298,7 +312,8 @@ def begin_turn(state: State, pulls: int, seat: int = 1, direction: int = CLOCKWI
     if state.rules.edition == "die":
         house_of(state)  # missing rules are named at once
         pulls = 0
-    begun = state._replace(
+    begun = _changed(
+        state,
         phase="pull" if pulls else "roll",
         to_move=seat,
         direction=direction,
@@ -325,7 +340,7 @@ def _pull_due(state: State) -> State:
         pullable = matching.in_reach(state.tower)
         if pullable and demand.can_lose and state.rules.no_match == "lose":
             return _lost(state, state.to_move, "no_match")
-    return state._replace(phase="pull", pullable=pullable)
+    return _changed(state, phase="pull", pullable=pullable)
 
 
 def _house_pull_due(state: State, house: LoadedRules) -> State:

@@ -1,6 +1,6 @@
 """Which block lies where, with no sizes or forces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from stacko.rules.blocks import Block
 
 SLOT_LETTERS = "abc"
 Layer = tuple[Block | None, ...]
+_EMPTY: Layer = (None, None, None)
 
 
 class Position(NamedTuple):
@@ -69,8 +70,7 @@ class Tower:
 
     def is_safe(self, position: Position) -> bool:
         """Whether the layer still carries without this block: it keeps its centre or both sides."""
-        a, b, c = self.layers[position.layer - 1]
-        return a is not None and c is not None if position.slot == 1 else b is not None
+        return bool(safe_among(self, (position,)))
 
     def without(self, position: Position) -> "Tower":
         return self._with_cell(position, None)
@@ -80,9 +80,11 @@ class Tower:
 
     def _with_cell(self, position: Position, block: Block | None) -> "Tower":
         index, slot = position.layer - 1, position.slot
-        layer = self.layers[index] if index < len(self.layers) else (None, None, None)
-        changed = (*layer[:slot], block, *layer[slot + 1 :])
-        return Tower((*self.layers[:index], changed, *self.layers[index + 1 :]))
+        layers = list(self.layers)
+        cells = list(layers[index] if index < len(layers) else _EMPTY)
+        cells[slot] = block
+        layers[index : index + 1] = [tuple(cells)]
+        return Tower(tuple(layers))
 
     def _repr_png_(self) -> bytes:
         from stacko.views.notebook import tower_png
@@ -98,3 +100,13 @@ class Tower:
             " ".join(f"{block or '-'!s:<2}" for block in layer).rstrip()
             for layer in reversed(self.layers)
         )
+
+
+def safe_among(tower: Tower, positions: Iterable[Position]) -> tuple[Position, ...]:
+    """`Tower.is_safe` for many blocks in one call, as every turn of a game needs it."""
+    layers, safe = tower.layers, []
+    for position in positions:
+        a, b, c = layers[position.layer - 1]
+        if (a is not None and c is not None) if position.slot == 1 else b is not None:
+            safe.append(position)
+    return tuple(safe)

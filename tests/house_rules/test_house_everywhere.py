@@ -73,6 +73,13 @@ def test_a_simulated_hand_can_pull_from_the_top_layer(family):
         assert (game.over, str(game.tower)) == (False, str(parse_tower(TOWER)))
 
 
+def test_the_ideal_tower_stands_when_its_top_layer_is_emptied(family):
+    settings = {"tower.start": "- R1 -\nY4 R2 G1", "rules.matching": False}
+    game = stacko.Game(stacko.load_scenario("ideal", settings), 0, rules="family:Loose")
+    assert game.step("pull 2b").margin_mm == 37.5  # half a block's length, for one full layer
+    assert game.step("place a").position == Position(2, 0)
+
+
 def test_a_game_with_nothing_in_reach_ends_with_no_winner(family):
     record = stacko.play("ideal", seed=0, settings={"tower.layers": 3}, rules="family:ThreeDown")
     assert (record.ending, record.winner) == ("no_reach", None)
@@ -116,9 +123,12 @@ def test_a_person_in_the_terminal_is_told_and_held_to_them(family, cli):
     assert "R4: seat 2 owes 3 blocks" in said
 
 
-def test_a_person_in_the_browser_is_offered_only_what_they_allow(family):
-    settings = TYPED | {"players": ["human", "safe"], "rules.house": family("Strict")}
-    lobby = Lobby(stacko.load_scenario("ideal", settings), 0, None)
+def test_a_person_in_the_browser_is_offered_only_what_they_allow(family, cli, monkeypatch):
+    served = []
+    monkeypatch.setattr("stacko.web.server.serve", lambda scenario, **how: served.append(scenario))
+    tower = f"tower.start={json.dumps(TOWER)}"
+    assert cli("play", "ideal", "--web", "--set", tower, "--rules", "family:Strict").code == 0
+    lobby = Lobby(served[0], 0, None)
     view = lobby.handle("look", {})
     pullable = sorted(block["position"] for block in view["turn"]["blocks"] if block["pullable"])
     assert (pullable, "Strict" in view["turn"]["demand"]) == (["1b", "1c", "2a", "2b", "2c"], True)
@@ -151,6 +161,13 @@ def test_advice_lists_only_what_they_allow(family, cli, monkeypatch):
     said = json.loads(ran.out)
     assert sorted(pull["position"] for pull in said["pulls"]) == ["1b", "1c", "2a"]
     assert (said["owed"], said["moves"][1]) == (3, "place c")
+
+
+def test_advice_knows_that_a_block_on_top_is_loose(family, monkeypatch):
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 50)
+    pulls = advice.advise(State.start(parse_tower(TOWER), 2, family("Loose"))).pulls
+    on_top = [pull for pull in pulls if pull.position.layer == 5]
+    assert [(pull.risk < 0.01, "tight" in pull.reason) for pull in on_top] == [(True, False)] * 3
 
 
 def test_a_record_names_its_rules_and_no_command_imports_them_unasked(family, cli):
