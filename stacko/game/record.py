@@ -57,6 +57,12 @@ class MoveRecord(NamedTuple):
     margin_mm: float | None = None  # after the move; None once the tower has fallen
     time_s: float = 0.0  # simulated time when the move ended
     restless: bool = False  # the tower had neither stopped nor fallen after 5 s, and play went on
+    load_n: float | None = None  # on top of a block, as a probe or a pull began; no agent sees it
+
+    @property
+    def fell(self) -> bool:
+        """Whether this move brought the tower down."""
+        return self.margin_mm is None and self.move.kind != "fall"
 
     @property
     def gave_up(self) -> bool:

@@ -44,6 +44,7 @@ class _StoredMove(_Stored):
     margin_mm: float | None
     time_s: float
     restless: bool = False
+    load_n: float | None = None
 
     def restored(self) -> MoveRecord:
         return MoveRecord(**dict(self))._replace(

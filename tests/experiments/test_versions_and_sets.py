@@ -2,6 +2,8 @@
 
 import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pytest
 
 import stacko
 from stacko.errors import InputError
+from stacko.experiments.storage import migration, writer
 from stacko.views.replay import Replay
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -34,6 +37,39 @@ def test_the_released_command_goes_on_with_version_1(cli, old):
     assert Replay(first).warning is None
     assert cli(*shlex.split(results.command)[1:-1], "new.sqlite", "--workers", 1).code == 0
     assert stacko.load("new.sqlite").record(1).log == results.record(1).log
+
+
+def test_a_released_file_gains_the_new_columns_and_loses_nothing(cli, old):
+    before = stacko.load(old)
+    games, moves = before.games, before.moves
+    assert old.read_bytes() == (SAMPLES / "experiment-jenga-v1.sqlite").read_bytes()
+    assert list(moves["fell"]) == list(moves["move"].shift(-1).eq("fall").fillna(False))
+    assert moves["fell"].sum() == 1
+    assert games["rate_hz"].isna().all() and moves[["load_n", "restless"]].isna().all(axis=None)
+
+    assert cli(*RELEASED.split(), "--games", 2).code == 0
+    after = stacko.load(old)
+    assert after.games[:1].equals(games) and after.moves[: len(moves)].equals(moves)
+    record = after.record(1)
+    assert record == stacko.play(record.scenario, seed=record.seed)
+    assert after.games["rate_hz"][1] == record.rate_hz > 0
+    assert after.moves.query("game == 1")["restless"].notna().all()
+    with closing(sqlite3.connect(old)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        assert connection.execute("SELECT sum(fell) FROM moves").fetchone() == (2,)
+
+
+def test_a_migration_that_is_cut_short_leaves_the_released_columns(old, monkeypatch):
+    def add_and_stop(connection, kind):
+        migration.add_new_columns(connection, kind)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(writer, "add_new_columns", add_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        stacko.run("jenga", out=old, settings={"tower.layers": 3}, games=2, workers=1)
+    with closing(sqlite3.connect(old)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
+        assert "fell" not in [row[1] for row in connection.execute("PRAGMA table_info(moves)")]
 
 
 @pytest.mark.parametrize("asked", ["version=2", "hand.model=human"])

@@ -23,6 +23,7 @@ class Column(NamedTuple):
     name: str
     type: str  # INTEGER, REAL, TEXT or BOOLEAN
     shown: bool = True  # the others are stored only to rebuild the record
+    in_older_files: str | None = None  # SQL for its value, if the first files do not have it
 
 
 class Played(NamedTuple):

@@ -44,6 +44,7 @@ _COPIED = (
     "failed_layer",
     "sim_seconds",
     "pose_hash",
+    "rate_hz",
 )
 
 
@@ -63,6 +64,7 @@ class TowerGames:
         Column("start_height", "INTEGER"),
         Column("height", "INTEGER"),
         Column("sim_seconds", "REAL"),
+        Column("rate_hz", "INTEGER", in_older_files="NULL"),
         Column("error", "TEXT"),
         Column("tower", "TEXT", shown=False),
         Column("pose_hash", "TEXT", shown=False),
@@ -82,6 +84,9 @@ class TowerGames:
         Column("resistance_n", "REAL"),
         Column("moved_mm", "REAL"),
         Column("followed_mm", "REAL"),
+        Column("load_n", "REAL", in_older_files="NULL"),
+        Column("fell", "BOOLEAN", in_older_files="(margin_mm IS NULL AND move != 'fall')"),
+        Column("restless", "BOOLEAN", in_older_files="NULL"),
     )
 
     def ignored_by(self, scenario: Scenario, key: str) -> str | None:
@@ -167,6 +172,9 @@ def _move_row(entry: MoveRecord) -> tuple[Any, ...]:
         int(entry.gave_up),
         _technique_text(entry.technique),
         *(_feel_columns(entry.feel) if entry.feel else _NO_FEEL),
+        entry.load_n,
+        int(entry.fell),
+        int(entry.restless),
     )
 
 
@@ -197,4 +205,5 @@ def _log_entry(row: Row) -> Row:
         "asked": None if move.kind in ("roll", "fall") else asked,
         "technique": json.loads(row["technique"] or "{}") if by_hand else None,
         "feel": None if row["loose"] is None else [row[name] for name in Feel._fields],
+        "restless": bool(row.get("restless")),
     }

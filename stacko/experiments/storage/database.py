@@ -17,7 +17,7 @@ from stacko.inputs.validation import check_version, validate
 
 APPLICATION_ID = int.from_bytes(b"STKO")
 FORMAT_VERSION = 2
-_CARDS_FORMAT_VERSION = 1  # version 2 added only to the settings of a tower
+_CARDS_FORMAT_VERSION = 1  # version 2 added only to the settings and the columns of a tower
 WAIT_S = 3  # for a lock that another program holds
 
 GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
@@ -62,11 +62,14 @@ class Header(BaseModel):
         return self.game == "stacko" and self.points[0].settings.get("version") == 1
 
 
+def format_version(kind: Kind) -> int:
+    return _CARDS_FORMAT_VERSION if kind.name == "cards" else FORMAT_VERSION
+
+
 def create_tables(connection: sqlite3.Connection, header: Header, kind: Kind) -> None:
-    version = _CARDS_FORMAT_VERSION if kind.name == "cards" else FORMAT_VERSION
     for statement in (
         f"PRAGMA application_id = {APPLICATION_ID}",
-        f"PRAGMA user_version = {version}",
+        f"PRAGMA user_version = {format_version(kind)}",
         "CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT)",
         "CREATE TABLE points "
         "(point INTEGER PRIMARY KEY, condition INTEGER, swept TEXT, lineup TEXT, settings TEXT)",

@@ -8,6 +8,7 @@ import pandas as pd
 from stacko.experiments.kinds.protocol import Column, Kind
 from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header
+from stacko.experiments.storage.migration import selection
 from stacko.experiments.storage.summary import point_labels
 
 _CHUNK = 20_000
@@ -65,7 +66,8 @@ def _chunks(
     """There is always a first chunk, so that an empty table still has its columns."""
     dtypes = {key.name: "int64" for key in keys}
     dtypes |= {column.name: _DTYPES[column.type] for column in columns if column.shown}
-    cursor = connection.execute(f"SELECT {', '.join(dtypes)} FROM {table} ORDER BY {order}")
+    shown = selection(connection, table, [*keys, *(column for column in columns if column.shown)])
+    cursor = connection.execute(f"SELECT {shown} FROM {table} ORDER BY {order}")
     rows = cursor.fetchmany(_CHUNK)
     while True:
         yield pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)

@@ -10,6 +10,7 @@ from pathlib import Path
 from stacko.errors import InputError, StackoError
 from stacko.experiments.kinds.protocol import FAILURES, Kind, Played
 from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
+from stacko.experiments.storage.migration import add_new_columns
 
 _CHUNK = 5000
 _CHECKPOINT_S = 1.0  # each one waits for the disk, which takes longer than a quick game
@@ -98,6 +99,7 @@ def _prepare(connection: sqlite3.Connection, header: Header, kind: Kind) -> None
     connection.execute("PRAGMA journal_size_limit = 16000000")
     facts = [(key, json.dumps(value)) for key, value in header.model_dump(include=_UPDATED).items()]
     with _transaction(connection):
+        add_new_columns(connection, kind)
         connection.executemany("REPLACE INTO run VALUES (?, ?)", facts)
     _checkpoint(connection)
     connection.execute("PRAGMA busy_timeout = 60000")  # a run under way is worth waiting for
