@@ -4,6 +4,7 @@ Name the changes to study, or none for all. A game that two studies share is pla
 """
 
 import argparse
+import resource
 import time
 
 import pandas as pd
@@ -14,12 +15,14 @@ import stacko
 
 BY_HAND = ("dragged", "placement", "probe", "straighten")
 CHANGES = {  # the number of games, and the settings
-    "default": (150, {}),
-    "no-shortcuts": (100, {"physics.shortcuts": False}),
+    "default": (200, {}),
+    "no-shortcuts": (30, {"physics.shortcuts": False}),  # a CPU minute each
+    "short": (70, {"tower.layers": 9}),
+    "short-no-shortcuts": (70, {"tower.layers": 9, "physics.shortcuts": False}),
     "rapier": (100, {"physics.engine": "rapier"}),
-    "reference": (30, {"physics.fidelity": "reference"}),
-    "overdamped": (40, {"blocks.damping_ms": 50}),
-    "flick": (30, {"hand.model": "flick"}),
+    "reference": (20, {"physics.fidelity": "reference"}),
+    "overdamped": (30, {"blocks.damping_ms": 50}),
+    "flick": (20, {"hand.model": "flick"}),
     "random": (60, {"players": ["random"] * 4}),
     "friction-0.15": (60, {"blocks.friction": 0.15}),
     "friction-0.6": (60, {"blocks.friction": 0.6}),
@@ -47,6 +50,7 @@ def play(case: dict) -> dict:
         if pulls
         else None,
         "no_sway": sum(entry.sway_mm == 0 for entry in pulls),
+        "peak_mb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, 1),
         "cpu_s": round(time.process_time() - start, 2),
     }
 
@@ -92,8 +96,10 @@ def main() -> None:
         if name == "default":
             wins = games.winner.value_counts().sort_index()
             print(f"  wins by seat: {wins.tolist()}, p = {stats.chisquare(wins).pvalue:.2f}")
-        elif "default" in played:
-            compare("less the default", games, played["default"])
+            peaks = games.peak_mb.iloc[[min(19, len(games) - 1), -1]].tolist()
+            print(f"  peak MB after 20 games and after all, if one process played them: {peaks}")
+        elif (base := "short" if name.startswith("short-") else "default") in played:
+            compare(f"less {base}", games, played[base])
     if {"friction-0.15", "friction-0.6"} <= played.keys():
         print()
         compare("friction 0.15 less 0.6", played["friction-0.15"], played["friction-0.6"])

@@ -17,19 +17,22 @@ from study import arguments
 
 import stacko
 from stacko.lab.towers import tower_of
-from stacko.physics import rigid as bullet
-from stacko.physics.sim import shortcuts, world
+from stacko.physics.rigid import RigidEngine
+from stacko.physics.sim import bullet, shortcuts
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.tray import load_tray
 from stacko.settings import BlockSettings
 
-pybullet = world._bullet
+pybullet = bullet._bullet
 TOWERS = 5
+KINDS = {"human": {}, "flick": {"hand.model": "flick"}, "version 1": {"version": 1}}
 
 
 def plain_step_s(seed: int) -> float:
     client = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
     pybullet.setGravity(0, 0, -981, **client)
     pybullet.setPhysicsEngineParameter(
+        contactBreakingThreshold=0.02,  # the default, which a game may have changed for all clients
         fixedTimeStep=0.001,
         numSolverIterations=20,
         warmStartingFactor=0.99,
@@ -54,12 +57,13 @@ def plain_step_s(seed: int) -> float:
             pybullet.stepSimulation(client["physicsClientId"])
     seconds = (time.process_time() - start) / steps
     pybullet.disconnect(**client)
+    bullet._contact_memory[0] = 0.02
     return seconds
 
 
-def play(seed: int, on: bool) -> tuple[float, int]:
+def play(seed: int, settings: dict) -> tuple[float, int]:
     start = time.process_time()
-    blocks = stacko.play("classic", seed=seed, settings={"physics.shortcuts": on}).blocks_moved
+    blocks = stacko.play("classic", seed=seed, settings=settings).blocks_moved
     return time.process_time() - start, blocks
 
 
@@ -84,7 +88,7 @@ class Stopwatch:
         return wrapper
 
 
-def split(games: int, on: bool) -> str:
+def split(games: int, settings: dict) -> str:
     """A second pass, since the stopwatches cost a little."""
     phases, sides = Stopwatch(), Stopwatch()
     timed_bullet = {
@@ -92,18 +96,19 @@ def split(games: int, on: bool) -> str:
         for name, value in vars(pybullet).items()
     }
     with ExitStack() as patches:
-        patches.enter_context(patch.object(world, "_bullet", SimpleNamespace(**timed_bullet)))
+        patches.enter_context(patch.object(bullet, "_bullet", SimpleNamespace(**timed_bullet)))
         for owner, name, phase in (
-            (bullet, "probe", "probing"),
-            (bullet, "pull", "pulling"),
-            (bullet, "place", "placing"),
+            (RigidEngine, "probe", "probing"),
+            (RigidEngine, "pull", "pulling"),
+            (RigidEngine, "place", "placing"),
             (shortcuts, "settle", "settling"),
+            (Scene, "integrate", "building worlds"),
         ):
             patches.enter_context(
                 patch.object(owner, name, phases.timed(phase, getattr(owner, name)))
             )
         for seed in range(games):
-            sides.timed("Python", phases.timed("the rest", play))(seed, on)
+            sides.timed("Python", phases.timed("the rest", play))(seed, settings)
     return "; ".join(
         ", ".join(
             f"{name} {spent / watch.seconds.total():.0%}"
@@ -114,24 +119,24 @@ def split(games: int, on: bool) -> str:
 
 
 def main() -> None:
-    options = arguments(__doc__, games=10, split=3)
+    options = arguments(__doc__, games=10, split=2)
     stacko.play("classic", seed=0, players=["random"] * 2)  # imports are not a game's cost
-    steps, costs = [], {True: [], False: []}
+    steps, costs = [], {kind: [] for kind in KINDS}
     for seed in range(max(options.games, TOWERS)):  # in turn, so that a busy spell hits all alike
         if seed < TOWERS:
             steps.append(plain_step_s(seed))
-        for on in costs if seed < options.games else ():
-            costs[on].append(play(seed, on))
+        for kind in costs if seed < options.games else ():
+            costs[kind].append(play(seed, KINDS[kind]))
     step_s = np.mean(steps)
     print(f"A plain step takes {step_s * 1e6:.0f} us")
-    for on, games in costs.items():
+    for kind, games in costs.items():
         seconds, blocks = np.sum(games, axis=0)
         print(
-            f"Shortcuts {'on' if on else 'off'}: {seconds / blocks / step_s:.0f} plain steps a"
-            f" block, {60 * len(games) / seconds:.1f} games a CPU minute"
+            f"{kind}: {seconds / blocks / step_s:.0f} plain steps a block,"
+            f" {seconds / len(games):.1f} CPU s a game"
         )
-        print(f"  {split(options.split, on)}")
-    print(f"Games are {np.sum(costs[False], 0)[0] / np.sum(costs[True], 0)[0]:.1f} times as fast")
+        if kind != "version 1":
+            print(f"  {split(options.split, KINDS[kind])}")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

@@ -72,7 +72,7 @@ def test_a_copy_in_the_middle_of_a_move_is_refused():
 
 def test_an_environment_is_copied_with_its_game():
     env = stacko.env.gym_env(settings=SMALL)
-    _, info = env.reset(seed=1)
+    env.reset(seed=1)
     action = int(env.unwrapped.action_masks().argmax())
     twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env]
     assert len({repr(twin.step(action)) for twin in twins}) == 1

@@ -1,5 +1,7 @@
 """Each shortcut's guard. A tower that falls with every block integrated must fall with them too."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,24 @@ def halts(monkeypatch):
     seen, halt = [], Scene.halt
     monkeypatch.setattr(Scene, "halt", lambda scene: (seen.append(scene), halt(scene)))
     return seen
+
+
+def press(engine, block, force, seconds):
+    """A steady force that the impulse bound is not told of, so that only the contacts show it."""
+    scene, hold = engine._stack.scene, SimpleNamespace(block=block, level_force=0.0)
+    for _ in range(round(seconds / 0.002)):
+        for _ in range(scene.steps_in(0.002)):
+            scene.push(block, force, scene.pose(block)[0])
+            scene.step()
+        engine._shortcuts.watch(hold, 0.002)
+
+
+def with_loose_block(build):
+    """Three layers whose bottom centre block is 0.2 mm lower than the rest."""
+    heights = [15, 14.8, *[15] * 7]
+    positions = [str(at) for at, _ in tower_of(*["abc"] * 3).items()]
+    measured = {"height_mm": heights, "position": positions}
+    return build(tower_of(*["abc"] * 3), hand=HUMAN, blocks={"measured": measured}), Position(1, 1)
 
 
 def test_the_tipping_bounds_of_a_column_are_its_closed_forms(build):
@@ -87,6 +107,50 @@ def test_a_loose_block_that_meets_its_neighbour_moves_it(build, shortcuts):
     before = engine.frame().centres_mm
     engine.pull(Position(2, 1), Technique(speed_mm_s=300), False)
     assert np.abs(engine.frame().centres_mm - before)[[3, 5]].max() > 0.5
+
+
+def test_a_touch_frees_the_neighbours_and_not_the_tower(build, worlds):
+    """Guard: the touch that a lone block may give."""
+    engine = build(tower_of(*["abc"] * 3), hand=HUMAN)
+    engine._shortcuts.before_pull(7, 3)
+    press(engine, 7, (0, GRAVITY, 0), seconds=0.04)
+    assert worlds[-1] == [[6], [7], [8]]
+
+
+def test_pressing_down_on_a_block_frees_what_is_under_it(build):
+    """Guard: the force on the floor."""
+    engine = build(tower_of("abc", "b", "abc"), hand=HUMAN)
+    engine._shortcuts.before_pull(4, 3)
+    press(engine, 4, (0, 0, -4 * GRAVITY), seconds=0.02)
+    assert 5 not in engine._stack.scene.frozen
+    assert engine._shortcuts._moving == "tower"
+
+
+def test_lifting_a_loose_block_against_the_part_above_frees_that_part(build):
+    """Guard: the force on the ceiling."""
+    engine, at = with_loose_block(build)
+    block = engine._stack.take(at)
+    engine._shortcuts.before_pull(block, at.layer)
+    assert engine._stack.scene.frozen >= {6, 7, 8}
+    press(engine, block, (0, 0, 3 * GRAVITY), seconds=0.04)
+    assert engine._stack.scene.frozen.isdisjoint({6, 7, 8})
+
+
+def test_a_loaded_block_is_never_pulled_from_under_a_frozen_tower(build, worlds):
+    """Guard: the load. And afterwards, what it carried finds its new seat block by block."""
+    engine = build(tower_of("abc", "abc", "abc", "ab", *["abc"] * 9))
+    block = engine._stack.take(Position(3, 1))
+    engine._shortcuts.before_pull(block, 3)
+    assert 37 not in engine._stack.scene.frozen
+    engine._stack.scene.carry(block, (50, 0, 50), (0, 0, 0, 1))
+    engine._shortcuts.settle(engine._stack.scene.run)
+    assert worlds[-1] == [[other] for other in range(3, 38) if other != block]
+
+
+def test_a_probe_of_a_lightly_loaded_block_takes_its_rider_along(build, shortcuts):
+    """Guard: only a block that the probe cannot slide is probed against frozen neighbours."""
+    engine = build(tower_of(*["abc"] * 4, "b", "b"), hand=HUMAN, shortcuts=shortcuts)
+    assert engine.probe(Position(5, 1), PLAIN, False).feel.followed_mm > 0.4
 
 
 def test_a_probe_that_could_tip_the_tower_is_not_made_on_a_frozen_one(build, worlds):
