@@ -1,5 +1,7 @@
-"""The physical settings of a scenario: blocks, hand and engine."""
+"""The physical settings of a scenario: blocks, hand, table and engine."""
 
+from cmath import rect
+from math import radians, tan
 from os import PathLike
 from statistics import fmean, pstdev
 from typing import Any, Literal, Self
@@ -8,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from stacko.measured import MEASURED_COLUMNS, MeasuredBlocks
 
-__all__ = ["BlockSettings", "HandSettings", "PhysicsSettings"]
+__all__ = ["BlockSettings", "HandSettings", "PhysicsSettings", "TableSettings"]
 
 GRAVITY_M_S2 = 9.81  # measured: standard gravity, rounded
 # With a wider spread, a block that settles on to a short neighbour would count as fallen.
@@ -126,6 +128,21 @@ class HandSettings(Section):
     place_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a block is put down
     tap_hz: float = Field(5.0, ge=1, le=12)  # assumed: the fastest tapping
     force_sense: float = Field(0.07, ge=0, le=0.5)  # the error in a felt force, as a share of it
+
+
+class TableSettings(Section):
+    """The table under the tower. Poses are given along its top, so it is gravity that leans."""
+
+    tilt_deg: float = Field(0.0, ge=0, le=10)
+    tilt_direction_deg: float = Field(0.0, ge=-360, le=360)  # downhill, from +x towards +y
+
+    @property
+    def slope(self) -> complex:
+        """How far a plumb line strays for each unit that it drops, as x + iy."""
+        return rect(tan(radians(self.tilt_deg)), radians(self.tilt_direction_deg))
+
+
+LEVEL = TableSettings()
 
 
 class PhysicsSettings(Section):

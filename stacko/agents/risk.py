@@ -78,6 +78,7 @@ def situations(
     offsets, reach = offsets or {}, max(reach, tower.reach)
     blocks, speed = scenario.blocks, scenario.hand.max_speed_mm_s
     above, moment = 0, [0.0, 0.0]
+    lean = scenario.table.slope * blocks.height_mm  # of a plumb line, in the height of a layer
     for layer in range(tower.height, 0, -1):
         here = [at for slot in range(3) if tower[at := Position(layer, slot)]]
         seen = {at: _seen_centre_mm(at, blocks, offsets) for at in here}
@@ -88,8 +89,11 @@ def situations(
             left = [seen[other][across] - moment[across] / above for other in here if other != at]
             margin = 0.5 + min(-left[0], left[-1]) / blocks.width_mm
             yield at, Situation(at.slot == 1, len(here) == 2, above, margin, tower.height, speed)
-        above += len(here)
-        moment = [moment[axis] + sum(centre[axis] for centre in seen.values()) for axis in (0, 1)]
+        shift, above = lean * (above + len(here) / 2), above + len(here)
+        moment = [
+            moment[axis] + sum(centre[axis] for centre in seen.values()) + downhill
+            for axis, downhill in enumerate((shift.real, shift.imag))
+        ]
 
 
 def pull_risks(observation: Observation) -> dict[Position, Risk]:

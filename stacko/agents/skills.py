@@ -110,23 +110,32 @@ def balanced_placing(observation: Observation) -> Move:
         return Move.place(slots[0])
     offsets, settings = observation.offsets, observation.scenario.blocks
     axis = tower.landing(0).layer % 2  # the choice of slot moves mass along this axis alone
+    slope = observation.scenario.table.slope
+    lean = (slope.real, slope.imag)[axis] * settings.height_mm
     seen = {at: slot_centre_mm(at, settings)[axis] + offsets[at][axis] for at in offsets}
 
     def margin(slot: int) -> float:
         added = slot_centre_mm(tower.landing(slot), settings)[axis]
-        return _least_margin(tower, seen, added, axis)
+        return _least_margin(tower, seen, added, axis, lean)
 
     # The centre wins a tie, as it leaves the next player both sides.
     return Move.place(max(slots, key=lambda slot: (round(margin(slot), 6), slot == 1)))
 
 
-def _least_margin(tower: Tower, seen: dict[Position, float], added: float, axis: int) -> float:
-    """How far inside the outer blocks' centres the mass above stays, at the worst layer."""
+def _least_margin(
+    tower: Tower, seen: dict[Position, float], added: float, axis: int, lean: float
+) -> float:
+    """How far inside the outer blocks' centres the mass above stays, at the worst layer.
+
+    `lean` is how far downhill a plumb line strays in the height of a layer.
+    """
     least, total, count = float("inf"), added, 1
     top = tower.landing(0).layer
+    total += lean * (top - tower.height - 0.5)
     for layer in range(tower.height, 0, -1):
         centres = [seen[at] for slot in range(3) if (at := Position(layer, slot)) in seen]
         if centres and layer < top and layer % 2 == axis:
             least = min(least, total / count - centres[0], centres[-1] - total / count)
-        total, count = total + sum(centres), count + len(centres)
+        total += sum(centres) + lean * (count + len(centres) / 2)
+        count += len(centres)
     return least

@@ -68,6 +68,7 @@ class Game:
             self._stream(_TOLERANCES),
             self._stream(_TREMOR),
             scenario.version,
+            scenario.table,
         )
         self._die: np.random.Generator | None = None
         self._ending: Ending = "unfinished"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from math import atan, degrees
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import check_player_count
 from stacko.rules.tower import Tower
 from stacko.rules.typed_tower import MAX_LAYERS, parse_tower
-from stacko.settings import BlockSettings, HandSettings, PhysicsSettings, Section
+from stacko.settings import BlockSettings, HandSettings, PhysicsSettings, Section, TableSettings
 
 _BOXED_LAYERS = 15
 
@@ -88,6 +89,7 @@ class Scenario(Section):
     tower: TowerSettings = TowerSettings()
     rules: RuleOptions = RuleOptions()
     hand: HandSettings = Field(HandSettings(), validate_default=True)
+    table: TableSettings = TableSettings()
     physics: PhysicsSettings = PhysicsSettings()
     limits: LimitSettings = LimitSettings()
     agents: AgentSettings = AgentSettings()
@@ -108,6 +110,17 @@ class Scenario(Section):
         if info.data.get("version") == 1 and "model" not in hand.model_fields_set:
             return hand.model_copy(update={"model": "flick"})
         return hand
+
+    @model_validator(mode="after")
+    def _blocks_do_not_slide_off(self) -> Self:
+        friction = self.blocks.friction
+        if abs(self.table.slope) >= friction:
+            raise ValueError(
+                f"with blocks.friction = {friction:g} the blocks slide off a table that is tilted "
+                f"by {degrees(atan(friction)):.1f} degrees, and table.tilt_deg is "
+                f"{self.table.tilt_deg:g}"
+            )
+        return self
 
     @checked
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":

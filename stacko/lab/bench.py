@@ -21,9 +21,9 @@ from stacko.physics.sim.timestep import (
     static_solver,
 )
 from stacko.physics.sim.tray import load_tray
-from stacko.physics.sim.world import world_class
+from stacko.physics.sim.world import Vector, world_class
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
@@ -42,6 +42,7 @@ class Bench:
         physics: PhysicsSettings | None,
         seed: int,
         most_softness: float,
+        table: TableSettings | None = None,
     ) -> None:
         self.blocks, physics = blocks or BlockSettings(), physics or PhysicsSettings()
         require_simulator(physics)
@@ -49,7 +50,7 @@ class Bench:
             raise InputError("the tower has no blocks")
         if seed < 0:
             raise InputError(f"the seed must be 0 or more: {seed}")
-        self.start = load_tray(tower, self.blocks, np.random.default_rng(seed))
+        self.start = load_tray(tower, self.blocks, np.random.default_rng(seed), table or LEVEL)
         in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
         if self.blocks.give_um is None:
             # Never softer than in a game: on the coarsest contacts a short column tips 4% early.
@@ -63,7 +64,7 @@ class Bench:
     def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
         stack = Stack(self.start, solver or self.solver)
         try:
-            load_gently(stack.scene)
+            load_gently(stack.scene, stack.gravity)
             yield stack, settle(stack, AT_REST, PATIENCE_S)
         finally:
             stack.scene.close()
@@ -76,10 +77,11 @@ def require_simulator(physics: PhysicsSettings) -> None:
     world_class(physics.engine)
 
 
-def load_gently(scene: Scene) -> None:
+def load_gently(scene: Scene, gravity: Vector = (0, 0, -GRAVITY)) -> None:
     """Bring the weight on by degrees, as building does. All at once, it would be a blow."""
     for stage in range(1, _LOADING_STAGES + 1):
-        scene.set_gravity((0, 0, -GRAVITY * stage / _LOADING_STAGES))
+        x, y, z = (part * stage / _LOADING_STAGES for part in gravity)
+        scene.set_gravity((x, y, z))
         scene.run(scene.steps_in(_LOADING_S / _LOADING_STAGES))
 
 

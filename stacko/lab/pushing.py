@@ -9,7 +9,7 @@ from stacko.physics.sim.settling import LOOK_S, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 
 _MOST_SOFTNESS = 0.05
 _PAD_STIFFNESS, _PAD_DAMPING = 2e5, 300.0  # assumed: a fingertip's pad, for each block
@@ -34,6 +34,7 @@ def push(
     blocks: BlockSettings | None = None,
     physics: PhysicsSettings | None = None,
     seed: int = 0,
+    table: TableSettings | None = None,
 ) -> PushResult:
     """Advance a flat finger against a layer, until the tower falls or it has gone two lengths."""
     if not 1 <= layer <= tower.height:
@@ -41,7 +42,7 @@ def push(
     if not any(tower.layers[layer - 1]):
         raise InputError(f"layer {layer} has no block to push")
     direction = heading(direction_deg)
-    bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS)
+    bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table)
     with bench.settled() as (stack, _):
         peak = _advance_finger(stack, stack.blocks_in(layer, layer), direction)
         fell = settle(stack, AT_REST, PATIENCE_S) == "fell"

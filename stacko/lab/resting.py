@@ -16,7 +16,7 @@ from stacko.physics.sim.timestep import (
     static_solver,
 )
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement, stands
 
 _LONGEST_S = 600
@@ -40,6 +40,7 @@ def rest(
     blocks: BlockSettings | None = None,
     physics: PhysicsSettings | None = None,
     seed: int = 0,
+    table: TableSettings | None = None,
 ) -> RestResult:
     """Build a tower, let it settle, and then watch it untouched for `seconds`.
 
@@ -48,7 +49,7 @@ def rest(
     that of `reference` fidelity. An engine that always creeps gets another try only after a fall.
     """
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
-    bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS)
+    bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS, table)
     solvers = _ever_more_exact(bench)
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
@@ -56,7 +57,7 @@ def rest(
             if outcome == "restless" and not (last or ENGINES[solver.engine].creeps):
                 continue
             result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries)
-        if not (result.fell and stands(Arrangement.nominal(tower, blocks))):
+        if not (result.fell and stands(Arrangement.nominal(tower, blocks, bench.start.table))):
             break
     return result
 

@@ -11,7 +11,7 @@ from stacko.physics.sim.settling import LOOK_S, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 
 _MOST_SOFTNESS = 0.15
 _GENTLEST_G, _HARDEST_G, _GROWTH = 0.02, 2.0, 1.15
@@ -36,6 +36,7 @@ def shake(
     blocks: BlockSettings | None = None,
     physics: PhysicsSettings | None = None,
     seed: int = 0,
+    table: TableSettings | None = None,
 ) -> ShakeResult:
     """Shake for 5 s at an amplitude or, given none, 15% harder at each stage until it falls."""
     require_within("the frequency, in Hz,", frequency_hz, 0.5, 50)
@@ -48,7 +49,7 @@ def shake(
         levels, stage_s = [amplitude_mm * g_per_mm], _SINGLE_STAGE_S
     direction = heading(direction_deg)
     cycles = max(2, ceil(stage_s * frequency_hz))
-    bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS)
+    bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table)
     with bench.settled() as (stack, _):
         # Unlike the slow trials, this one depends on how freely the tower sways.
         stack.scene.use(replace(bench.solver, relaxation_per_s=1000 / bench.blocks.damping_ms))
@@ -57,7 +58,7 @@ def shake(
             if not stack.has_fallen():
                 _shake_stage(stack, direction, frequency_hz, cycles, level, next_level)
                 level = next_level
-        stack.scene.set_gravity((0, 0, -GRAVITY))
+        stack.scene.set_gravity(stack.gravity)
         fell = settle(stack, AT_REST, PATIENCE_S) == "fell"
     return ShakeResult(fell, level / g_per_mm, frequency_hz, level)
 
@@ -78,11 +79,11 @@ def _shake_stage(
     to_g: float,
 ) -> None:
     """Seen from the table, its acceleration is a sideways gravity. One cycle fades it in."""
-    scene = stack.scene
+    scene, (x, y, z) = stack.scene, stack.gravity
     for step in range(scene.steps_in(cycles / frequency_hz)):
         phase = step * scene.dt * frequency_hz
         sideways = GRAVITY * (from_g + (to_g - from_g) * min(phase, 1)) * sin(tau * phase)
-        scene.set_gravity((direction[0] * sideways, direction[1] * sideways, -GRAVITY))
+        scene.set_gravity((x + direction[0] * sideways, y + direction[1] * sideways, z))
         scene.step()
         if step % scene.steps_in(LOOK_S) == 0 and stack.has_fallen():
             return

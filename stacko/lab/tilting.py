@@ -10,9 +10,8 @@ from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, heading
 from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Tower
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 
 _MOST_SOFTNESS = 0.008  # soft contacts lower a tipping angle by one to three times this share
 _LOOK_S = 0.01
@@ -38,21 +37,27 @@ def tilt(
     blocks: BlockSettings | None = None,
     physics: PhysicsSettings | None = None,
     seed: int = 0,
+    table: TableSettings | None = None,
 ) -> TiltResult:
-    """Tilt the table slowly, pausing whenever a block moves, until the tower tips or slides."""
-    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS).settled() as (stack, _):
+    """Tilt the table slowly, pausing whenever a block moves, until the tower tips or slides.
+
+    The angle is counted from the tilt that `table` has already.
+    """
+    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table).settled() as (stack, _):
         return tilt_until_it_falls(stack, direction_deg)
 
 
 def tilt_until_it_falls(stack: Stack, direction_deg: float) -> TiltResult:
     x, y = heading(direction_deg)
-    scene = stack.scene
+    scene, (east, north, up) = stack.scene, stack.gravity
+    along = east * x + north * y
     angle, paused_s, at_rest = 0.0, 0.0, scene.poses()
     moving_mm = _MOVING_MM_S * _LOOK_S
     while angle < 90 and not stack.has_fallen():
         before = stack.centres()
-        downhill, down = sin(radians(angle)) * GRAVITY, cos(radians(angle)) * GRAVITY
-        scene.set_gravity((x * downhill, y * downhill, -down))
+        sine, cosine = sin(radians(angle)), cos(radians(angle))
+        added = along * (cosine - 1) - up * sine
+        scene.set_gravity((east + x * added, north + y * added, up * cosine + along * sine))
         scene.run(scene.steps_in(_LOOK_S))
         moved_mm = farthest_mm(stack.centres(), before)
         if moved_mm < moving_mm:

@@ -12,7 +12,7 @@ from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
 Style = Literal["push", "tap", "slide", "swing"]
@@ -142,14 +142,15 @@ def create_engine(
     tolerance_seed: np.random.SeedSequence,
     tremor_seed: np.random.SeedSequence,
     version: int = 2,
+    table: TableSettings = LEVEL,
 ) -> Engine:
     """Build and settle a tower. Raises InputError if it does not stand by itself."""
     if not abilities(physics).simulates:
         from stacko.physics.ideal import IdealEngine
 
-        return IdealEngine(tower, blocks)
+        return IdealEngine(tower, blocks, table)
     from stacko.physics.replayed import ReplayedEngine
     from stacko.physics.rigid import RigidEngine
 
     kind = ReplayedEngine if version == 1 and abilities(physics).has_version_1 else RigidEngine
-    return kind(tower, blocks, hand, physics, tolerance_seed, tremor_seed, version)
+    return kind(tower, blocks, hand, physics, tolerance_seed, tremor_seed, version, table)

@@ -11,7 +11,7 @@ from stacko.errors import InputError
 from stacko.physics.engine import Effect, Feel, Frame, OnFrame, Technique
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
-from stacko.settings import BlockSettings
+from stacko.settings import LEVEL, BlockSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
 # A layer is a mask with one bit for each slot. The table is a layer that spans everything.
@@ -32,10 +32,11 @@ class IdealEngine:
 
     sim_seconds, rate_hz = 0.0, None
 
-    def __init__(self, tower: Tower, settings: BlockSettings) -> None:
+    def __init__(self, tower: Tower, settings: BlockSettings, table: TableSettings = LEVEL) -> None:
         self.on_frame: OnFrame | None = None
         self._start = tower
-        self._settings = settings
+        self._settings, self._table = settings, table
+        self._lean = table.slope * settings.height_mm  # of a plumb line, in the height of a layer
         self._table_of_joints = _joints(settings)
         self._masks = [
             _TABLE,
@@ -51,7 +52,10 @@ class IdealEngine:
         self._moved: list[Position] = []  # pulled from, placed at, pulled from, ...
         self._margin_mm, weakest = self._weakest_joint()
         if self._margin_mm <= 0:
-            raise InputError(f"the tower does not stand by itself: layer {weakest} cannot carry it")
+            tilted = f", with table.tilt_deg = {table.tilt_deg:g}" if table.tilt_deg else ""
+            raise InputError(
+                f"the tower does not stand by itself: layer {weakest} cannot carry it{tilted}"
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"on_frame": None}
@@ -83,7 +87,7 @@ class IdealEngine:
             block, tower = tower[source], tower.without(source)
             if block and target:
                 tower = tower.with_block(target, block)
-        return Arrangement.nominal(tower, self._settings)
+        return Arrangement.nominal(tower, self._settings, self._table)
 
     def frame(self) -> Frame:
         """The block in hand hovers one layer above the top."""
@@ -121,7 +125,7 @@ class IdealEngine:
     def _weakest_joint(self) -> tuple[float, int]:
         """The least margin, and the layer that gives that support."""
         least, weakest = inf, 0
-        joints = self._joints
+        joints = _leaning(self._joints, self._lean) if self._lean else self._joints
         while joints and not joints[-1][0]:  # house rules have let the top layer be emptied
             joints = joints[:-1]
         layer = len(joints)
@@ -141,6 +145,19 @@ class IdealEngine:
             if back - v < least:
                 least, weakest = back - v, layer
         return least, max(weakest, 1)
+
+
+def _leaning(joints: list[_Joint], lean: complex) -> list[_Joint]:
+    """On a tilted table, it is as if each support had moved uphill from under its load."""
+    moved: list[_Joint] = []
+    blocks = rises = 0.0
+    for layer in range(len(joints), 0, -1):
+        count, offsets, left, right, front, back = joints[layer - 1]
+        blocks, rises = blocks + count, rises + blocks + count / 2
+        shift = lean * rises / (blocks or 1)
+        u, v = (shift.imag, shift.real) if layer % 2 else (shift.real, shift.imag)
+        moved.append((count, offsets, left - u, right - u, front - v, back - v))
+    return moved[::-1]
 
 
 @lru_cache(maxsize=32)

@@ -19,7 +19,7 @@ from stacko.physics.sim.timestep import solver_for_game
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.version1 import Freezing, LastingScene, Unfrozen
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
 _HANDS: dict[str, type[Hand]] = {"human": HumanHand, "flick": FlickHand}
@@ -37,8 +37,9 @@ class RigidEngine:
         tolerance_seed: np.random.SeedSequence,
         tremor_seed: np.random.SeedSequence,
         version: int = 2,
+        table: TableSettings = LEVEL,
     ) -> None:
-        start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed))
+        start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed), table)
         _require_strength(hand, blocks, len(start.positions))
         self._hand = _HANDS[hand.model](hand, blocks, np.random.default_rng(tremor_seed))
         solver = solver_for_game(tower, blocks, hand, physics, version)
@@ -51,9 +52,10 @@ class RigidEngine:
         self._shortcuts = NoShortcuts(stack) if solver.version > 1 else Unfrozen(stack)
         if self._shortcuts.settle_new_tower() == "fell":
             self.close()
+            tilted = f", with table.tilt_deg = {table.tilt_deg:g}" if table.tilt_deg else ""
             raise InputError(
                 "the starting tower falls before anyone touches it "
-                f"(layer {stack.failed_layer()} does not carry)"
+                f"(layer {stack.failed_layer()} does not carry{tilted})"
             )
         stack.scene.pause()
         if physics.shortcuts:

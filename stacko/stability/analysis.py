@@ -1,8 +1,8 @@
 """Everything that statics can say about one tower."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import atan, degrees, radians, tan
+from math import radians, tan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +11,11 @@ from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import seed_or_random
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings
+from stacko.settings import BlockSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 from stacko.stability.balance import Balance, Mechanism
 from stacko.stability.loads import load_ranges
-from stacko.stability.margins import LayerMargin, layer_margins, margin_mm
+from stacko.stability.margins import LayerMargin, further_tilt_deg, layer_margins, margin_mm
 from stacko.stability.polygons import bearing_deg
 from stacko.stability.real_blocks import with_real_blocks
 from stacko.stability.tipping import least_limit
@@ -33,7 +33,7 @@ class Analysis:
     """How close a tower is to falling. `loads` and `pull_margins_mm` are worked out when read."""
 
     stands: bool
-    tip_angle_deg: float  # 0 if it does not stand
+    tip_angle_deg: float  # beyond the tilt that the table has; 0 if it does not stand
     tip_direction_deg: float  # downhill, from +x towards +y
     weakest_part: tuple[Position, ...] = field(repr=False)  # the blocks that tip first
     layers: tuple[LayerMargin, ...] = field(repr=False)
@@ -105,15 +105,22 @@ def _layer_as_dict(layer: LayerMargin) -> dict[str, Any]:
 
 @checked
 def analyse(
-    tower: Tower | Arrangement, *, blocks: BlockSettings | None = None, seed: int = 0
+    tower: Tower | Arrangement,
+    *,
+    blocks: BlockSettings | None = None,
+    seed: int = 0,
+    table: TableSettings | None = None,
 ) -> Analysis:
     """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses.
 
     A typed tower has blocks of nominal size, unless they are measured. Then `seed` shuffles them.
+    A typed tower's `table` is level by default, and an arrangement's is the one that it stood on.
     """
     if isinstance(tower, Arrangement) and blocks is not None:
         raise InputError("an arrangement has its own blocks; give `blocks` only with a tower")
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower, blocks)
+    if table is not None:
+        arrangement = replace(arrangement, table=table)
     if blocks is not None and blocks.measured:
         arrangement = with_real_blocks(arrangement, np.random.default_rng(seed_or_random(seed)))
     layers = layer_margins(arrangement)
@@ -131,7 +138,8 @@ def analyse(
 
     guess = min(layers, key=lambda layer: layer.tip_angle_deg)
     limit = least_limit(balance, radians(guess.direction_deg), tan(radians(guess.tip_angle_deg)))
-    angle, direction = degrees(atan(limit.slope)), bearing_deg(limit.mechanism.direction)
+    angle = further_tilt_deg(arrangement, limit.mechanism.direction, limit.slope, 1.0)
+    direction = bearing_deg(limit.mechanism.direction)
     return Analysis(
         True, angle, direction, _part(arrangement, limit.mechanism), layers, arrangement
     )

@@ -1,13 +1,13 @@
 """Where a tower's blocks are in space."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 
 import numpy as np
 
 from stacko.array_types import Floats as Floats
 from stacko.rules import Block, Position, Tower
-from stacko.settings import BlockSettings
+from stacko.settings import LEVEL, BlockSettings, TableSettings
 
 _ALONG_X = (0.0, 0.0, 0.0, 1.0)
 _ALONG_Y = (0.0, 0.0, sqrt(0.5), sqrt(0.5))
@@ -28,8 +28,9 @@ def weights(arrangement: "Arrangement") -> Floats:
 class Arrangement:
     """The poses, sizes and masses of the blocks in a tower, one row for each block.
 
-    The origin is on the table under the middle of the tower, and z points up. A block's own axes
-    are its length, width and height. Without `masses_g`, each has the mass in `settings`.
+    The origin is on the table under the middle of the tower, and z points straight out of it,
+    however it is tilted. A block's own axes are its length, width and height. Without `masses_g`,
+    each has the mass in `settings`.
     """
 
     positions: tuple[Position, ...]
@@ -39,6 +40,7 @@ class Arrangement:
     sizes_mm: Floats  # (n, 3)
     settings: BlockSettings
     masses_g: Floats = field(default_factory=lambda: np.empty(0))  # (n,)
+    table: TableSettings = LEVEL
 
     def __post_init__(self) -> None:
         if not len(self.masses_g):
@@ -46,7 +48,9 @@ class Arrangement:
             object.__setattr__(self, "masses_g", nominal)
 
     @classmethod
-    def nominal(cls, tower: Tower, settings: BlockSettings | None = None) -> "Arrangement":
+    def nominal(
+        cls, tower: Tower, settings: BlockSettings | None = None, table: TableSettings = LEVEL
+    ) -> "Arrangement":
         """A perfectly square tower of blocks of nominal size."""
         settings = settings or BlockSettings()
         cells = dict(tower.items())
@@ -63,6 +67,7 @@ class Arrangement:
             quaternions=np.array(quaternions, dtype=float).reshape(-1, 4),
             sizes_mm=np.tile(size, (len(cells), 1)).astype(float),
             settings=settings,
+            table=table,
         )
 
     def tower(self) -> Tower:
@@ -77,12 +82,12 @@ class Arrangement:
         """The other blocks, each where it is now."""
         row = self.positions.index(position)
         kept = np.arange(len(self.positions)) != row
-        return Arrangement(
+        return replace(
+            self,
             positions=self.positions[:row] + self.positions[row + 1 :],
             blocks=self.blocks[:row] + self.blocks[row + 1 :],
             centres_mm=self.centres_mm[kept],
             quaternions=self.quaternions[kept],
             sizes_mm=self.sizes_mm[kept],
-            settings=self.settings,
             masses_g=self.masses_g[kept],
         )

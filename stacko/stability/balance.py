@@ -53,6 +53,7 @@ class Balance:
         self._set(simplex_dual_edge_weight_strategy=_DEVEX)
         self._heights_mm = arrangement.sizes_mm[:, 2]
         self._weights = weights(arrangement)
+        self._table_slope = arrangement.table.slope
         self._count = len(arrangement.positions)
         pushes = _push_entries(arrangement)
         self._first_help = int(pushes[0, -1]) + 1
@@ -62,7 +63,7 @@ class Balance:
         self.loads: Floats = np.zeros(self._count)  # in the last solution
 
     def solve_level(self) -> bool:
-        """Whether the blocks can balance on a level table with no help."""
+        """Whether the blocks can balance with no help, on the table as it is."""
         self._pose(0j, 0j, 0, 0)
         return self._run(_DUAL_SIMPLEX) / _HELP_COST <= _KNIFE_EDGE_MM * self._count
 
@@ -97,7 +98,8 @@ class Balance:
         return self._heights_mm * (self.loads + self._weights / 2)
 
     def _pose(self, slope: complex, direction: complex, least: float, most: float) -> None:
-        """Load the programme for a slope, to maximise a further step in a direction."""
+        """Load the programme for a slope beyond the table's own, to maximise a further step."""
+        slope += self._table_slope
         blocks, ones = np.arange(self._count), np.ones(self._count)
         loads = _entries(self._first_load + blocks, blocks, -ones, -ones, -slope * self._heights_mm)
         step_column = np.full(self._count, self._step)

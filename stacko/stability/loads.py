@@ -36,12 +36,15 @@ def load_ranges(arrangement: Arrangement) -> tuple[Floats, Floats]:
 def _layer_bounds(arrangement: Arrangement) -> tuple[Floats, Floats]:
     """Bounds on each load from one condition: its layer balances what is above, across itself."""
     contacts = find_contacts(arrangement)
-    centres = from_above(arrangement.centres_mm)
+    centres, heights = from_above(arrangement.centres_mm), arrangement.centres_mm[:, 2]
     lower, upper = np.zeros((2, len(centres)))
     for layer in range(1, contacts.layers.max()):
         above = (contacts.layers > layer) * weights(arrangement)
         across = -1j if layer % 2 else 1
-        offsets = ((contacts.points - np.average(centres, weights=above)) * across).real
+        resting = contacts.layers == layer + 1
+        floor = (heights - arrangement.sizes_mm[:, 2] / 2)[resting].mean()
+        plumb = np.average(centres + arrangement.table.slope * (heights - floor), weights=above)
+        offsets = ((contacts.points - plumb) * across).real
         rows = set(contacts.lower[contacts.layers[contacts.upper] == layer + 1].tolist())
         tops = {row: offsets[contacts.lower == row] for row in rows}
         spans = {row: (top.min(), top.max()) for row, top in tops.items()}

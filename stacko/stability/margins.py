@@ -1,6 +1,9 @@
-"""How far the centre of mass of each layer and all above it is from the edge of its support."""
+"""How far the centre of mass of each layer and all above it is from the edge of its support.
 
-from math import atan2, degrees, inf
+On a tilted table the distance is that of the point where a plumb line from it meets the support.
+"""
+
+from math import atan, atan2, degrees, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +12,7 @@ from numpy.typing import NDArray
 from stacko.array_types import Floats
 from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement, weights
-from stacko.stability.contacts import Integers, find_contacts, from_above
+from stacko.stability.contacts import Integers, Points, find_contacts, from_above
 from stacko.stability.polygons import bearing_deg, convex_hull, depth_floors, depth_inside
 
 _DECIMALS = 6  # so that a tower on a knife edge has a margin of exactly 0
@@ -20,7 +23,7 @@ class LayerMargin(NamedTuple):
 
     layer: int
     margin_mm: float  # negative if the centre of mass is outside the support
-    tip_angle_deg: float  # 0 if it falls on a level table
+    tip_angle_deg: float  # beyond the tilt that the table has; 0 if it falls as it is
     direction_deg: float  # of the nearest edge, from +x towards +y
     centre_of_mass_mm: tuple[float, float, float]
     support_mm: tuple[tuple[float, float], ...]  # anticlockwise; empty if nothing is under it
@@ -55,6 +58,14 @@ def margin_mm(arrangement: Arrangement) -> float:
     return least
 
 
+def further_tilt_deg(
+    arrangement: Arrangement, direction: complex, run: float, rise: float
+) -> float:
+    """The turn of the table that makes it steeper by `run / rise` in a direction."""
+    already = (arrangement.table.slope / direction).real
+    return max(degrees(atan2(run + already * rise, rise) - atan(already)), 0.0)
+
+
 class _Parts:
     """For each layer: the centre of mass from there up, and the contacts under it."""
 
@@ -64,12 +75,19 @@ class _Parts:
         self.layers = np.flatnonzero(np.bincount(contacts.layers))
         included = (contacts.layers >= self.layers[:, None]) * weights(arrangement)
         self._centres_mm = included @ arrangement.centres_mm / included.sum(axis=1)[:, None]
-        self.centres: list[complex] = from_above(self._centres_mm).tolist()
+        centres, self._own_centres = (
+            from_above(self._centres_mm),
+            from_above(arrangement.centres_mm),
+        )
+        if slope := arrangement.table.slope:
+            centres = centres + slope * np.array([*map(self._rise, range(len(self.layers)))])
+            self._own_centres = self._own_centres + slope * arrangement.sizes_mm[:, 2] / 2
+        self.centres: list[complex] = centres.tolist()
         self._under = contacts.layers[contacts.upper] == self.layers[:, None]
         free = self._free_blocks()
         floors = self._margin_floors(
             np.concatenate([self._under, contacts.upper == free[:, None]]),
-            np.concatenate([self._centres_mm, arrangement.centres_mm[free]]),
+            np.concatenate([centres, self._own_centres[free]]),
         )
         self.floors = floors[: len(self.layers)]
         self.strays = self._strays_among(free[floors[len(self.layers) :] < 0])
@@ -90,13 +108,17 @@ class _Parts:
         if layer in self.strays and self.strays[layer].margin_mm < margin:
             margin, direction, stray = self.strays[layer]
         x, y, z = self._centres_mm[index].tolist()
-        own = self._contacts.layers == layer
-        undersides = self._arrangement.centres_mm[own, 2] - self._arrangement.sizes_mm[own, 2] / 2
-        angle = degrees(atan2(max(margin, 0), z - undersides.mean()))
+        angle = further_tilt_deg(self._arrangement, direction, max(margin, 0), self._rise(index))
         support = tuple((point.real, point.imag) for point in hull)
         return LayerMargin(layer, margin, angle, bearing_deg(direction), (x, y, z), support, stray)
 
-    def _margin_floors(self, supports: NDArray[np.bool_], centres_mm: Floats) -> Floats:
+    def _rise(self, index: int) -> float:
+        """The height of a part's centre of mass over its support."""
+        own = self._contacts.layers == self.layers[index]
+        undersides = self._arrangement.centres_mm[own, 2] - self._arrangement.sizes_mm[own, 2] / 2
+        return float(self._centres_mm[index, 2] - undersides.mean())
+
+    def _margin_floors(self, supports: NDArray[np.bool_], centres: Points) -> Floats:
         """A quick lower bound on the margin of each centre over its row's choice of contacts."""
         counts = supports.sum(axis=1)
         if not counts.all():
@@ -104,7 +126,7 @@ class _Parts:
         padded = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
         chosen = np.nonzero(supports)[1][(counts.cumsum() - counts)[:, None] + padded]
         points = self._contacts.points[chosen].reshape(len(counts), -1)
-        return depth_floors(points - from_above(centres_mm)[:, None])
+        return depth_floors(points - centres[:, None])
 
     def _free_blocks(self) -> Integers:
         """The blocks with nothing above them or nothing below, which nothing can hold down."""
@@ -118,9 +140,9 @@ class _Parts:
         contacts = self._contacts
         strays: dict[int, _Stray] = {}
         for row in rows.tolist():
-            x, y, _ = self._arrangement.centres_mm[row].tolist()
+            centre = complex(self._own_centres[row])
             hull = convex_hull(contacts.points[contacts.upper == row])
-            stray = _Stray(*self.balance(hull, complex(x, y)), self._arrangement.positions[row])
+            stray = _Stray(*self.balance(hull, centre), self._arrangement.positions[row])
             worst = strays.get(stray.position.layer)
             if stray.margin_mm < (worst.margin_mm if worst else 0):
                 strays[stray.position.layer] = stray

@@ -24,7 +24,8 @@ def weakness(analysis: Analysis) -> str:
     """What falls first, and how."""
     part, towards = _part_name(analysis), direction_name(analysis.tip_direction_deg)
     if analysis.stands:
-        return f"A tilt of {analysis.tip_angle_deg:.1f}° towards {towards} tips {part}."
+        tilt = "further tilt" if analysis.arrangement.table.tilt_deg else "tilt"
+        return f"A {tilt} of {analysis.tip_angle_deg:.1f}° towards {towards} tips {part}."
     layer = next(layer for layer in analysis.layers if layer.layer == analysis.weakest_layer)
     if not layer.support_mm:
         return f"Nothing is under layer {layer.layer}."

@@ -21,7 +21,7 @@ from stacko.inputs.files import check_output_path
 
 if TYPE_CHECKING:
     from stacko.rules import Tower
-    from stacko.settings import BlockSettings, PhysicsSettings
+    from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
     from stacko.stability import Analysis, Arrangement
 
 
@@ -105,7 +105,7 @@ def stability(
         from stacko.views.plots import tower as tower_plots
 
         tower_plots.check_plot_suffix(check_output_path(plot, inputs=[tower]))
-    blocks, physics = _settings(assignments)
+    blocks, physics, table = _settings(assignments)
 
     if is_record:
         move, arrangement = _replayed(tower, move, rules)
@@ -114,7 +114,7 @@ def stability(
         typed = read_tower(tower, allow_unlabelled=True)
         if blocks and blocks.measured:
             seed = announced_seed(seed)
-        analysis = analyse(typed, blocks=blocks, seed=seed or 0)
+        analysis = analyse(typed, blocks=blocks, seed=seed or 0, table=table)
     results: dict[str, Any] = {}
     if trials.wanted:
         if direction_deg is None:
@@ -125,7 +125,12 @@ def stability(
             warn_if_not_validated(blocks, HandSettings(), physics)  # no hand takes part
         seed = announced_seed(seed)
         results = _run(
-            trials, analysis.arrangement.tower(), blocks=blocks, physics=physics, seed=seed
+            trials,
+            analysis.arrangement.tower(),
+            blocks=blocks,
+            physics=physics,
+            table=table,
+            seed=seed,
         )
     if as_json:
         moment = {"move": move} if is_record else {}
@@ -153,15 +158,15 @@ def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
 
 def _settings(
     assignments: list[str] | None,
-) -> "tuple[BlockSettings | None, PhysicsSettings | None]":
+) -> "tuple[BlockSettings | None, PhysicsSettings | None, TableSettings | None]":
     if not assignments:
-        return None, None
+        return None, None, None
     from stacko.game import Scenario
 
     scenario = Scenario().with_settings(overrides_from(assignments))
-    for unused in sorted(scenario.model_fields_set - {"blocks", "physics"}):
+    for unused in sorted(scenario.model_fields_set - {"blocks", "physics", "table"}):
         print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
-    return scenario.blocks, scenario.physics
+    return scenario.blocks, scenario.physics, scenario.table
 
 
 def _replayed(path: Path, move: int | None, rules: str | None) -> "tuple[int, Arrangement]":

@@ -90,6 +90,10 @@ class TowerGames:
     )
 
     def ignored_by(self, scenario: Scenario, key: str) -> str | None:
+        if key == "table.tilt_direction_deg" and not scenario.table.tilt_deg:
+            return "a level table"
+        if key == "blocks.height_mm" and scenario.table.tilt_deg:
+            return None
         is_ideal = not abilities(scenario.physics).simulates
         return "the ideal engine" if is_ideal and key.startswith(_IDEAL_IGNORES) else None
 

@@ -1,4 +1,7 @@
-"""How near each joint between two layers is to opening, taking the layers as square."""
+"""How near each joint between two layers is to opening, taking the layers as square.
+
+On a tilted table, margins are those of the point where a plumb line meets the joint.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,6 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY
 
 
 class Joints(NamedTuple):
@@ -16,6 +18,8 @@ class Joints(NamedTuple):
     centres: Floats  # (n, 3), of mass
     floors: Floats  # the height of the joint
     margins: Floats  # (n, 4): from the centre of mass to the support's edge, to -x, -y, +x and +y
+    slopes: Floats  # (4,): how steeply the table falls, each of those ways
+    gravity: float  # the part that presses on the table
 
     @property
     def rises(self) -> Floats:
@@ -24,7 +28,7 @@ class Joints(NamedTuple):
     def tipping_forces(self, layer: int, height: float) -> Floats:
         """For each joint under a layer, and each way: the steady force there that opens it."""
         levers = height - self.floors[:layer]
-        return (GRAVITY * self.masses[:layer] / levers)[:, None] * self.margins[:layer]
+        return (self.gravity * self.masses[:layer] / levers)[:, None] * self.margins[:layer]
 
     def tipping_impulse(self, layer: int, height: float) -> float:
         """The least sideways impulse on a layer that could tip any part that it is in.
@@ -33,18 +37,23 @@ class Joints(NamedTuple):
         impulse of no less than M m sqrt(g h).
         """
         forces = self.tipping_forces(layer, height).min(axis=1)
-        return float((forces * np.sqrt(self.rises[:layer] / GRAVITY)).min())
+        return float((forces * np.sqrt(self.rises[:layer] / self.gravity)).min())
 
     def lifting_force(self, layer: int, length: float) -> float:
         """The least upward force under an edge of the part above a layer that could tip it."""
         if layer >= len(self.masses):
             return np.inf
-        return GRAVITY * float(self.masses[layer] * self.margins[layer].min()) / length
+        return self.gravity * float(self.masses[layer] * self.margins[layer].min()) / length
 
     def tipping_energy(self) -> float:
-        """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h)."""
-        margins = np.maximum(self.margins.min(axis=1), 0)
-        return GRAVITY * float((self.masses * (np.hypot(self.rises, margins) - self.rises)).min())
+        """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h).
+
+        There h and m are from the edge to the centre of mass, along gravity and across it.
+        """
+        rises, slopes = self.rises[:, None], self.slopes
+        insets = np.maximum(self.margins, 0) + rises * slopes
+        lifts = np.hypot(rises, insets) * np.hypot(1, slopes) - (rises + insets * slopes)
+        return self.gravity * float((self.masses * np.maximum(lifts.min(axis=1), 0)).min())
 
 
 def joints_of(stack: Stack) -> Joints | None:
@@ -61,4 +70,7 @@ def joints_of(stack: Stack) -> Joints | None:
     edges = np.where(own[..., None], reaches, -np.inf).max(axis=1)
     edges[1:] = np.minimum(edges[1:], edges[:-1])
     floors = own @ (centres[:, 2] - scene.sizes[:, 2] / 2) / own.sum(axis=1)
-    return Joints(masses, carried, floors, edges + np.hstack([carried[:, :2], -carried[:, :2]]))
+    downhill = np.array([stack.slope.real, stack.slope.imag])
+    plumb = carried[:, :2] + (carried[:, 2] - floors)[:, None] * downhill
+    margins, slopes = edges + np.hstack([plumb, -plumb]), np.hstack([-downhill, downhill])
+    return Joints(masses, carried, floors, margins, slopes, -stack.gravity[2])

@@ -137,7 +137,7 @@ class Shortcuts(NoShortcuts):
         # A block clamped with more friction than the probe has force does not slip between its
         # neighbours. The tower could only lean with the finger, which does too little work to
         # tip it, and come back.
-        friction = self._stack.scene.friction * (2 * self._load_on(block) + GRAVITY)
+        friction = self._stack.spare_friction * (2 * self._load_on(block) + GRAVITY)
         work = force * travel / 2
         if friction > CLAMPED * force and work < _WORK_SHARE * joints.tipping_energy():
             self._clamped = True
@@ -171,7 +171,7 @@ class Shortcuts(NoShortcuts):
             return None
         stack.scene.free_only([block], self._alone_hz)
         # A touch of half the friction under a lone block cannot move any other.
-        self._touch_allowed = stack.scene.friction * GRAVITY / 2
+        self._touch_allowed = stack.spare_friction * GRAVITY / 2
         height = stack.scene.pose(block)[0][2]
         self._force_allowed = _STEADY_SHARE * float(joints.tipping_forces(layer, height).min())
         self._impulse_allowed = IMPULSE_SHARE * joints.tipping_impulse(layer, height)

@@ -1,10 +1,13 @@
 """A tower in a world: which block is where, and whether it has fallen or come to rest."""
 
+from math import cos, radians
+
 import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.timestep import MM, Solver
+from stacko.physics.sim.timestep import GRAVITY, MM, Solver
+from stacko.physics.sim.world import Vector
 from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement
 from stacko.stability.margins import margin_mm
@@ -27,6 +30,12 @@ class Stack:
             solver,
             start.masses_g / start.settings.mass_g,
         )
+        self.slope = start.table.slope
+        pressing = GRAVITY * cos(radians(start.table.tilt_deg))
+        self.gravity: Vector = (pressing * self.slope.real, pressing * self.slope.imag, -pressing)
+        # What is left of the friction once it has kept the blocks from sliding downhill.
+        self.spare_friction = (self.scene.friction - abs(self.slope)) * (pressing / GRAVITY)
+        self.scene.set_gravity(self.gravity)
         self.block_at = {position: block for block, position in enumerate(start.positions)}
         self.layers = np.array([position.layer for position in start.positions])
         self._start = start
@@ -82,6 +91,7 @@ class Stack:
             self._start.sizes_mm[rows],
             self.settings,
             self._start.masses_g[rows],
+            self._start.table,
         )
 
     def margin_mm(self) -> float:

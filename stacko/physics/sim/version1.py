@@ -83,7 +83,7 @@ class Freezing(Unfrozen):
         # A block clamped with more friction than the probe has force does not slip between its
         # neighbours, so the tower takes only the probe's small impulse, which `watch` bounds. At
         # most, a sole support under a light load would have crept along with it, and come back.
-        friction = self._stack.scene.friction * (2 * self._load_on(block) + GRAVITY)
+        friction = self._stack.spare_friction * (2 * self._load_on(block) + GRAVITY)
         self._begin(block, layer, clamped=friction > CLAMPED * force)
 
     def before_pull(self, block: int, layer: int) -> None:
@@ -103,7 +103,7 @@ class Freezing(Unfrozen):
         # A block that carries nothing holds nothing up. It drags the blocks under it with less
         # friction than holds them, since they bear its weight and their own. A touch of half the
         # friction under a lone block cannot move any other.
-        touch = stack.scene.friction * GRAVITY / 2
+        touch = stack.spare_friction * GRAVITY / 2
         if clamped or self._load_on(block) < touch:
             self._lowest_free, self._lightest_touch = None, None if clamped else touch
             stack.scene.free_only([block])
@@ -157,6 +157,8 @@ class Freezing(Unfrozen):
         if margin < STURDY_MM:
             return 0.0
         masses, rises = self._masses_and_rises()
+        # A tilt lowers the downhill edge, by no more than this.
+        rises = rises + abs(self._stack.slope) * self._stack.settings.length_mm * MM
         return GRAVITY * float((masses * (np.hypot(rises, margin * MM) - rises)).min())
 
     def _masses_and_rises(self) -> tuple[Floats, Floats]:

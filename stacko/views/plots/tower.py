@@ -88,12 +88,17 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
             name = f"blocks of layer {number}" if row == rows[0] else None
             shape = _outline(corners[row, :, 0], corners[row, :, 1])
             ax.add_patch(Polygon(shape, fill=False, ec="#555555", lw=0.8, ls=style, label=name))
-    x, y, _ = part.centre_of_mass_mm
+    x, y, z = part.centre_of_mass_mm
+    own = np.array([at.layer == part.layer for at in arrangement.positions])
+    floor = (arrangement.centres_mm[own, 2] - arrangement.sizes_mm[own, 2] / 2).mean()
+    downhill = arrangement.table.slope * (z - floor)
+    x, y = x + downhill.real, y + downhill.imag
     if part.support_mm and not part.stray:
         edge = complex(x, y) + part.margin_mm * np.exp(1j * np.radians(part.direction_deg))
         name = f"margin, {part.margin_mm:.1f} mm"
         ax.plot([x, edge.real], [y, edge.imag], color=_ALERT, lw=2, label=name)
-    ax.plot(x, y, "o", mfc="white", mec=palette.DARK_INK, mew=2, label="centre of mass")
+    name = "plumb line from the centre of mass" if downhill else "centre of mass"
+    ax.plot(x, y, "o", mfc="white", mec=palette.DARK_INK, mew=2, label=name)
     reach = _half_width_mm(arrangement)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="x (mm)", ylabel="y (mm)")
     ax.set_aspect("equal", anchor="N")
