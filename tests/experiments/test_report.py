@@ -21,11 +21,14 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tags, self.sources, self.text = set(), [], ""
+        self.links, self.places = [], []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
-        self.sources += [value for name, value in attributes if name in ("src", "href")]
+        self.sources += [value for name, value in attributes if name == "src"]
+        self.links += [value for name, value in attributes if name == "href"]
+        self.places += [f"#{value}" for name, value in attributes if name == "id"]
 
     def handle_data(self, data):
         self.text += data
@@ -46,6 +49,7 @@ def test_a_report_is_offline_counts_failures_and_keeps_names_as_text(run):
     page = report_of(results)
     assert not page.tags & {"script", "i", "b", "link"}
     assert len(page.sources) == 8
+    assert page.links == page.places
     for source in page.sources:
         picture = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
         assert b"<svg" in picture
@@ -78,8 +82,12 @@ def test_a_run_that_has_hardly_begun_has_a_report(run, kept):
 def test_a_report_says_what_was_played_whatever_the_description(run):
     settings = {"physics.engine": "ideal", "tower.layers": 4}
     text = report_of(run("classic", games=2, players="safe,safe", settings=settings)).text
-    assert "Players: safe, safe. The ideal engine" in text
-    assert "one agent had every seat" in text
+    assert "Four careful players" not in text
+    assert "classic, with changes" in text
+    assert "Players: safe, safe." in text
+    assert "Set the number of layers to 4." in text
+    assert "The ideal engine" in text
+    assert "Wins by agent" not in text
     assert "too few games" in text
 
 

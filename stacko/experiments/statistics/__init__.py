@@ -6,12 +6,14 @@ several; `by=[]` pools every game.
 """
 
 from stacko.experiments.statistics.collapses import causes, endings, failed_layers
+from stacko.experiments.statistics.key_effects import effects
 from stacko.experiments.statistics.lifetimes import hazard, survival
 from stacko.experiments.statistics.measures import means, paired_differences
 from stacko.experiments.statistics.wins import topple_rates, win_rates
 
 __all__ = [
     "causes",
+    "effects",
     "endings",
     "failed_layers",
     "hazard",

@@ -65,7 +65,8 @@ def paired_differences(
     Args:
         games: `Results`, or a table of games.
         measure: A column of numbers. By default `blocks_moved`, or `length` for cards.
-        baseline: The value of each column in `by`. By default it is the first group.
+        baseline: The value of each column in `by`. By default it is the first group with a game
+            that did not fail.
         by: The columns to group by. By default, those that tell conditions apart.
 
     Returns:
@@ -86,6 +87,7 @@ def paired_differences(
     chosen = [one for one in found if baseline is None or one[0] in (baseline, shown)]
     if baseline is not None and not chosen:
         raise InputError(f"no group is {quoted(baseline)}; give a value for each of {keys}")
+    chosen.sort(key=lambda one: one[1].empty)
     rows = []
     for label, values in found:
         if values is not chosen[0][1]:

@@ -10,6 +10,7 @@ from stacko.experiments.statistics.groups import (
     By,
     Games,
     for_each_group,
+    keys_of,
     require_columns,
     share_of,
     sound,
@@ -45,6 +46,8 @@ def win_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
 def topple_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFrame:
     """As `win_rates`, for the seat or agent that the fall was charged to.
 
+    A game lost because no block matched has a `toppler` too, but nothing fell, so it is no topple.
+
     Args:
         games: `Results`, or a table of games.
         of: Whether a row is a seat, counted from 1, or an agent.
@@ -57,7 +60,10 @@ def topple_rates(games: Games, *, of: Of = "seat", by: By = None) -> pd.DataFram
     Raises:
         InputError: `of` is bad, or a column that is needed is missing.
     """
-    return _rates(games, of, by, ["toppler"], "topples")
+    table = table_of(games)
+    require_columns(table, ["toppler"])
+    falls = table.assign(toppler=table["toppler"].where(table["ending"].isin(["collapse"])))
+    return _rates(falls, of, keys_of(games, by), ["toppler"], "topples")
 
 
 def _rates(games: Games, of: Of, by: By, seat_columns: list[str], count: str) -> pd.DataFrame:

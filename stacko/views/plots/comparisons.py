@@ -1,0 +1,55 @@
+"""Pictures that compare many estimates at once, and stay legible when narrow."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from stacko.views.palette import DARK_INK, LIGHT_INK
+from stacko.views.plots.marks import HUES, safe_text
+
+_MOST_NUMBERED = 8  # columns of a heat map; more leave no room for a number in each cell
+_MOST_TICKS = 12
+
+
+def draw_intervals(
+    ax: Axes, labels: Sequence[str], intervals: ArrayLike, *, marks: ArrayLike | None = None
+) -> None:
+    """A row for each (value, low, high), from the top down. `marks` are values to judge them by."""
+    value, low, high = np.asarray(intervals, dtype=float).T
+    rows = np.arange(len(labels))
+    bars = np.maximum([value - low, high - value], 0)
+    ax.errorbar(value, rows, xerr=bars, fmt="o", color=HUES[0], markersize=5, capsize=3)
+    if marks is not None:
+        ax.vlines(marks, rows - 0.5, rows + 0.5, color=DARK_INK, linewidth=1, alpha=0.6)
+    ax.set_yticks(rows, [textwrap.fill(safe_text(label), 24) for label in labels], fontsize=9)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.locator_params(axis="x", nbins=4)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="x", alpha=0.25)
+
+
+def draw_heat_map(ax: Axes, grid: pd.DataFrame, scale: tuple[float, float], form: str) -> None:
+    """`grid` has text for its index and columns, and NaN where nothing is known."""
+    values = grid.to_numpy(float)
+    mesh = ax.pcolormesh(values, cmap="Blues", vmin=scale[0], vmax=scale[1])
+    ax.set_facecolor("#DDDDDD")
+    if len(grid.columns) <= _MOST_NUMBERED and len(grid) <= _MOST_TICKS:
+        for (row, column), value in np.ndenumerate(values):
+            text = "none" if np.isnan(value) else f"{value:{form}}"
+            ink = LIGHT_INK if value > scale[0] + 0.6 * (scale[1] - scale[0]) else DARK_INK
+            ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=9)
+    else:
+        ax.figure.colorbar(mesh, format=f"{{x:{form}}}")
+    for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
+        step = -(-len(names) // _MOST_TICKS)
+        labels = [textwrap.fill(safe_text(name), 14) for name in names[::step]]
+        axis.set_ticks(np.arange(len(names))[::step] + 0.5, labels, fontsize=9)
+        axis.set_label_text(safe_text(names.name))
+    if sum(map(len, grid.columns)) > 30:
+        ax.tick_params(axis="x", rotation=90)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)

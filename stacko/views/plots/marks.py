@@ -1,0 +1,163 @@
+"""Drawing a table of statistics: curves with bands, and dots with error bars."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.statistics.groups import By, Games, groups, keys_of, table_of
+from stacko.inputs.spelling import printable
+from stacko.inputs.validation import plain
+from stacko.rules import Colour
+from stacko.views.palette import COLOURS, WILD_COLOUR
+
+HUES = (
+    COLOURS[Colour.BLUE],
+    COLOURS[Colour.RED],
+    COLOURS[Colour.GREEN],
+    WILD_COLOUR,
+    "#D99000",  # the blocks' yellow is too faint for a line on white
+    "#12A5C6",
+    "#E377C2",
+    "#8C564B",
+    "#7F7F7F",
+)
+_DASHES = ("-", "--", ":", "-.")
+_MARKERS = "osD^"
+MOST_BANDS = 5  # more would hide each other
+_LONGEST_LABEL = 48
+_LETTERS_AN_INCH = 11
+
+
+class Conditions:
+    """Numbers the groups of the games, so that each keeps its colour when another has no rows."""
+
+    def __init__(self, games: Games, by: By) -> None:
+        self.keys = keys_of(games, by)
+        found = groups(table_of(games), self.keys)
+        self.numbers = {_identity(label): number for number, (label, _) in enumerate(found)}
+
+
+def ready_axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(7, 4), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="y", alpha=0.25)
+    return ax
+
+
+def whole_ticks(ax: Axes) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def as_percent(ax: Axes) -> Axes:
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_ylim(bottom=0)
+    return ax
+
+
+def _series(table: pd.DataFrame, conditions: Conditions) -> Iterator[tuple[pd.DataFrame, Any]]:
+    """Each group with its look. Dashes and markers tell groups apart as well as colours do."""
+    for label, group in groups(table, conditions.keys):
+        number = conditions.numbers[_identity(label)]
+        yield (
+            group,
+            {
+                "color": HUES[number % len(HUES)],
+                "linestyle": _DASHES[number % len(_DASHES)],
+                "marker": _MARKERS[number % len(_MARKERS)],
+                "label": _label(label),
+            },
+        )
+
+
+def _identity(label: Mapping[str, Any]) -> tuple[Any, ...]:
+    return tuple(None if pd.isna(value) else value for value in label.values())
+
+
+def draw_curves(ax: Axes, table: pd.DataFrame, conditions: Conditions, x: str, y: str) -> None:
+    series = list(_series(table, conditions))
+    for group, look in series:
+        ax.step(group[x], group[y], where="post", **look | {"marker": ""})
+        if len(series) <= MOST_BANDS:
+            band = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
+            ax.fill_between(group[x], group["low"], group["high"], step="post", **band)
+    whole_ticks(ax)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    _legend(ax, conditions.keys, len(series))
+
+
+def draw_dots(
+    ax: Axes,
+    table: pd.DataFrame,
+    conditions: Conditions,
+    x: str,
+    y: str,
+    *,
+    scale: bool = False,
+    joined: bool = False,
+) -> pd.Series:
+    """Error bars side by side, on a scale or at named places. Returns where each row went."""
+    codes, names = pd.factorize(table[x])
+    places = table[x].astype(float) if scale else pd.Series(codes, table.index, dtype=float)
+    series = list(_series(table, conditions))
+    room = np.diff(np.unique(places)).min() if len(names) > 1 else 1.0
+    for number, (group, look) in enumerate(series):
+        shift = (number - (len(series) - 1) / 2) / len(series) * room * (0.15 if joined else 0.7)
+        places[group.index] += shift
+        rows = group.loc[places[group.index].sort_values().index]
+        bars = np.maximum([rows[y] - rows["low"], rows["high"] - rows[y]], 0)
+        style = look if joined else look | {"linestyle": ""}
+        drawn = ax.errorbar(places[rows.index], rows[y], bars, markersize=4.5, capsize=2, **style)
+        drawn.lines[0].set_clip_on(False)  # a share of 0 sits on the axis
+    if not scale and len(names):
+        labels = [safe_text(as_shown(plain(name))) for name in names]
+        width = int(ax.bbox.width / ax.figure.dpi * _LETTERS_AN_INCH) // len(labels)
+        tilt: Any = {"rotation": 30, "ha": "right"} if width < 10 < max(map(len, labels)) else {}
+        if not tilt:
+            labels = [_wrapped(label, max(width, 10)) for label in labels]
+        ax.set_xticks(range(len(names)), labels, **tilt)
+        ax.set_xlim(-0.6, len(names) - 0.4)
+    _legend(ax, conditions.keys, len(series))
+    return places
+
+
+def draw_sweep(ax: Axes, means: pd.DataFrame, conditions: Conditions, key: str) -> None:
+    """Means against one key, joined by lines if its values are numbers."""
+    is_number = means[key].dtype.kind in "iuf"
+    draw_dots(ax, means, conditions, key, "mean", scale=is_number, joined=is_number)
+    if is_number and means[key].nunique() <= 10:
+        ax.set_xticks(means[key].unique())
+    ax.set_xlabel(safe_text(key))
+
+
+def _legend(ax: Axes, keys: Sequence[str], count: int) -> None:
+    if keys and count:
+        outside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        title = ",\n".join(map(safe_text, keys))
+        ax.legend(title=title, frameon=False, fontsize="small", title_fontsize="small", **outside)
+
+
+def _wrapped(label: str, width: int) -> str:
+    """Broken at spaces, and after the commas of a line-up."""
+    return textwrap.fill(label.replace(",", ", "), width, break_long_words=False)
+
+
+def _label(values: Mapping[str, Any]) -> str:
+    label = safe_text(", ".join(as_shown(plain(value)) for value in values.values()))
+    return f" {label}" if label.startswith("_") else label  # a legend would leave it out
+
+
+def safe_text(text: str) -> str:
+    """A user's text, shortened, and safe from being read as mathematics."""
+    shown = printable(text)
+    if len(shown) > _LONGEST_LABEL:
+        shown = f"{shown[: _LONGEST_LABEL // 2]}…{shown[-_LONGEST_LABEL // 2 :]}"
+    return shown.replace("$", r"\$")

@@ -1,0 +1,74 @@
+"""Where each of an experiment's settings comes from: a measurement, or an assumption."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from stacko.experiments import Results
+from stacko.game.catalogue import read_scenario
+from stacko.inputs.measured_blocks import MEASURED_KEY
+from stacko.inputs.overrides import flattened
+from stacko.inputs.validation import validate
+from stacko.measured import MEASURED_COLUMNS
+from stacko.settings import HandSettings
+from stacko.views.report.keys import value_text
+
+ASSUMED, CHOSEN, UNUSED = "assumed", "chosen", "not used"
+PUBLISHED = "from published measurements of people"
+
+_NOT_SETTINGS = ("game", "name", "description")
+_CONSTANTS = ("blocks.", "hand.", "table.", "agents.notice_foul", "forget_uno")
+_CHOICES = ("hand.model", MEASURED_KEY)
+# Only the default value of each has a source.
+_PUBLISHED = ("hand.reflex_s", "hand.reaction_s", "hand.tremor_mm", "hand.force_sense")
+_FLICK_USES = ("hand.model", "hand.max_force_n", "hand.max_speed_mm_s", "hand.tremor_mm")
+# Each size of a block, and its spread, with the column that measures both.
+_SIZES = {f"blocks.{key}": size for size, sd in MEASURED_COLUMNS.items() for key in (size, sd)}
+
+
+class Setting(NamedTuple):
+    key: str
+    source: str
+    values: list[str]
+
+
+def settings_of(results: Results) -> list[Setting]:
+    """A key comes once for each source that its values have."""
+    jenga = dict(flattened(read_scenario("jenga").data))
+    found: dict[tuple[str, str], dict[str, None]] = {}
+    for point in {point.condition: point for point in results._header.points}.values():
+        scenario = validate(results._kind.model, point.settings, results.path.name)
+        values = dict(flattened(point.settings)) | {"players": point.lineup}
+        for key, value in _shown(values):
+            unused = results._kind.ignored_by(scenario, key) or _flick_ignores(key, values)
+            source = UNUSED if unused else _source(key, values, jenga)
+            found.setdefault((key, source), {})[value_text(value)] = None
+    return [Setting(key, source, list(texts)) for (key, source), texts in found.items()]
+
+
+def _shown(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if key == f"{MEASURED_KEY}.file":
+            yield MEASURED_KEY, value or "given from Python"
+        elif key == "blocks.give_um" and value is None:
+            yield key, "set by the tower's height"
+        elif key == "tower.layers" and values.get("tower.start"):
+            continue  # a typed tower has its own
+        elif value is not None and key not in _NOT_SETTINGS and not key.startswith(MEASURED_KEY):
+            yield key, value
+
+
+def _flick_ignores(key: str, values: Mapping[str, Any]) -> bool:
+    is_flick = values.get("hand.model") == "flick"
+    return is_flick and key.startswith("hand.") and key not in _FLICK_USES
+
+
+def _source(key: str, values: Mapping[str, Any], jenga: Mapping[str, Any]) -> str:
+    if key in _CHOICES or not key.startswith(_CONSTANTS):
+        return CHOSEN
+    if key in _SIZES and values.get(f"{MEASURED_KEY}.{_SIZES[key]}"):
+        return "measured on your own blocks"
+    if key in _SIZES and values[key] == jenga.get(key):
+        return "measured on a wooden Jenga set"
+    if key in _PUBLISHED and values[key] == getattr(HandSettings(), key.removeprefix("hand.")):
+        return PUBLISHED
+    return ASSUMED

@@ -1,0 +1,217 @@
+"""What a report claims, on games whose answer is known by construction."""
+
+import html
+import re
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from stacko import views
+from stacko.experiments import load, statistics
+from stacko.views.report import figures, keys, run_sections, sentences, sources
+from stacko.views.report.layouts import LAYOUTS
+
+LENGTH = LAYOUTS["stacko"].measure
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def grid(length, failed=lambda seed, a, b: False, seeds=12, values=(1, 2)):
+    """Seeds differ far more than conditions do, so only paired games can show an effect."""
+    rows = [
+        (seed, a, b, 10 * seed + length(seed, a, b), "crash" if failed(seed, a, b) else "collapse")
+        for seed, a, b in product(range(seeds), values, "xy")
+    ]
+    games = pd.DataFrame(rows, columns=["seed", "a", "b", "blocks_moved", "ending"])
+    return games.assign(cause="placement")
+
+
+def said_of(games, key="hand.tremor_mm"):
+    effects = statistics.effects(games, by=["a", "b"])
+    return sentences.effect_of(key, effects[effects["key"] == "a"], LENGTH)
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """A report's HTML. Its plots are drawn, but not saved, which is what takes the time."""
+    monkeypatch.setattr(figures, "_address", lambda canvas: "")
+
+    def write(results):
+        views.write_report(results, "report.html")
+        return html.unescape(Path("report.html").read_text(encoding="utf-8"))
+
+    return write
+
+
+def lead(text):
+    return re.search('<p class="lead">(.*?)</p>', text)[1]
+
+
+def test_effects_find_what_each_key_adds_even_when_failures_are_lopsided():
+    games = grid(
+        lambda seed, a, b: 3 * a + 50 * (b == "y"),
+        failed=lambda seed, a, b: (a, b) == (2, "y") and seed < 9,
+        values=(2, 1),
+    )
+    found = statistics.effects(games, by=["a", "b"]).to_numpy().tolist()
+    assert found == [["a", 1, 2, 12, 3, 3, 3], ["b", "x", "y", 12, 50, 50, 50]]
+
+
+def test_an_effect_counts_the_games_of_a_seed_as_one_trial():
+    games = grid(lambda seed, a, b: a * (seed % 3))
+    once = statistics.effects(games[games["b"] == "x"], by=["a"])
+    twice = statistics.effects(games, by=["a", "b"]).iloc[:1]
+    pd.testing.assert_frame_equal(once, twice)
+
+
+def test_a_baseline_whose_games_all_failed_gives_way_and_keeps_its_colour():
+    games = grid(lambda seed, a, b: 3 * a, lambda seed, a, b: a == 1, values=(1, 2, 4))
+    assert statistics.effects(games, by="a").iloc[0, 1:5].tolist() == [2, 4, 12, 6]
+    assert statistics.paired_differences(games, by="a").iloc[-1, :3].tolist() == [4, 12, 6]
+    games = games.assign(seating="p,q", winner=1)
+    curves = views.plot_survival(games, by="a", ax=Figure().subplots()).lines
+    dots = views.plot_win_rates(games, by="a", ax=Figure().subplots()).containers
+    colours = {line.get_label(): line.get_color() for line in curves}
+    assert {one.get_label(): one.lines[0].get_color() for one in dots} == {
+        label: colours[label] for label in ("2", "4")
+    }
+
+
+def test_a_loss_for_want_of_a_match_is_no_topple():
+    games = pd.DataFrame({"seed": range(4), "ending": ["collapse"] + ["no_match"] * 3})
+    rates = statistics.topple_rates(games.assign(seating="p,q", toppler=1))
+    assert rates[["games", "topples", "even"]].to_numpy().tolist() == [[4, 1, 1 / 8], [4, 0, 1 / 8]]
+
+
+@pytest.mark.parametrize(
+    ("games", "words"),
+    [
+        (grid(lambda s, a, b: 3 * a), "from 1 to 2 mm lengthened games by 3.0 blocks (3.0 to 3.0)"),
+        (grid(lambda s, a, b: 9 - 3 * a), "shortened games by 3.0 blocks (3.0 to 3.0)"),
+        (grid(lambda s, a, b: 0.02 * a), "lengthened games by 0.02 blocks (0.02 to 0.02)"),
+        (grid(lambda s, a, b: a * (5 if s % 2 else -4)), "no clear difference, at +0.5 blocks (-"),
+        (grid(lambda s, a, b: 3 * a, seeds=5), "too few finished games"),
+        (
+            grid(lambda s, a, b: 4 * (a == 2), values=(1, 2, 3)),
+            "(+0.0 to +0.0), but a change to 2 mm lengthened games by 4.0",
+        ),
+        (
+            grid(lambda s, a, b: 2 * (a == "r"), values="pqrst"),
+            "from p to r lengthened games by 2.0 blocks (2.0 to 2.0), the largest of 4 differences",
+        ),
+    ],
+)
+def test_the_sentence_claims_only_what_the_interval_shows(games, words):
+    assert words in said_of(games)
+
+
+def test_the_overview_tells_the_keys_that_matter_from_the_rest():
+    effects = statistics.effects(grid(lambda seed, a, b: a), by=["a", "b"])
+    said = sentences.overview(effects, {"a": "blocks.friction", "b": "hand.model"}, LENGTH)
+    assert said.endswith("changed with friction, but not clearly with the kind of hand.")
+
+
+@pytest.mark.parametrize(("wins", "clear"), [(59, False), (60, True)])
+def test_a_lead_is_clear_only_beyond_its_interval(wins, clear):
+    """Wilson's interval leaves out a half once the lead is 1.96 times 5 wins in 100."""
+    winners = [1] * wins + [2] * (100 - wins)
+    games = pd.DataFrame({"seed": range(100), "winner": winners})
+    games = games.assign(ending="collapse", seating="p,q")
+    best = sentences.leader(statistics.win_rates(games, of="agent"), 100)
+    assert best.startswith("The best agent was p" if clear else "No agent is clearly best")
+    assert ("seat 1 won" in sentences.fairness(statistics.win_rates(games), 100)) == clear
+
+
+def test_two_keys_get_an_effect_each_and_a_panel_for_each_value(run, page):
+    results = run(games=8, sweep={"tower.layers": [3, 9, 6], "rules.matching": [True, False]})
+    text, means = page(results), results.games.groupby("tower.layers")["blocks_moved"].mean()
+    assert "changed with the number of layers" in lead(text)
+    assert f"from 3 to 9 lengthened games by {means[9] - means[3]:.1f} blocks" in text
+    assert "Changing colour matching from on to off" in text
+    assert re.findall("<figcaption>Survival, with (.*?)<", text) == [
+        "colour matching = on",
+        "colour matching = off",
+    ]
+    assert "tower.layers" not in text[: text.index('id="settings"')]
+    assert "These plots show" not in text
+
+
+def test_plots_that_leave_conditions_out_say_how_many(run, page, monkeypatch):
+    monkeypatch.setattr(figures, "_MOST_PANELS", 1)
+    text = page(run("cards", games=1, sweep={"players": [2, 3, 4], "forget_uno": [0, 1]}))
+    assert "These plots show 3 of the 6 conditions" in text
+    assert "These plots show" not in text[: text.index("<nav>")]
+
+
+def test_a_tournament_has_a_standing_without_self_play_or_failed_games(run, page):
+    lineups = [["trouble:Cancelled"] * 2, ["random", "safe"], ["random", "random"]]
+    results = run(games=12, lineups=lineups)
+    games = results.games[results.games["lineup"] == "random,safe"]
+    rate = (games["winner_agent"] == "safe").mean()
+    text = page(results)
+    assert lead(text).startswith(f"The best agent was safe, which won {rate:.1%}")
+    standing = text[text.index('id="overall-standing"') :].partition("</section>")[0]
+    assert re.findall(r'"(?:agent|games)">(\w+)', standing) == ["safe", "24", "random", "24"]
+    assert "Every game failed with line-up = trouble:Cancelled, trouble:Cancelled." in text
+    assert 'data-heading="from">random, safe<' in text
+
+
+def test_a_standing_says_when_it_is_not_a_fair_one(run, page):
+    lineups = [["safe", "random"], ["careful", "random"]]
+    text = page(run("cards", games=1, lineups=[["careful", "random"]], rotate=False))
+    assert "a lead may be the seat's" in text
+    assert "Not every agent met" not in text
+    text = page(run(games=1, lineups=lineups, settings={"tower.layers": 3}))
+    assert "Not every agent met" in text
+    assert "a lead may be the seat's" not in text
+
+
+def test_a_description_is_shown_only_with_the_settings_that_it_describes(run, cli):
+    def shown(*scenario, **options):
+        return run_sections.description(run(*scenario, games=1, **options)._header)
+
+    assert shown().startswith("Four safe players")
+    assert shown(players="random,random") == shown(sweep={"tower.layers": [3, 4]}) == ""
+    assert shown(settings={"tower.layers": 3, "description": "Short"}) == "Short"
+    Path("mine.toml").write_text(cli("scenarios", "ideal").out.replace('"safe"', '"random"'))
+    assert shown("mine.toml") == ""
+
+
+def sources_of(results, **changes):
+    for key, table in changes.items():
+        results._header.points[0].settings[key] |= table
+    return {one.key: one.source for one in sources.settings_of(results)}
+
+
+def test_only_values_that_have_a_source_are_called_measured(run):
+    results = run("jenga", games=1, settings={"physics.engine": "ideal", "tower.layers": 3})
+    assert sources_of(results)["hand.reflex_s"] == "not used"
+    found = sources_of(results, physics={"engine": "pybullet"}, blocks={"mass_g": 15})
+    assert {key for key, source in found.items() if "published" in source} == {
+        f"hand.{name}" for name in ("reflex_s", "reaction_s", "tremor_mm", "force_sense")
+    }
+    assert "Jenga" in found["blocks.length_mm"]
+    assert found["blocks.mass_g"] == found["blocks.friction"] == found["hand.aim_deg"] == "assumed"
+    assert sources_of(results, hand={"reflex_s": 0.3})["hand.reflex_s"] == "assumed"
+    assert sources_of(results, hand={"model": "flick"})["hand.reflex_s"] == "not used"
+
+
+def test_only_the_columns_of_a_measured_set_are_called_measured(run):
+    Path("set.csv").write_text("length_mm\n" + "75.1\n74.9\n" * 5)
+    found = sources_of(run(games=1, settings={"blocks.measured": "set.csv", "tower.layers": 3}))
+    assert found["blocks.length_mm"] == "measured on your own blocks"
+    assert found["blocks.width_mm"] == "assumed"
+
+
+@pytest.mark.parametrize("name", ["v1", "cards-v1", "jenga-v1"])
+def test_files_of_version_1_have_reports(page, name):
+    text = page(load(SAMPLES / f"experiment-{name}.sqlite"))
+    assert "Mean length of a game" in text
+    assert ("Measured on a wooden Jenga set" in text) == (name == "jenga-v1")
+
+
+def test_a_key_has_a_plain_name_and_a_unit_even_if_it_is_not_listed():
+    assert keys.title_of("hand.max_speed_mm_s") == "hand's top speed (mm/s)"
+    assert keys.setting_text("new.side_force_n", 0.5) == "new side force = 0.5 N"
