@@ -21,6 +21,7 @@ __all__ = [
     "Technique",
     "Tower",
     "__version__",
+    "explain",
     "load",
     "load_record",
     "load_scenario",

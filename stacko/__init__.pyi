@@ -5,6 +5,7 @@ from . import cases as cases
 from . import env as env
 from . import errors as errors
 from . import experiments as experiments
+from . import explaining as explaining
 from . import game as game
 from . import lab as lab
 from . import physics as physics
@@ -19,6 +20,7 @@ from .errors import StackoError as StackoError
 from .experiments import Results as Results
 from .experiments import load as load
 from .experiments import run as run
+from .explaining import explain as explain
 from .game import Agent as Agent
 from .game import Game as Game
 from .game import Observation as Observation

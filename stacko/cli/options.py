@@ -37,6 +37,16 @@ Rules = Annotated[
         "--rules", metavar="MODULE:CLASS", help="Import a HouseRules class, and apply it."
     ),
 ]
+GameNumber = Annotated[
+    int | None, typer.Option("--game", metavar="N", help="Which game of an experiment, from 0.")
+]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", metavar="FILE", help="Draw it: .png, .svg, .pdf or .jpg.")
+]
+BlocksMoved = Annotated[
+    int | None,
+    typer.Option("--blocks", metavar="N", help="In a record: just after the Nth block was placed."),
+]
 CaseFiles = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="Case files, records, or folders of them.")
 ]

@@ -1,6 +1,7 @@
 """For the commands that take a saved game: `--game N` of an experiment, and `--rules`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.game import Record
+    from stacko.rules import Move
 
 
 def record_under(record: "Record", rules: str | None, file: Path) -> "Record":
@@ -22,6 +24,36 @@ def record_under(record: "Record", rules: str | None, file: Path) -> "Record":
         with at(file):
             loaded(record.scenario.rules.house)
     return record
+
+
+def moves_for_blocks(moves: Sequence["Move"], blocks: int, move: int | None, file: Path) -> int:
+    """The `--move` that `--blocks` stands for."""
+    if move is not None:
+        raise InputError("give --move or --blocks, not both")
+    placings = [0, *(number for number, one in enumerate(moves, start=1) if one.kind == "place")]
+    if not 0 <= blocks < len(placings):
+        raise InputError(f"{file}: --blocks must be from 0 to {len(placings) - 1}, not {blocks}")
+    return placings[blocks]
+
+
+def tower_record_in(file: Path, game: int | None) -> "Record":
+    from stacko.game import Record
+
+    record = game_of_experiment(file, game) or _saved_record(file)
+    if not isinstance(record, Record):
+        raise InputError(f"{file}: these are card games, which have no tower to show")
+    return record
+
+
+def _saved_record(file: Path) -> "Record":
+    from stacko.cards.record import RECORD_FORMAT as CARDS_FORMAT
+    from stacko.game.record_file import MAX_RECORD_BYTES, record_from_dict
+    from stacko.inputs.files import parse_json, read_text
+
+    data = parse_json(read_text(file, max_bytes=MAX_RECORD_BYTES), str(file))
+    if isinstance(data, dict) and data.get("format") == CARDS_FORMAT:
+        raise InputError(f"{file}: this is a card game, which has no tower to show")
+    return record_from_dict(data, str(file))
 
 
 def game_of_experiment(file: Path, game: int | None) -> Any:

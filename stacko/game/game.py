@@ -2,14 +2,14 @@
 
 import hashlib
 from copy import deepcopy
-from dataclasses import replace
-from typing import Self
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
-from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
+from stacko.game.record import Cause, Ending, MoveRecord, Record, Redrawing, versions_used
 from stacko.game.scenario import (
     Scenario,
     as_players_know_it,
@@ -18,6 +18,7 @@ from stacko.game.scenario import (
     starting_tower,
     under_rules,
 )
+from stacko.game.watchers import Watchers
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
@@ -29,6 +30,9 @@ from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
 from stacko.rules.objections import GAME_OVER, allowed
 from stacko.stability.arrangement import Arrangement
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Each source of chance has a stream of its own. These numbers are part of what a seed means.
 _SHUFFLE, _TOLERANCES, _TREMOR, _DIE, _AGENTS, _REDRAWN = range(6)
@@ -70,6 +74,8 @@ class Game:
             scenario.version,
             scenario.table,
         )
+        self._watchers = Watchers(tower, self.log)
+        self._error_seed: int | None = None  # until the log has it
         self._die: np.random.Generator | None = None
         self._ending: Ending = "unfinished"
         self._cause: Cause | None = None
@@ -107,12 +113,27 @@ class Game:
 
     @property
     def on_frame(self) -> OnFrame | None:
-        """Set this to a function to watch the blocks move. Watching changes nothing."""
-        return self._engine.on_frame
+        """Set this to a function to watch the blocks move. `watch` adds more of them."""
+        return self._watchers.on_frame
 
     @on_frame.setter
     def on_frame(self, watcher: OnFrame | None) -> None:
-        self._engine.on_frame = watcher
+        self._watchers.on_frame = watcher
+        self._connect_watchers()
+
+    def watch(self, watcher: OnFrame) -> None:
+        """Give every `Frame` to this function too, until `unwatch`. Watching changes nothing."""
+        if not callable(watcher):
+            raise InputError(f"a watcher is a function that takes a Frame, not {quoted(watcher)}")
+        self._watchers.others.append(watcher)
+        self._connect_watchers()
+
+    def unwatch(self, watcher: OnFrame) -> None:
+        """Undo one `watch`. Raises InputError if the function is not watching."""
+        if watcher not in self._watchers.others:
+            raise InputError(f"{quoted(watcher)} is not watching this game")
+        self._watchers.others.remove(watcher)
+        self._connect_watchers()
 
     def observation(self, seat: int | None = None) -> Observation:
         """What a seat sees and has felt; by default the seat to move."""
@@ -159,6 +180,9 @@ class Game:
         if technique is not None and not isinstance(technique, Technique):
             raise InputError(f"{quoted(technique)} is not a Technique")
         self._require_open()
+        if type(technique) is Redrawing:
+            self._redraw_errors(technique.error_seed)
+            technique = Technique(*(getattr(technique, field.name) for field in fields(Technique)))
         if move.kind in _HANDS_OFF:
             entry = self._announce(move, move.caller or self._state.to_move, asked=move)
         else:
@@ -174,14 +198,14 @@ class Game:
     def copy(self, seed: int | None = None) -> Self:
         """An independent game in exactly this state, as `copy.deepcopy` or a pickle would give.
 
-        Given a `seed`, the copy draws the hands' errors afresh from it. It has no `on_frame`.
+        Given a `seed`, the copy draws the hands' errors afresh from it, and its record says so.
+        It has no watchers.
         A version 1 game on PyBullet is copied by playing it again, which takes as long.
         """
         self._require_open()
         twin = deepcopy(self)
         if seed is not None:
-            fresh = np.random.SeedSequence(seed_or_random(seed), spawn_key=(_REDRAWN,))
-            twin._engine.redraw_errors(fresh)
+            twin._redraw_errors(seed_or_random(seed))
         return twin
 
     def __copy__(self) -> Self:
@@ -195,7 +219,51 @@ class Game:
     def frame(self) -> Frame:
         """Every block's pose now, for drawing."""
         self._require_open()
-        return self._engine.frame()
+        return self._watchers.named(self._engine.frame())
+
+    def contacts(self) -> "pd.DataFrame":
+        """A row for each block and each thing under it that it presses on. No agent sees it.
+
+        Returns:
+            `upper` and `lower` are positions as text, or `table`. `normal_n` is the force between
+            them, and `upper_block` and `lower_block` are their labels. The ideal engine gives the
+            forces that equally stiff contacts would bear.
+
+        Raises:
+            InputError: The tower has fallen.
+        """
+        from stacko.game.tables import contact_table
+
+        self._require_open()
+        if self._ending == "collapse":
+            raise InputError(
+                "the tower has fallen; game.record().game(moves=N) is the game before it did"
+            )
+        return contact_table(self._engine.contacts(), self.tower)
+
+    def trace(self, move: Move | str, technique: Technique | None = None) -> "pd.DataFrame":
+        """Measure a move on a copy of this game. `step` would then make exactly that move.
+
+        Returns:
+            A row for each moment. `time_s` is on the clock of the frames and the log. `force_n` is
+            what the hand passes on to the tower along its stroke, and `travel_mm` how far the
+            block has gone, while it is held. `sway_mm` is how far the top has moved. `com_x_mm`,
+            `com_y_mm` and `com_z_mm` are the centre of mass of the layers above the block, or of
+            the whole tower for a placing or a straightening. `move`, `block`, `position` and
+            `fell` are as in the log.
+
+        Raises:
+            IllegalMoveError: The move is not legal now.
+            InputError: The move does not touch the tower, or the engine is the ideal one.
+        """
+        from stacko.game.tables import trace_table
+
+        move = self.check(move)
+        if move.kind in _HANDS_OFF:
+            raise InputError(f"{move} is not made with the hand on the tower, so it has no trace")
+        with self.copy() as twin:
+            readings = twin._engine.trace()
+            return trace_table(readings, twin.step(move, technique))
 
     def play_out(self) -> None:
         """After a collapse, let `on_frame` watch the blocks tumble. The record stays the same."""
@@ -244,8 +312,19 @@ class Game:
 
         return game_png(self)
 
+    @property
+    def _work(self) -> int:
+        return self._engine.work
+
     def _stream(self, *key: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=key)
+
+    def _redraw_errors(self, seed: int) -> None:
+        self._engine.redraw_errors(np.random.SeedSequence(seed, spawn_key=(_REDRAWN,)))
+        self._error_seed = seed
+
+    def _connect_watchers(self) -> None:
+        self._engine.on_frame = self._watchers if self._watchers.present else None
 
     def _require_open(self) -> None:
         if self._closed:
@@ -273,6 +352,8 @@ class Game:
             technique = replace(technique, give_up_mm=None, give_up_n=None)
         position = asked.position if asked.slot is None else before.tower.landing(asked.slot)
         after = before.after(asked)  # first, so that house rules which raise change nothing
+        load_n = None if asked.position is None else engine.load_n(asked.position)
+        self._watchers.placing = None if asked.slot is None else position
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
         self._state = after if move is asked else before.after(move)
@@ -291,7 +372,10 @@ class Game:
             self._margin_mm,
             float(engine.sim_seconds),
             effect.restless,
+            load_n,
+            self._error_seed,
         )
+        self._error_seed = None
         self.log.append(entry)
         if effect.fell:
             self._cause = _cause_of_collapse(before, asked)

@@ -5,11 +5,12 @@ import platform
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from stacko._version import __version__
+from stacko.errors import InputError
 from stacko.game.scenario import Scenario, under_rules
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import TOWER_RECORD
@@ -18,6 +19,11 @@ from stacko.physics.abilities import ENGINES
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
 from stacko.rules.loaded_rules import RulesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from stacko.game.game import Game
 
 RECORD_FORMAT = "stacko-record"
 RECORD_VERSION = 2
@@ -55,9 +61,10 @@ class MoveRecord(NamedTuple):
     force_n: float = 0.0
     sway_mm: float = 0.0
     margin_mm: float | None = None  # after the move; None once the tower has fallen
-    time_s: float = 0.0  # simulated time when the move ended
+    time_s: float = 0.0  # on the game's clock, when the move ended
     restless: bool = False  # the tower had neither stopped nor fallen after 5 s, and play went on
     load_n: float | None = None  # on top of a block, as a probe or a pull began; no agent sees it
+    error_seed: int | None = None  # of `Game.copy`: the hands' errors came from it from here on
 
     @property
     def fell(self) -> bool:
@@ -79,6 +86,19 @@ class MoveRecord(NamedTuple):
             "feel": _plain(self.feel._asdict()) if self.feel else None,
             "gave_up": self.gave_up,
         }
+
+
+@dataclass(frozen=True, slots=True)
+class Redrawing(Technique):
+    """A recorded technique that has `Game.step` draw the hands' errors afresh first."""
+
+    error_seed: int = 0
+
+
+def _recorded_technique(entry: MoveRecord) -> Technique | None:
+    if entry.error_seed is None or entry.technique is None:
+        return entry.technique
+    return Redrawing(**asdict(entry.technique), error_seed=entry.error_seed)
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -116,7 +136,40 @@ class Record:
 
     def steps(self) -> Iterator[tuple[Move, Technique | None]]:
         """The arguments for `Game.step` that play this game again, with no agents."""
-        return ((entry.asked, entry.technique) for entry in self.log if entry.asked)
+        return ((entry.asked, _recorded_technique(entry)) for entry in self.log if entry.asked)
+
+    @checked
+    def game(self, *, blocks_moved: int | None = None, moves: int | None = None) -> "Game":
+        """Play this game again as far as a position, by default its end, and hand it over.
+
+        That takes as long as the moves did, so `copy` the game for many trials from there.
+
+        Args:
+            blocks_moved: Stop just after this many blocks have been placed.
+            moves: Stop after this many entries of `log`, which has probes and rolls too.
+
+        Raises:
+            InputError: The game had no such position, or its house rules are not at hand.
+            StackoError: The game plays out differently on this machine or these versions.
+        """
+        from stacko.game.replaying import game_after, moves_until
+
+        return game_after(self, moves_until(self, blocks_moved, moves))
+
+    @checked
+    def trace(self, move: int) -> "pd.DataFrame":
+        """`Game.trace` of one recorded move. It raises what `game` and `Game.trace` do.
+
+        Args:
+            move: Its number in `log` and in an experiment's table of moves, counted from 1.
+        """
+        if not 1 <= move <= len(self.log):
+            raise InputError(f"move must be from 1 to {len(self.log)} in this game, not {move}")
+        entry = self.log[move - 1]
+        if entry.asked is None or entry.technique is None:
+            raise InputError(f"move {move}, {entry.move}, is not made with the hand on the tower")
+        with self.game(moves=move - 1) as game:
+            return game.trace(entry.asked, _recorded_technique(entry))
 
     @checked
     def with_rules(self, rules: RulesLike) -> "Record":

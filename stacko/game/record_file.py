@@ -45,6 +45,7 @@ class _StoredMove(_Stored):
     time_s: float
     restless: bool = False
     load_n: float | None = None
+    error_seed: int | None = Field(None, ge=0, le=MAX_SEED)
 
     def restored(self) -> MoveRecord:
         return MoveRecord(**dict(self))._replace(

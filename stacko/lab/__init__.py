@@ -1,4 +1,7 @@
-"""Experiments on a tower with no players: leave it, tilt it, shake it or push it."""
+"""Experiments on a tower with no players: leave it, tilt it, shake it or push it.
+
+Each takes a `Tower`, which is built square, or the true poses from `game.arrangement()`.
+"""
 
 from stacko.lab.pushing import PushResult, push
 from stacko.lab.resting import RestResult, rest

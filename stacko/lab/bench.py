@@ -24,6 +24,7 @@ from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.world import Vector, world_class
 from stacko.rules import Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
+from stacko.stability import Arrangement
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
@@ -33,24 +34,32 @@ _COARSEST_HZ = 1000  # for the pad of the finger that pushes
 
 
 class Bench:
-    """A tower with its tolerances drawn, ready to be built as often as an experiment needs."""
+    """A tower with its tolerances drawn, or in its true poses, to be built as often as needed."""
 
     def __init__(
         self,
-        tower: Tower,
+        tower: Tower | Arrangement,
         blocks: BlockSettings | None,
         physics: PhysicsSettings | None,
         seed: int,
         most_softness: float,
         table: TableSettings | None = None,
     ) -> None:
-        self.blocks, physics = blocks or BlockSettings(), physics or PhysicsSettings()
+        poses = tower if isinstance(tower, Arrangement) else None
+        if poses and (blocks or table):
+            raise InputError(
+                "an arrangement has its own blocks and table; give those only with a tower"
+            )
+        self.blocks = poses.settings if poses else blocks or BlockSettings()
+        self.tidy = poses is None
+        tower, physics = as_tower(tower), physics or PhysicsSettings()
         require_simulator(physics)
         if not any(tower.items()):
             raise InputError("the tower has no blocks")
         if seed < 0:
             raise InputError(f"the seed must be 0 or more: {seed}")
-        self.start = load_tray(tower, self.blocks, np.random.default_rng(seed), table or LEVEL)
+        rng = np.random.default_rng(seed)
+        self.start = poses or load_tray(tower, self.blocks, rng, table or LEVEL)
         in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
         if self.blocks.give_um is None:
             # Never softer than in a game: on the coarsest contacts a short column tips 4% early.
@@ -68,6 +77,21 @@ class Bench:
             yield stack, settle(stack, AT_REST, PATIENCE_S)
         finally:
             stack.scene.close()
+
+    @contextmanager
+    def standing(self) -> Iterator[Stack]:
+        """A tidy tower that falls untouched is a result of the trial. True poses are a mistake."""
+        with self.settled() as (stack, outcome):
+            if outcome == "fell" and not self.tidy:
+                raise InputError(
+                    "the trial cannot start: the blocks in these poses fall untouched, at layer "
+                    f"{stack.failed_layer()}; take them from a game before its tower fell"
+                )
+            yield stack
+
+
+def as_tower(tower: Tower | Arrangement) -> Tower:
+    return tower.tower() if isinstance(tower, Arrangement) else tower
 
 
 def require_simulator(physics: PhysicsSettings) -> None:

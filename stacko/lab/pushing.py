@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
-from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, heading
+from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, as_tower, heading
 from stacko.physics.sim.settling import LOOK_S, settle
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
+from stacko.stability import Arrangement
 
 _MOST_SOFTNESS = 0.05
 _PAD_STIFFNESS, _PAD_DAMPING = 2e5, 300.0  # assumed: a fingertip's pad, for each block
@@ -27,7 +28,7 @@ class PushResult(NamedTuple):
 
 @checked
 def push(
-    tower: Tower,
+    tower: Tower | Arrangement,
     layer: int,
     *,
     direction_deg: float = 0.0,
@@ -37,13 +38,14 @@ def push(
     table: TableSettings | None = None,
 ) -> PushResult:
     """Advance a flat finger against a layer, until the tower falls or it has gone two lengths."""
-    if not 1 <= layer <= tower.height:
-        raise InputError(f"the layer to push must be from 1 to {tower.height}: {layer}")
-    if not any(tower.layers[layer - 1]):
+    layers = as_tower(tower).layers
+    if not 1 <= layer <= len(layers):
+        raise InputError(f"the layer to push must be from 1 to {len(layers)}: {layer}")
+    if not any(layers[layer - 1]):
         raise InputError(f"layer {layer} has no block to push")
     direction = heading(direction_deg)
     bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table)
-    with bench.settled() as (stack, _):
+    with bench.standing() as stack:
         peak = _advance_finger(stack, stack.blocks_in(layer, layer), direction)
         fell = settle(stack, AT_REST, PATIENCE_S) == "fell"
     return PushResult(fell, peak / GRAVITY * bench.blocks.weight_n, layer, direction_deg)

@@ -34,7 +34,7 @@ class RestResult(NamedTuple):
 
 @checked
 def rest(
-    tower: Tower,
+    tower: Tower | Arrangement,
     seconds: float = 10.0,
     *,
     blocks: BlockSettings | None = None,
@@ -51,13 +51,18 @@ def rest(
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
     bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS, table)
     solvers = _ever_more_exact(bench)
+    statics = (
+        tower
+        if isinstance(tower, Arrangement)
+        else Arrangement.nominal(tower, blocks, bench.start.table)
+    )
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
         with bench.settled(solver) as (stack, outcome):
             if outcome == "restless" and not (last or ENGINES[solver.engine].creeps):
                 continue
             result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries)
-        if not (result.fell and stands(Arrangement.nominal(tower, blocks, bench.start.table))):
+        if not (result.fell and stands(statics)):
             break
     return result
 

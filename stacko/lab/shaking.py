@@ -12,6 +12,7 @@ from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
+from stacko.stability import Arrangement
 
 _MOST_SOFTNESS = 0.15
 _GENTLEST_G, _HARDEST_G, _GROWTH = 0.02, 2.0, 1.15
@@ -28,7 +29,7 @@ class ShakeResult(NamedTuple):
 
 @checked
 def shake(
-    tower: Tower,
+    tower: Tower | Arrangement,
     *,
     frequency_hz: float = 5.0,
     amplitude_mm: float | None = None,
@@ -50,7 +51,7 @@ def shake(
     direction = heading(direction_deg)
     cycles = max(2, ceil(stage_s * frequency_hz))
     bench = Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table)
-    with bench.settled() as (stack, _):
+    with bench.standing() as stack:
         # Unlike the slow trials, this one depends on how freely the tower sways.
         stack.scene.use(replace(bench.solver, relaxation_per_s=1000 / bench.blocks.damping_ms))
         level = 0.0

@@ -12,6 +12,7 @@ from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
+from stacko.stability import Arrangement
 
 _MOST_SOFTNESS = 0.008  # soft contacts lower a tipping angle by one to three times this share
 _LOOK_S = 0.01
@@ -31,7 +32,7 @@ class TiltResult(NamedTuple):
 
 @checked
 def tilt(
-    tower: Tower,
+    tower: Tower | Arrangement,
     *,
     direction_deg: float = 0.0,
     blocks: BlockSettings | None = None,
@@ -43,7 +44,7 @@ def tilt(
 
     The angle is counted from the tilt that `table` has already.
     """
-    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table).settled() as (stack, _):
+    with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table).standing() as stack:
         return tilt_until_it_falls(stack, direction_deg)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
-from stacko.rules import Position, Tower
+from stacko.rules import Block, Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
@@ -80,13 +80,40 @@ class Effect(NamedTuple):
     restless: bool = False  # it had neither stopped nor fallen when the wait ran out
 
 
-class Frame(NamedTuple):
-    """One picture of a move. Rows follow the starting tower's `items()` for the whole game."""
-
+class _Poses(NamedTuple):
     time_s: float
     centres_mm: Floats  # (n, 3)
     quaternions: Floats  # (n, 4), as x, y, z, w
     hands_mm: tuple[Point, ...]  # where none, one or two hands touch
+
+
+class Frame(_Poses):
+    """One picture of a move. Rows follow the starting tower's `items()` for the whole game.
+
+    A game also names each row, outside the tuple. The block in hand has no position, but keeps
+    its old one while it is pulled, and has its new one while it is placed.
+    """
+
+    blocks: tuple[Block, ...] = ()
+    positions: tuple[Position | None, ...] = ()
+
+
+class ContactForce(NamedTuple):
+    upper: Position
+    lower: Position | None  # None for the table
+    normal_n: float
+
+
+class Reading(NamedTuple):
+    """One moment of a move. `Game.trace` says what each field means."""
+
+    time_s: float
+    force_n: float
+    travel_mm: float
+    sway_mm: float
+    com_x_mm: float
+    com_y_mm: float
+    com_z_mm: float
 
 
 OnFrame = Callable[[Frame], None]
@@ -109,6 +136,10 @@ class Engine(Protocol):
     def rate_hz(self) -> int | None:
         """The steps in a simulated second, when every block is integrated."""
 
+    @property
+    def work(self) -> int:
+        """The computing done so far, in steps of one block. It is the same on any machine."""
+
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         """Take the hands' errors from this seed from now on."""
 
@@ -125,6 +156,15 @@ class Engine(Protocol):
 
     def margin_mm(self) -> float:
         """The least distance from a centre of mass to the edge of the layer that carries it."""
+
+    def contacts(self) -> list[ContactForce]:
+        """Each pair of which one presses down on the other, from the bottom up."""
+
+    def load_n(self, position: Position) -> float | None:
+        """The weight on top of a block, if the engine knows it without further work."""
+
+    def trace(self) -> list[Reading]:
+        """A list that the next move fills. Raises InputError if moves take no time."""
 
     def frame(self) -> Frame: ...
 
@@ -149,8 +189,8 @@ def create_engine(
         from stacko.physics.ideal import IdealEngine
 
         return IdealEngine(tower, blocks, table)
-    from stacko.physics.replayed import ReplayedEngine
+    from stacko.physics.replayed import ReplayedEngine, is_replayed
     from stacko.physics.rigid import RigidEngine
 
-    kind = ReplayedEngine if version == 1 and abilities(physics).has_version_1 else RigidEngine
+    kind = ReplayedEngine if is_replayed(physics, version) else RigidEngine
     return kind(tower, blocks, hand, physics, tolerance_seed, tremor_seed, version, table)

@@ -8,7 +8,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import InputError
-from stacko.physics.engine import Effect, Feel, Frame, OnFrame, Technique
+from stacko.physics.engine import ContactForce, Effect, Feel, Frame, OnFrame, Reading, Technique
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import LEVEL, BlockSettings, TableSettings
@@ -30,7 +30,7 @@ class IdealEngine:
     Technique makes no difference, every block feels loose, and no time passes.
     """
 
-    sim_seconds, rate_hz = 0.0, None
+    sim_seconds, rate_hz, work = 0.0, None, 0
 
     def __init__(self, tower: Tower, settings: BlockSettings, table: TableSettings = LEVEL) -> None:
         self.on_frame: OnFrame | None = None
@@ -88,6 +88,27 @@ class IdealEngine:
             if block and target:
                 tower = tower.with_block(target, block)
         return Arrangement.nominal(tower, self._settings, self._table)
+
+    def contacts(self) -> list[ContactForce]:
+        from stacko.stability.even_sharing import evenly_shared
+
+        arrangement = self.arrangement()
+        (upper, lower, _, _), forces = evenly_shared(arrangement)
+        at, weight_n = arrangement.positions, self._settings.weight_n
+        return [
+            ContactForce(at[above], at[below] if below >= 0 else None, force * weight_n)
+            for above, below, force in zip(upper, lower, forces.tolist(), strict=True)
+            if force > 0
+        ]
+
+    def load_n(self, position: Position) -> None:
+        """Statics alone does not say how the blocks of a layer share it."""
+
+    def trace(self) -> list[Reading]:
+        raise InputError(
+            "a move takes no time and no force in the ideal engine, so there is nothing to trace; "
+            "set physics.engine to pybullet"
+        )
 
     def frame(self) -> Frame:
         """The block in hand hovers one layer above the top."""

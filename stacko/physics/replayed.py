@@ -7,7 +7,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from stacko.physics.abilities import abilities
 from stacko.physics.rigid import RigidEngine
+from stacko.settings import PhysicsSettings
+
+
+def is_replayed(physics: PhysicsSettings, version: int) -> bool:
+    return version == 1 and abilities(physics).has_version_1
 
 
 def _remembered(method: Callable[..., Any]) -> Any:

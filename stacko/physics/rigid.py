@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.physics.engine import Effect, Frame, OnFrame, Technique
+from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.flick import FlickHand
 from stacko.physics.hand.human import HumanHand
 from stacko.physics.hand.protocol import Hand
+from stacko.physics.sim.contact_forces import contact_forces, load_n
 from stacko.physics.sim.frames import Camera
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import solver_for_game
+from stacko.physics.sim.tracing import Tracer
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.version1 import Freezing, LastingScene, Unfrozen
 from stacko.rules import Position, Tower
@@ -49,6 +51,8 @@ class RigidEngine:
         self._camera = Camera(stack)
         self._in_hand: int | None = None
         self._tumbled_s = 0.0
+        self._counts_carrying = version > 1  # the records of version 1 leave that time out
+        self._readings: list[Reading] | None = None
         self._shortcuts = NoShortcuts(stack) if solver.version > 1 else Unfrozen(stack)
         if self._shortcuts.settle_new_tower() == "fell":
             self.close()
@@ -74,20 +78,28 @@ class RigidEngine:
 
     @property
     def sim_seconds(self) -> float:
-        return round(self._stack.scene.time_s - self._tumbled_s, 6)
+        clock = self._camera if self._counts_carrying else self._stack.scene
+        return round(clock.time_s - self._tumbled_s, 6)
 
-    def _action(self) -> Action:
-        return Action(self._stack, self._shortcuts, self._camera, self._hand.beat_s)
+    @property
+    def work(self) -> int:
+        return self._stack.scene.work
+
+    def _action(self, layer: int = 0) -> Action:
+        stack, camera, readings = self._stack, self._camera, self._readings
+        tracer = None if readings is None else Tracer(stack, camera, layer, readings)
+        self._readings = None
+        return Action(stack, self._shortcuts, camera, self._hand.beat_s, tracer)
 
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         self._hand.rng = np.random.default_rng(seed)
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return self._hand.probe(self._action(), position, technique, two_handed)
+        return self._hand.probe(self._action(position.layer), position, technique, two_handed)
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         block = self._stack.block_at[position]
-        effect = self._hand.pull(self._action(), position, technique, two_handed)
+        effect = self._hand.pull(self._action(position.layer), position, technique, two_handed)
         self._in_hand = None if effect.gave_up else block
         return effect
 
@@ -104,6 +116,16 @@ class RigidEngine:
 
     def margin_mm(self) -> float:
         return self._stack.margin_mm()
+
+    def contacts(self) -> list[ContactForce]:
+        return contact_forces(self._stack)
+
+    def load_n(self, position: Position) -> float:
+        return load_n(self._stack, position)
+
+    def trace(self) -> list[Reading]:
+        self._readings = []
+        return self._readings
 
     def frame(self) -> Frame:
         return self._camera.frame()

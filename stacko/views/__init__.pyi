@@ -1,4 +1,7 @@
+from .plots.explanation import explanation_figure as explanation_figure
 from .plots.game import plot_game as plot_game
+from .plots.inside import plot_force as plot_force
+from .plots.inside import plot_load_path as plot_load_path
 from .plots.results import plot_causes as plot_causes
 from .plots.results import plot_failed_layers as plot_failed_layers
 from .plots.results import plot_hazard as plot_hazard

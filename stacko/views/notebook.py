@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
+from stacko.explaining import Explanation
 from stacko.game import Game, Record
 from stacko.rules import State, Tower
 from stacko.rules.objections import allowed, pull_rule
@@ -15,6 +16,7 @@ from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette
 from stacko.views.move_words import result_in_words
+from stacko.views.plots.explanation import explanation_figure
 from stacko.views.plots.game import plot_game
 from stacko.views.plots.tower import stability_figure
 from stacko.views.replay.poses import poses_of, size_of
@@ -57,6 +59,10 @@ def record_png(record: Record) -> bytes:
 
 def analysis_png(analysis: Analysis) -> bytes:
     return _figure_png(stability_figure(analysis), 85)
+
+
+def explanation_png(explanation: Explanation) -> bytes:
+    return _figure_png(explanation_figure(explanation), 85)
 
 
 def _whose_move(state: State) -> str:

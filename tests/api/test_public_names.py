@@ -10,8 +10,8 @@ from stacko.cli.app import build_app
 
 PROMISED = set(Path(__file__).with_name("promised.txt").read_text().splitlines())
 MODULES = """
-    advice agents cards cases env errors experiments experiments.statistics game lab physics
-    rules settings solver stability views web
+    advice agents cards cases env errors experiments experiments.statistics explaining game
+    lab physics rules settings solver stability views web
 """.split()  # noqa: SIM905
 
 

@@ -92,7 +92,8 @@ def test_a_tower_that_falls_is_no_error(run, typed, tmp_path, text, reason):
         (["--plot", "tower.txt"], "an input"),
         (["--amplitude-mm", 2], "add --shake"),
         (["--direction-deg", 90], "needs --tilt"),
-        (["--move", 1, "--tilt"], "need a typed tower"),
+        (["--move", 1, "--set", "blocks.friction=1"], "needs a typed tower"),
+        (["--blocks", 1], "--blocks needs a game record"),
         (["--move", 1], "needs a game record"),
         (["--set", "blocks.frction=1"], "did you mean blocks.friction"),
         (["--simulate", -1], "seconds"),
@@ -120,6 +121,20 @@ def test_a_record_starts_full_and_ends_just_before_the_fall(run, answer, typed, 
     code, _, err = run(path, "--move", last + 1)
     assert code == 2
     assert f"from 0 to {last}" in err
+
+
+def test_blocks_counts_placings_where_move_counts_everything(run, answer, typed, record):
+    path = typed(record.to_json(), "game.json")
+    found = answer(path, "--blocks", 3)
+    assert [move.split()[0] for move in record.moves[: found["move"]]].count("place") == 3
+    assert record.moves[found["move"] - 1].startswith("place")
+    assert found == answer(path, "--move", found["move"])
+    for flags, words in (
+        (["--blocks", 99], f"--blocks must be from 0 to {record.blocks_moved}"),
+        (["--blocks", 1, "--move", 1], "not both"),
+    ):
+        code, _, err = run(path, *flags)
+        assert code == 2 and words in err
 
 
 def test_a_record_that_plays_out_differently_is_refused(run, typed, record):

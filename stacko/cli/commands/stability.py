@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from stacko.cli.options import (
+    BlocksMoved,
     Json,
+    Plot,
     Rules,
     Seed,
     Set,
@@ -16,10 +18,12 @@ from stacko.cli.options import (
     overrides_from,
     warn_if_not_validated,
 )
+from stacko.cli.saved_games import moves_for_blocks
 from stacko.errors import InputError, StackoError
 from stacko.inputs.files import check_output_path
 
 if TYPE_CHECKING:
+    from stacko.game import Game
     from stacko.rules import Tower
     from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
     from stacko.stability import Analysis, Arrangement
@@ -34,10 +38,9 @@ TowerFile = Annotated[
 ]
 MoveNumber = Annotated[
     int | None,
-    typer.Option("--move", metavar="N", help="In a record: the poses after N moves."),
-]
-Plot = Annotated[
-    Path | None, typer.Option("--plot", metavar="FILE", help="Draw it: .png, .svg, .pdf or .jpg.")
+    typer.Option(
+        "--move", metavar="N", help="In a record: the poses after N moves, probes and all."
+    ),
 ]
 Simulate = Annotated[float | None, _trial("--simulate", "Leave it untouched so long.", "SECONDS")]
 Tilt = Annotated[bool, _trial("--tilt", "Tilt the table until it falls.")]
@@ -77,6 +80,7 @@ def register(app: typer.Typer) -> None:
 def stability(
     tower: TowerFile,
     move: MoveNumber = None,
+    blocks_moved: BlocksMoved = None,
     plot: Plot = None,
     simulate: Simulate = None,
     tilt: Tilt = False,
@@ -97,7 +101,7 @@ def stability(
     given = {"frequency_hz": frequency_hz, "amplitude_mm": amplitude_mm}
     shake_options = {name: value for name, value in given.items() if value is not None}
     trials = _Trials(simulate, tilt, shake, shake_options, push, direction_deg)
-    is_record = tower.suffix.lower() == ".json" or move is not None
+    is_record = tower.suffix.lower() == ".json" or (move, blocks_moved) != (None, None)
     _check_flags(trials, is_record, bool(assignments))
     if rules is not None and not is_record:
         raise InputError("--rules goes with a record, whose game is played again")
@@ -108,8 +112,9 @@ def stability(
     blocks, physics, table = _settings(assignments)
 
     if is_record:
-        move, arrangement = _replayed(tower, move, rules)
-        analysis = analyse(arrangement)
+        move, game = _replayed(tower, move, blocks_moved, rules)
+        with game:
+            analysis, physics = analyse(game.arrangement()), game.scenario.physics
     else:
         typed = read_tower(tower, allow_unlabelled=True)
         if blocks and blocks.measured:
@@ -123,15 +128,15 @@ def stability(
             from stacko.settings import HandSettings
 
             warn_if_not_validated(blocks, HandSettings(), physics)  # no hand takes part
-        seed = announced_seed(seed)
-        results = _run(
-            trials,
-            analysis.arrangement.tower(),
-            blocks=blocks,
-            physics=physics,
-            table=table,
-            seed=seed,
-        )
+        if is_record:  # its blocks have their sizes, so there is nothing to draw
+            from stacko.physics.abilities import abilities
+
+            simulator = physics if physics and abilities(physics).simulates else None
+            results = _run(trials, analysis.arrangement, physics=simulator)
+        else:
+            seed = announced_seed(seed)
+            settings = {"blocks": blocks, "physics": physics, "table": table}
+            results = _run(trials, analysis.arrangement.tower(), **settings, seed=seed)
     if as_json:
         moment = {"move": move} if is_record else {}
         print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
@@ -149,11 +154,8 @@ def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
         raise InputError("--frequency-hz and --amplitude-mm describe a shake; add --shake")
     if trials.direction_deg is not None and not trials.directed:
         raise InputError("--direction-deg needs --tilt, --shake or --push")
-    if is_record and (trials.wanted or has_settings):
-        raise InputError(
-            "a record is analysed as it was played; "
-            "--set, --simulate, --tilt, --shake and --push need a typed tower"
-        )
+    if is_record and has_settings:
+        raise InputError("a record is analysed as it was played; --set needs a typed tower")
 
 
 def _settings(
@@ -169,37 +171,35 @@ def _settings(
     return scenario.blocks, scenario.physics, scenario.table
 
 
-def _replayed(path: Path, move: int | None, rules: str | None) -> "tuple[int, Arrangement]":
-    """A number of a record's moves, by default all before any fall, and the poses after them."""
+def _replayed(
+    path: Path, move: int | None, blocks: int | None, rules: str | None
+) -> "tuple[int, Game]":
+    """A number of a record's moves, by default all before any fall, and the game after them."""
     from stacko.cli.saved_games import record_under
-    from stacko.game import Game, load_record
+    from stacko.game import load_record
 
     try:
         record = load_record(path)
     except InputError as error:
         if path.suffix.lower() == ".json":
             raise
-        raise InputError(f"--move needs a game record: {error}") from None
+        flag = "--move" if blocks is None else "--blocks"
+        raise InputError(f"{flag} needs a game record: {error}") from None
     record = record_under(record, rules, path)
     last = sum(entry.margin_mm is not None for entry in record.log)
+    if blocks is not None:
+        move = moves_for_blocks([entry.move for entry in record.log[:last]], blocks, move, path)
     move = last if move is None else move
     if not 0 <= move <= last:
         end = f"the tower fell at move {last + 1}" if last < len(record.log) else "the game's last"
         raise InputError(f"{path}: --move must be from 0 to {last} ({end}), not {move}")
-    with Game(record.scenario, record.seed) as game:
-        for step in record.steps():
-            if len(game.log) >= move or tuple(game.log) != record.log[: len(game.log)]:
-                break
-            game.step(*step)
-        if tuple(game.log[:move]) != record.log[:move]:
-            raise StackoError(
-                f"{path}: the game plays out differently here, so its poses cannot be recovered; "
-                "use the machine and the versions that recorded it"
-            )
-        return move, game.arrangement()
+    try:
+        return move, record.game(moves=move)
+    except StackoError as error:
+        raise type(error)(f"{path}: {error}") from None
 
 
-def _run(trials: _Trials, tower: "Tower", **common: Any) -> dict[str, Any]:
+def _run(trials: _Trials, tower: "Tower | Arrangement", **common: Any) -> dict[str, Any]:
     from stacko import lab
 
     directed = {**common, "direction_deg": trials.direction_deg}

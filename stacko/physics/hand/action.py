@@ -10,6 +10,7 @@ from stacko.physics.sim.settling import LOOK_S
 from stacko.physics.sim.shortcuts import Hold, NoShortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.tracing import Tracer
 from stacko.rules import Position
 
 _OUT_OF_THE_WAY = (500.0, 0.0, 100.0)
@@ -18,7 +19,14 @@ _OUT_OF_THE_WAY = (500.0, 0.0, 100.0)
 class Action:
     """A hand decides what to do next once a beat, and its forces are applied at every step."""
 
-    def __init__(self, stack: Stack, shortcuts: NoShortcuts, camera: Camera, beat_s: float) -> None:
+    def __init__(
+        self,
+        stack: Stack,
+        shortcuts: NoShortcuts,
+        camera: Camera,
+        beat_s: float,
+        tracer: Tracer | None = None,
+    ) -> None:
         self.stack, self.scene, self.shortcuts = stack, stack.scene, shortcuts
         self.camera = camera
         self.fell = False
@@ -29,6 +37,7 @@ class Action:
         self._top_start = self.scene.pose(self._top)[0]
         self._bending = Bending(stack)
         self._sway = 0.0
+        self._tracer = tracer
 
     def brace(self, layer: int, clasp: Callable[[dict[int, Spot]], Clasp], *held: int) -> None:
         """The second hand steadies a layer until the move ends."""
@@ -55,7 +64,14 @@ class Action:
     def watch(self, hold: Hold) -> None:
         """After each beat on one block: see whether the shortcuts still hold."""
         self._bending.bear(hold, self._beat_s)
+        if self._tracer:
+            self._tracer.read(hold.resistance, hold.travel)
         self.shortcuts.watch(hold, self._beat_s)
+
+    def watch_clasp(self, clasp: Clasp) -> None:
+        """After each beat on a whole layer."""
+        if self._tracer:
+            self._tracer.read(clasp.force)
 
     def _tower_is_free(self) -> bool:
         return len(self.scene.frozen) < len(self.scene.sizes) - 1
@@ -67,6 +83,8 @@ class Action:
     def _run(self, steps: int) -> None:
         self.camera.run(steps)
         self._measure_sway()
+        if self._tracer:
+            self._tracer.read()
 
     def newtons(self, force: float) -> float:
         return force / GRAVITY * self.stack.settings.weight_n
@@ -85,13 +103,15 @@ class Action:
         self.camera.touched, self.scene.sliding = [], False
         outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
         self.scene.pause()
-        fell = outcome == "fell"
+        fell, bending = outcome == "fell", self._bending.sways()
+        if self._tracer:
+            self._tracer.add_bending(bending, self._beat_s)
         return Effect(
             fell=fell,
             gave_up=gave_up,
             feel=feel,
             force_n=self.newtons(self.peak_force),
-            sway_mm=max(self._sway, self._bending.sway()) / MM,
+            sway_mm=max(self._sway, float(bending.max(initial=0))) / MM,
             failed_layer=self.stack.failed_layer() if fell else None,
             restless=outcome == "restless",
         )

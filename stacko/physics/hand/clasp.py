@@ -39,7 +39,7 @@ class Clasp:
 
     def __init__(self, scene: Scene, palm: Palm, goals: dict[int, Spot]) -> None:
         self.blocks = list(goals)
-        self.peak_force = 0.0
+        self.force = self.peak_force = 0.0
         self._scene, self._palm = scene, palm
         self._paths = [(block, spot_of(scene, block), goal) for block, goal in goals.items()]
         self.seconds = 0.0
@@ -68,5 +68,6 @@ class Clasp:
             scene.push(block, (fx * scale, fy * scale, 0.0), centre)
             scene.twist(block, (0.0, 0.0, torque * scale))
         palm.bear(net_x * scale, net_y * scale, scene.dt)
-        self.peak_force = max(self.peak_force, total * scale)
+        self.force = total * scale
+        self.peak_force = max(self.peak_force, self.force)
         self.seconds += scene.dt

@@ -34,18 +34,18 @@ class Bending:
         self._forces.append(hold.stroke_force)
         self._held_rigid = scene.merged or len(scene.frozen) > 1
 
-    def sway(self) -> float:
-        """The farthest that the top would have gone, or 0 if every block was integrated."""
+    def sways(self) -> Floats:
+        """How far the top would have gone at each beat. Empty if every block was integrated."""
         joints = joints_of(self._stack) if self._held_rigid else None
         if joints is None:
-            return 0.0
+            return np.empty(0)
         ringing = [(0.0, 0.0)] * round(_RINGING_S / self._beat_s)
         spans = _bearing_spans(self._stack)
         paths = [
             self._top_path(joints, spans[:, axis], forces)
             for axis, forces in enumerate(zip(*self._forces, *ringing, strict=True))
         ]
-        return float(np.hypot(paths[0], paths[1]).max())
+        return np.asarray(np.hypot(paths[0], paths[1]))
 
     def _top_path(self, joints: Joints, spans: Floats, forces: tuple[float, ...]) -> list[float]:
         """Rayleigh's method, with the shape that a sideways gravity would give."""

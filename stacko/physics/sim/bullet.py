@@ -192,6 +192,10 @@ class BulletWorld:
         ]
 
     def close(self) -> None:
+        # A version 1 world that is still open would feel the short memory even between its steps.
+        if self._release.alive and _contact_memory[0] != _LONG_MEMORY:
+            self._memory = _LONG_MEMORY
+            self._use_own_memory()
         self._release()
 
     # Version 1 keeps one world for a whole game, and changes it in place with the rest.

@@ -27,6 +27,10 @@ class Camera:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"on_frame": None}
 
+    @property
+    def time_s(self) -> float:
+        return self._stack.scene.time_s + self._carried_s
+
     def frame(self) -> Frame:
         poses = self._stack.scene.poses().copy()
         touched = self.touched
@@ -35,8 +39,7 @@ class Camera:
             touched = [[block]]
         centres = poses[:, :3] / MM
         hands: list[Point] = [tuple(centres[blocks].mean(axis=0).tolist()) for blocks in touched]
-        time_s = self._stack.scene.time_s + self._carried_s
-        return Frame(time_s, centres, poses[:, 3:], tuple(hands))
+        return Frame(self.time_s, centres, poses[:, 3:], tuple(hands))
 
     def shoot_if_due(self) -> None:
         time_s = self._stack.scene.time_s

@@ -23,6 +23,7 @@ from stacko.physics.sim.world import (
 )
 
 _FASTEST = 1e4  # 100 m/s: nothing that falls off a tower or leaves a hand comes near it
+_STEP_WORK, _MERGED_WORK = 5, 3  # roughly what a step and a merged body cost, in single blocks
 _NEAR_HEIGHTS = 1.6  # a moving block can touch the next layer, but falls before it meets another
 
 
@@ -47,6 +48,7 @@ class Scene:
         self.dt = solver.dt
         self.sliding = False  # for the next world: see `Solver.sliding`
         self.frozen = set(range(len(sizes)))
+        self.work = 0  # the steps of every moving body so far, and an allowance for each step
         self._gravity: Vector = (0.0, 0.0, -GRAVITY)
         self._poses = np.hstack([centres, quaternions])
         self._velocities = np.zeros((len(sizes), 6))
@@ -63,6 +65,17 @@ class Scene:
         if self._world:
             raise StackoError("a game cannot be copied in the middle of a move")
         return vars(self)
+
+    def still_copy(self) -> "Scene":
+        """The same blocks at a standstill, damped so as not to sway, with none integrated yet."""
+        poses = self.poses().copy()
+        twin = object.__new__(Scene)
+        vars(twin).update(vars(self))
+        twin.solver = replace(self.solver.without_sway(), version=2)  # its worlds start loaded
+        twin._poses, twin._velocities = poses, np.zeros_like(self._velocities)
+        twin._world, twin._bodies, twin._merged = None, {}, []
+        twin._steps = twin._poses_read_at = 0
+        return twin
 
     @property
     def time_s(self) -> float:
@@ -159,12 +172,12 @@ class Scene:
             self._earlier_s, self._steps, self._poses_read_at = self.time_s, 0, 0
 
     def step(self) -> None:
-        self._world.run(1)
-        self._steps += 1
+        self.run(1)
 
     def run(self, steps: int) -> None:
         self._world.run(steps)
         self._steps += steps
+        self.work += steps * (_STEP_WORK + len(self._bodies) + _MERGED_WORK * len(self._merged))
 
     def set_gravity(self, gravity: Vector) -> None:
         self._gravity = gravity

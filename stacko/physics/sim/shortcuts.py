@@ -55,6 +55,8 @@ class Hold(Protocol):
     block: int
     axis: int  # 2 while it is being lowered
     impulse: float  # passed on to the tower so far, along that axis
+    travel: float
+    resistance: float  # the force along that axis, less what accelerates the block
 
     @property
     def level_force(self) -> float:

@@ -43,10 +43,9 @@ def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"
         x, z = corners[row, np.argsort(nearness[row])[4:]].mean(axis=0)[[axis, 2]]  # nearest face
         label, ink = palette.label(block), palette.ink(block)
         ax.text(x, z, label, color=ink, size=7.5, ha="center", va="center_baseline", zorder=depth)
-    reach = _half_width_mm(arrangement)
-    ax.set(xlim=(-reach, reach), aspect="equal", xlabel=f"{across} (mm)")
+    ax.set_xlabel(f"{across} (mm)")
     ax.set_title(f"From {'+x' if axis else '-y'}", size=10)
-    _layer_axis(arrangement, ax)
+    frame_tower(arrangement, ax)
     return ax
 
 
@@ -142,6 +141,17 @@ def save_stability(analysis: Analysis, path: PathLike) -> None:
     check_plot_suffix(path)
     with replacing(path) as scratch:
         stability_figure(analysis).savefig(scratch)
+
+
+def block_outlines(arrangement: Arrangement, axis: int) -> list[list[tuple[float, float]]]:
+    """Each block as seen from the side, with x (0) or y (1) running to the right."""
+    return [_outline(corners[:, axis], corners[:, 2]) for corners in _corners(arrangement)]
+
+
+def frame_tower(arrangement: Arrangement, ax: Axes) -> None:
+    reach = _half_width_mm(arrangement)
+    ax.set(xlim=(-reach, reach), aspect="equal")
+    _layer_axis(arrangement, ax)
 
 
 def _part(analysis: Analysis, number: int) -> LayerMargin:

@@ -32,6 +32,7 @@ def square_layer(fingers: Fingers, layer: int, beyond_mm: float, two_handed: boo
     seconds = distance / min(_EASING_MM_S * MM, fingers.limits.speed)
     for _ in range(round((seconds + _HOLD_S) / BEAT_S)):
         action.beat(lambda: clasp.hold(min(clasp.seconds / seconds, 1.0)))
+        action.watch_clasp(clasp)
         if action.fell:
             break
     action.peak_force = max(action.peak_force, clasp.peak_force)

@@ -51,6 +51,7 @@ def _ease(fingers: Fingers, goals: dict[int, Spot], distance: float) -> None:
     seconds = person.stroke_s(distance, _EASING_MM_S * MM)
     for _ in range(ceil((seconds + person.reaction_s) / BEAT_S)):
         action.beat(lambda: clasp.hold(least_jerk(clasp.seconds / seconds)[0]))
+        action.watch_clasp(clasp)
         if action.fell:
             break
     action.peak_force = max(action.peak_force, clasp.peak_force)

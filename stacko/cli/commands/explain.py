@@ -1,0 +1,90 @@
+"""`stacko explain`."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stacko.cli import options
+from stacko.cli.output import stdout_to_stderr
+from stacko.errors import StackoError
+
+Source = Annotated[Path, typer.Argument(metavar="RECORD", help="A record, or an experiment file.")]
+Trials = Annotated[
+    int | None,
+    typer.Option("--trials", metavar="N", help="Make every move N times, however long it takes."),
+]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Of the hand's fresh errors.")]
+_LOG_S = 5.0
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
+
+
+def explain(
+    file: Source,
+    game: options.GameNumber = None,
+    trials: Trials = None,
+    plot: options.Plot = None,
+    seed: Seed = 0,
+    as_json: options.Json = False,
+    rules: options.Rules = None,
+) -> None:
+    """Say why a game was lost: was the loser unlucky, clumsy or trapped?"""
+    from rich.console import Console
+
+    from stacko import explaining
+    from stacko.cli.saved_games import record_under, tower_record_in
+    from stacko.inputs.files import check_output_path, replacing
+    from stacko.views.terminal.explanation import explanation_text
+
+    if plot is not None:
+        from stacko.views.plots.tower import check_plot_suffix
+
+        check_plot_suffix(check_output_path(plot, inputs=[file]))
+    with stdout_to_stderr():  # whatever the rules print is no part of the result
+        record = record_under(tower_record_in(file, game), rules, file)
+        try:
+            with _progress() as tell:
+                explanation = explaining.explain(record, trials=trials, seed=seed, on_progress=tell)
+        except StackoError as error:
+            raise type(error)(f"{file}: {error}") from None
+    if as_json:
+        print(json.dumps(explanation.to_dict()))
+    else:
+        Console(highlight=False).print(explanation_text(explanation))
+    if plot is not None:
+        from stacko.views.plots.explanation import explanation_figure
+
+        with replacing(plot) as scratch:
+            explanation_figure(explanation).savefig(scratch)
+        print(f"Wrote {plot}", file=sys.stderr)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console, told_at = Console(stderr=True), -_LOG_S
+
+    def log(share: float, words: str) -> None:
+        nonlocal told_at
+        if time.monotonic() - told_at >= _LOG_S:
+            told_at = time.monotonic()
+            print(f"{share:.0%}: {words}", file=sys.stderr)
+
+    if not console.is_terminal:
+        yield log
+        return
+    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"))
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda share, words: bar.update(task, completed=share, description=words)

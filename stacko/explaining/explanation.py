@@ -1,0 +1,113 @@
+"""What the trials of a lost game found, and the verdict that follows."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from stacko.game import MoveRecord, Record
+from stacko.physics.engine import Technique
+from stacko.rules import Move, State
+from stacko.stability import Arrangement, margin_mm
+
+Verdict = Literal["unlucky", "clumsy", "trapped"]
+
+# These say what the three words mean. They are conventions, not measurements.
+SELDOM, MUCH_SAFER, LIKELY = 0.25, 0.25, 0.5
+
+
+class Tried(NamedTuple):
+    """One move, made many times from the position before the fall."""
+
+    move: Move
+    technique: Technique
+    trials: int = 0  # none for a pull without which the tower plainly cannot stand
+    falls: int = 0
+    gave_up: int = 0  # pulls that were abandoned, with the tower standing
+
+    @property
+    def fall_rate(self) -> float:
+        return self.falls / self.trials if self.trials else 1.0
+
+    def to_dict(self) -> dict[str, Any]:
+        texts = {"move": str(self.move), "technique": asdict(self.technique)}
+        return {**self._asdict(), **texts, "fall_rate": self.fall_rate}
+
+
+class MarginLoss(NamedTuple):
+    """The last move before the fall that took over a fifth of the tower's margin for good."""
+
+    number: int  # in the log, from 1
+    entry: MoveRecord
+    blocks_moved: int  # before it
+    before_mm: float
+    after_mm: float  # the most that the margin ever was again
+
+    def to_dict(self) -> dict[str, Any]:
+        facts = {name: value for name, value in self._asdict().items() if name != "entry"}
+        return facts | {"move": str(self.entry.move), "seat": self.entry.seat}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Explanation:
+    """Why a tower fell. `str` gives it in plain words, and a notebook draws it."""
+
+    record: Record
+    number: int  # of the last move in the log, from 1
+    last: Tried
+    alternatives: tuple[Tried, ...]  # the safest first
+    untried: int  # other ways for which there was no time
+    margin_loss: MarginLoss | None
+    seed: int
+    state: State = field(repr=False)  # before the last move
+    arrangement: Arrangement = field(repr=False)
+
+    @property
+    def fall_rate(self) -> float:
+        """Of the last move, made again."""
+        return self.last.fall_rate
+
+    @property
+    def margin_mm(self) -> float:
+        """Of the tower, just before the last move."""
+        return margin_mm(self.arrangement)
+
+    @property
+    def verdict(self) -> Verdict:
+        safest = self.alternatives[0].fall_rate if self.alternatives else 1.0
+        if self.fall_rate <= SELDOM:
+            return "unlucky"
+        if safest < LIKELY and safest <= self.fall_rate - MUCH_SAFER:
+            return "clumsy"
+        return "trapped" if self.fall_rate >= LIKELY else "unlucky"
+
+    @property
+    def sentences(self) -> list[str]:
+        """The verdict first, and then its reasons. Agents' names in them are the users' text."""
+        from stacko.explaining.words import sentences
+
+        return list(sentences(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `stacko explain --json` prints."""
+        return {
+            "verdict": self.verdict,
+            "seat": self.record.toppler,
+            "number": self.number,
+            **self.last.to_dict(),
+            "alternatives": [tried.to_dict() for tried in self.alternatives],
+            "untried": self.untried,
+            "margin_mm": self.margin_mm,
+            "margin_loss": self.margin_loss and self.margin_loss.to_dict(),
+            "seed": self.seed,
+            "sentences": self.sentences,
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(self.sentences)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.record!r}: {self.verdict}>"
+
+    def _repr_png_(self) -> bytes:
+        from stacko.views.notebook import explanation_png
+
+        return explanation_png(self)

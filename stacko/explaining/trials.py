@@ -1,0 +1,75 @@
+"""Making moves again and again from one position, and sharing out the work among them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from stacko.explaining.explanation import Tried
+from stacko.game import Game
+from stacko.inputs.seeds import MAX_SEED
+from stacko.physics.abilities import abilities
+from stacko.physics.replayed import is_replayed
+
+# The default effort is counted in the engine's work rather than in seconds, so that a seed gives
+# one answer on a fast machine and a slow one. This is about half a minute of one core.
+_WORK = 2.4e6
+_USUAL_HZ = 2000
+_LAST_SHARE, _FIRST_ROUND_SHARE = 0.35, 0.7
+_FEWEST, _MOST, _FINALISTS = 3, 12, 3
+
+
+class Trials:
+    """The nth trial of every move has the same seed. `tell` gets the share done, and the move."""
+
+    def __init__(self, game: Game, seed: int, tell: Callable[[float, Tried], None]) -> None:
+        self._game, self._seed, self._tell = game, seed, tell
+        self._spent = 0.0  # as a share of the whole
+
+    def equally(self, ways: list[Tried], trials: int) -> list[Tried]:
+        tried = list(ways)
+        for done in range(trials * len(ways)):
+            index = done // trials
+            self._tell(done / (trials * len(ways)), tried[index])
+            tried[index] = self._once_more(tried[index])
+        return tried
+
+    def within_effort(self, last: Tried, others: list[Tried], *, hopeless: bool) -> list[Tried]:
+        """The last move first, then each other once, and then those that have fallen least."""
+        while last.trials < _FEWEST or (
+            last.trials < _MOST and self._spent < _LAST_SHARE and not hopeless
+        ):
+            last = self._told(last)
+        tried: list[Tried] = []
+        for way in others:
+            if self._spent < _FIRST_ROUND_SHARE or len(tried) < _FINALISTS:
+                tried.append(self._told(way))
+        while self._spent < 1:
+            finalists = sorted(tried, key=likely_fall_rate)[:_FINALISTS]
+            if not (way_due := next((way for way in finalists if way.trials < _MOST), None)):
+                break
+            tried[tried.index(way_due)] = self._told(way_due)
+        return [last, *tried]
+
+    def _told(self, way: Tried) -> Tried:
+        self._tell(min(self._spent, 1.0), way)
+        return self._once_more(way)
+
+    def _once_more(self, way: Tried) -> Tried:
+        scenario = self._game.scenario
+        seed = int(np.random.default_rng([self._seed, way.trials]).integers(MAX_SEED))
+        with self._game.copy(seed=seed) as game:
+            before = 0 if is_replayed(scenario.physics, scenario.version) else game._work
+            entry = game.step(way.move, way.technique)
+            # An engine that takes longer steps divides them.
+            dearness = _USUAL_HZ / (abilities(scenario.physics).base_hz or _USUAL_HZ)
+            self._spent += (game._work - before) * dearness / _WORK
+        return way._replace(
+            trials=way.trials + 1,
+            falls=way.falls + entry.fell,
+            gave_up=way.gave_up + (entry.gave_up and not entry.fell),
+        )
+
+
+def likely_fall_rate(way: Tried) -> float:
+    """Laplace's rule, by which no fall in twelve trials ranks before no fall in one."""
+    return (way.falls + 1) / (way.trials + 2) if way.trials else 1.0

@@ -1,0 +1,133 @@
+"""An explanation in plain words."""
+
+from collections.abc import Iterator
+
+from stacko.explaining.explanation import Explanation, Tried
+from stacko.inputs.spelling import counted, printable
+from stacko.physics.abilities import abilities
+from stacko.physics.hand.pulled_block import way_out
+
+_DOUBTFUL_P = 0.05
+_LOOSE_WEIGHTS = 0.5
+
+
+def way_in_words(way: Tried, explanation: Explanation) -> str:
+    """A move and how it is made, such as `pull 4b (push, 250 mm/s)`."""
+    technique, details = way.technique, []
+    if way.move.kind == "pull" and way.move.position:
+        details.append(str(way_out(way.move.position, technique)[0]))
+    if technique.direction < 0:
+        details.append("the other way")
+    if technique.speed_mm_s:
+        details.append(f"{technique.speed_mm_s:g} mm/s")
+    if technique.offset_mm and way.move.kind == "place":
+        details.append(f"{technique.offset_mm:g} mm off centre")
+    return str(way.move) + (f" ({', '.join(details)})" if details and _by_hand(explanation) else "")
+
+
+def falls_in_words(way: Tried) -> str:
+    return f"fell in {way.falls} of {way.trials}" if way.trials else "cannot stand"
+
+
+def sentences(explanation: Explanation) -> Iterator[str]:
+    yield _verdict(explanation)
+    yield _last_move(explanation)
+    yield _others(explanation)
+    yield _margin(explanation)
+    yield from _doubts(explanation)
+
+
+def _by_hand(explanation: Explanation) -> bool:
+    return abilities(explanation.record.scenario.physics).simulates
+
+
+def _seat(explanation: Explanation, seat: int) -> str:
+    return f"{seat} ({printable(explanation.record.players[seat - 1])})"
+
+
+def _verdict(explanation: Explanation) -> str:
+    why = {
+        "unlucky": "the same move usually leaves the tower standing",
+        "clumsy": "there was a much safer way",
+        "trapped": "there was no safe way on",
+    }[explanation.verdict]
+    loser = _seat(explanation, explanation.record.log[explanation.number - 1].seat)
+    return f"Seat {loser} was {explanation.verdict}: {why}."
+
+
+def _last_move(explanation: Explanation) -> str:
+    last, entry = explanation.last, explanation.record.log[explanation.number - 1]
+    words = f"The tower fell at move {explanation.number}, {way_in_words(last, explanation)}"
+    if entry.load_n is not None:
+        weights = entry.load_n / explanation.record.scenario.blocks.weight_n
+        loaded = f"a block that bore {entry.load_n:.2f} N"
+        words += f", {'a loose block' if weights < _LOOSE_WEIGHTS else loaded}"
+    if not _by_hand(explanation):
+        return f"{words}. Ideal hands make no errors, so that move always ends so."
+    words += f". Made again with fresh errors of the hand, it fell in {_share(last)}"
+    return words + (f", and was given up in {last.gave_up}." if last.gave_up else ".")
+
+
+def _share(way: Tried) -> str:
+    return f"{way.falls} of {counted(way.trials, 'trial')}"
+
+
+def _others(explanation: Explanation) -> str:
+    others = explanation.alternatives
+    if not others:
+        return f"No other move was legal{_why_no_safe_block(explanation)}."
+    best = others[0]
+    if not best.trials or (best.falls and not _by_hand(explanation)):
+        return (
+            f"The tower cannot stand after any other legal move{_why_no_safe_block(explanation)}."
+        )
+    way = way_in_words(best, explanation)
+    if not _by_hand(explanation):
+        return f"It would have stood after {way}."
+    tried = sum(bool(other.trials) for other in others)
+    which = f"The safest of {tried} other ways" if tried > 1 else "The only other way"
+    if best.falls == best.trials and tried > 1:
+        return f"Each of {tried} other ways brought it down in every trial."
+    return f"{which} was {way}, which brought it down in {_share(best)}."
+
+
+def _why_no_safe_block(explanation: Explanation) -> str:
+    state, tower = explanation.state, explanation.state.tower
+    if state.in_hand or state.safe_pulls:
+        return ""
+    safe = sum(at.layer <= tower.reach and tower.is_safe(at) for at, _ in tower.items())
+    if not safe:
+        return ": no safe block was left"
+    words = f": {counted(safe, 'safe block')} remained, but the rules allowed none"
+    if state.last_block and explanation.record.blocks_moved and state.rules.edition == "blocks":
+        earlier = explanation.record.log[: explanation.number - 1]
+        seat = next(entry.seat for entry in reversed(earlier) if entry.move.kind == "place")
+        words += f" after seat {_seat(explanation, seat)} placed {state.last_block}"
+    return words
+
+
+def _margin(explanation: Explanation) -> str:
+    loss = explanation.margin_loss
+    words = f"Before the last move the tower's margin was {explanation.margin_mm:.1f} mm."
+    if loss is None:
+        return f"{words} No single move gave away more of it than play always does."
+    return (
+        f"{words} The last to give much of it away was seat {_seat(explanation, loss.entry.seat)}, "
+        f"with {loss.entry.move} at move {loss.number} (block {loss.blocks_moved + 1}): from "
+        f"{loss.before_mm:.1f} mm to {loss.after_mm:.1f} mm."
+    )
+
+
+def _doubts(explanation: Explanation) -> Iterator[str]:
+    if explanation.untried:
+        yield (
+            f"There was no time for {counted(explanation.untried, 'other way')}; "
+            "--trials N tries every one."
+        )
+    if explanation.verdict == "clumsy" and _by_hand(explanation):
+        from scipy.stats import fisher_exact
+
+        ways = (explanation.last, explanation.alternatives[0])
+        counts = [(way.falls, way.trials - way.falls) for way in ways]
+        if fisher_exact(counts, alternative="greater").pvalue > _DOUBTFUL_P:
+            yield "With so few trials the difference may be chance; --trials N makes more."

@@ -1,0 +1,56 @@
+"""The forces between the blocks of a tower at rest, measured on a copy of it."""
+
+from collections import defaultdict
+
+from stacko.physics.engine import ContactForce
+from stacko.physics.sim.scene import Scene
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY
+from stacko.physics.sim.world import TABLE
+from stacko.rules import Position
+
+# A layer that a shortcut held still has not felt the latest change in its load. In this time its
+# springs take that up, and the shares of the load come within 2% of their final values.
+_BEDDING_S = 0.1
+_LEVEL = 0.5  # a contact's normal is more upright than this, unless it is between two sides
+
+
+def contact_forces(stack: Stack) -> list[ContactForce]:
+    """Each pair of which one presses down on the other, from the bottom up."""
+    scene, newtons = stack.scene.still_copy(), stack.settings.weight_n / GRAVITY
+    places: dict[int, Position | None] = {block: at for at, block in stack.block_at.items()}
+    places[TABLE] = None
+    forces: dict[tuple[Position, Position | None], float] = defaultdict(float)
+    try:
+        scene.free_only(stack.blocks_in(1))
+        scene.run(scene.steps_in(_BEDDING_S))
+        for position, block in sorted(stack.block_at.items()):
+            for other, upward, force, _ in sorted(scene.contacts(block)):
+                if upward > _LEVEL:
+                    forces[position, places[other]] += force * newtons
+    finally:
+        scene.close()
+    return [ContactForce(upper, lower, force) for (upper, lower), force in forces.items()]
+
+
+def load_n(stack: Stack, position: Position) -> float:
+    """The weight above a layer, shared among its blocks as their contacts are pressed now.
+
+    It takes no step, so it is cheap enough for every move, and less exact than `contact_forces`.
+    """
+    block, layer = stack.block_at[position], stack.blocks_in(position.layer, position.layer)
+    above = stack.scene.masses[stack.blocks_in(position.layer + 1)].sum()
+    weight_n = float(above) * stack.settings.weight_n * -stack.gravity[2] / GRAVITY
+    if len(layer) == 1 or not weight_n:
+        return weight_n
+    scene = stack.scene.still_copy()
+    try:
+        scene.free_only(layer)
+        pressed = {one: _force_on_top(scene, one) for one in layer}
+    finally:
+        scene.close()
+    return weight_n * pressed[block] / sum(pressed.values()) if pressed[block] else 0.0
+
+
+def _force_on_top(scene: Scene, block: int) -> float:
+    return sum(contact.force for contact in scene.contacts(block) if contact.upward < -_LEVEL)

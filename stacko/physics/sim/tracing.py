@@ -1,0 +1,43 @@
+"""Readings of the hand and the tower through one move. Nothing here changes what happens."""
+
+from math import hypot, nan
+
+import numpy as np
+
+from stacko.array_types import Floats
+from stacko.physics.engine import Reading
+from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.timestep import GRAVITY, MM
+
+
+class Tracer:
+    """Adds to `readings`. The part that it follows is all that lies above `layer`."""
+
+    def __init__(self, stack: Stack, camera: Camera, layer: int, readings: list[Reading]) -> None:
+        self._stack, self._camera, self._readings = stack, camera, readings
+        self._top = stack.blocks_in(stack.height)[-1]
+        self._top_start = stack.centres()[self._top]
+        self._part = stack.blocks_in(layer + 1) or stack.blocks_in(1)
+        self._first_touch_s: float | None = None
+        self.read()
+
+    def read(self, force: float = 0.0, travel: float = nan) -> None:
+        """Take a reading now. There is a travel only while a hand is on one block."""
+        stack, time_s = self._stack, self._camera.time_s
+        centres, masses = stack.centres(), stack.scene.masses[self._part]
+        x, y, z = (masses @ centres[self._part] / masses.sum() / MM).tolist()
+        sway = hypot(*(centres[self._top] - self._top_start)[:2])
+        force_n = force / GRAVITY * stack.settings.weight_n
+        self._readings.append(Reading(time_s, force_n, travel / MM, sway / MM, x, y, z))
+        if self._first_touch_s is None and not np.isnan(travel):
+            self._first_touch_s = time_s
+
+    def add_bending(self, sways: Floats, beat_s: float) -> None:
+        """Fill in the sway that a shortcut left out, given for each beat from the first touch."""
+        if self._first_touch_s is None or not len(sways):
+            return
+        times = self._first_touch_s + beat_s * np.arange(len(sways))
+        for index, reading in enumerate(self._readings):
+            sway_mm = float(np.interp(reading.time_s, times, sways, left=0, right=0)) / MM
+            self._readings[index] = reading._replace(sway_mm=max(reading.sway_mm, sway_mm))
