@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -25,11 +26,12 @@ from stacko.experiments.storage.database import Header, StoredPoint, read_header
 from stacko.experiments.storage.lock import write_lock
 from stacko.experiments.storage.results import Results, TemporaryFile
 from stacko.experiments.storage.resuming import check_agents, require_same
+from stacko.experiments.storage.stopping import FEWEST_TRIALS, Means, UntilPrecise
 from stacko.experiments.storage.writer import writing
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
-from stacko.inputs.spelling import printable, quoted
+from stacko.inputs.spelling import counted, printable, quoted
 from stacko.rules.loaded_rules import HOUSE_KEY, RulesLike
 
 MAX_WORKERS = 1024
@@ -58,6 +60,7 @@ def run(
     retry_failed: bool = False,
     allow_changed_agents: bool = False,
     rules: RulesLike | None = None,
+    precision: float | None = None,
 ) -> Results:
     """Play many games into a file, or resume doing so.
 
@@ -82,6 +85,8 @@ def run(
             rules, has changed.
         rules: A HouseRules class, or its `module:Class`. To compare it with the standard rules on
             the same towers, give `sweep={"rules.house": ["standard", YourRules]}` instead.
+        precision: Stop once every point's mean is known to within this, at 95%: its length, or
+            for single pulls the share that fell. `games` is then the most, by default 10,000.
 
     Returns:
         The stored games. A game that fails is among them, with an `error`, and raises nothing.
@@ -95,6 +100,7 @@ def run(
         "players": players,
         HOUSE_KEY: rules,
         "experiment.games": games,
+        "experiment.precision": precision,
         "experiment.lineups": lineups,
         "experiment.rotate": rotate,
         "experiment.time_limit_s": time_limit_s,
@@ -138,25 +144,55 @@ class _Work(NamedTuple):
 
 
 def run_request(request: Request, out: PathLike, options: Options) -> Results:
-    scheduler, progress = options.scheduler, options.progress
-    count = _count_workers(options.workers, scheduler)
+    count = _count_workers(options.workers, options.scheduler)
     plan, path = make_plan(request), check_output_path(out).absolute()
     with same_folder(), write_lock(path), ExitStack() as stack:
         work = _find_work(request, plan, path, options)
         stack.enter_context(work.code.playing())
-        _announce(work, seed_was_given=options.seed is not None, progress=progress)
-        if work.up_to_date:
-            return Results(path)
-        client = None
-        if scheduler is not None and work.left:
-            client = stack.enter_context(connected(scheduler))
-        writer = stack.enter_context(writing(path, work.header, plan.kind))
-        advance = stack.enter_context(progress_bar(work.done, work.header.planned, progress))
-        games = writer.missing(work.header.planned, options.retry_failed)
-        for played in stack.enter_context(closing(_play(work, games, count, client))):
-            writer.add(played)
+        _announce(work, seed_was_given=options.seed is not None, progress=options.progress)
+        if not work.up_to_date:
+            _play_into(path, work, count, options)
+    results = Results(path)
+    if work.header.precision:
+        _say_how_precise(results, work.header.precision, options.progress)
+    return results
+
+
+def _play_into(path: Path, work: _Work, workers: int, options: Options) -> None:
+    header, kind, client = work.header, work.job.plan.kind, None
+    with ExitStack() as stack:
+        if options.scheduler is not None and work.left:
+            client = stack.enter_context(connected(options.scheduler))
+        writer = stack.enter_context(writing(path, header, kind))
+        advance = stack.enter_context(progress_bar(work.done, header.planned, options.progress))
+        games = writer.missing(header.planned, options.retry_failed)
+        rule = UntilPrecise(writer, games, header, kind) if header.precision else None
+        for played in stack.enter_context(closing(_play(work, rule or games, workers, client))):
+            (rule or writer).add(played)
             advance(played)
-    return Results(path)
+            if rule and rule.reached:
+                return
+
+
+def _say_how_precise(results: Results, precision: float, progress: bool) -> None:
+    header = results._header
+    with reading(results.path) as connection:
+        means = Means(connection, header, results._kind)
+        reached, widest = means.known_to(precision, header.trials), means.widest()
+    after = f"{counted(header.trials, 'game')} at each point"
+    if reached and progress:
+        print(f"Every mean is known to ±{precision:g} after {after}.", file=sys.stderr)
+    elif not reached:
+        why = f"the widest interval is ±{widest:.3g}"
+        if header.trials < FEWEST_TRIALS:
+            why = f"it takes at least {FEWEST_TRIALS} to judge"
+        elif widest == inf:
+            why = "too many games failed"
+        print(
+            f"Warning: the precision of ±{precision:g} was not reached in {after}: {why}. "
+            "A larger --games goes on.",
+            file=sys.stderr,
+        )
 
 
 def _play(
@@ -205,6 +241,12 @@ def _find_work(request: Request, plan: Plan, path: Path | None, options: Options
                 require_same(stored, header, path)
                 mixed = check_agents(stored, header, path, done, options.allow_changed_agents)
                 header.trials = max(_trials_wanted(request, stored), (last or 0) + 1)
+                if not (header.precision or request.games_given):
+                    header.precision = stored.precision
+                if header.precision and done == stored.planned:
+                    means = Means(connection, stored, plan.kind)
+                    if means.known_to(header.precision, stored.trials):
+                        header.trials = stored.trials
                 header.cautions = stored.cautions
                 if done < header.planned:
                     header.cautions += mixed
@@ -247,6 +289,7 @@ def _header(request: Request, plan: Plan, seed: int) -> Header:
         description=first.description,
         seed=seed,
         trials=request.experiment.games,
+        precision=request.experiment.precision,
         versions=plan.versions,
         cautions=plan.cautions,
         arguments=request.arguments,
@@ -261,6 +304,11 @@ def _announce(work: _Work, *, seed_was_given: bool, progress: bool) -> None:
     lines = [f"Warning: {caution}" for caution in header.cautions]
     if progress and not seed_was_given:
         lines.append(f"Seed {header.seed} (repeat this with --seed {header.seed})")
+    if progress and header.precision and work.left:
+        most = f"{counted(header.trials, 'game')} at each point"
+        lines.append(
+            f"The run stops once every mean is known to ±{header.precision:g}, or at {most}."
+        )
     if progress and work.done:
         lines.append(f"The file has {work.done:,} of its {header.planned:,} games already.")
     if progress and work.done and header.has_towers_of_version_1:
@@ -301,6 +349,8 @@ def estimate(request: Request, out: PathLike | None, options: Options) -> Estima
     excused = {"timeout"} if job.time_limit_s != work.job.time_limit_s else set()
     cut_short = any(played.row["ending"] in excused for played in sample)
     failed = [p.row["error"] for p in sample if p.row["ending"] in FAILURES.keys() - excused]
+    if work.header.precision and work.left:
+        print("These are the most: a run with a precision may stop far sooner.", file=sys.stderr)
     if cut_short:
         print(f"A dry run stops timing a game after {_SAMPLE_LIMIT_S:g} s.", file=sys.stderr)
     if failed:

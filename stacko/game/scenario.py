@@ -139,6 +139,8 @@ def load_scenario(
     raw = read_scenario(name_or_path)
     if raw.game == "cards":
         raise InputError(f"{raw.where}: this is a card game; play it with stacko cards play")
+    if raw.game == "single-pull":
+        raise InputError(f"{raw.where}: this is an experiment of single pulls; use stacko run")
     where = f"{raw.where} (with the settings given)" if overrides else raw.where
     return validate(Scenario, raw.settings(overrides), where)
 

@@ -23,6 +23,12 @@ Games = Annotated[
     int | None,
     typer.Option("--games", metavar="N", help="Games for each point. A larger N extends a run."),
 ]
+Precision = Annotated[
+    float | None,
+    typer.Option(
+        "--precision", metavar="X", help="Stop once every mean is known to ±X. --games is the most."
+    ),
+]
 Out = Annotated[
     Path | None, typer.Option("--out", metavar="FILE", help="The SQLite file to write or resume.")
 ]
@@ -78,13 +84,14 @@ def run(
     retry_failed: RetryFailed = False,
     allow_changed_agents: AllowChangedAgents = False,
     rules: options.Rules = None,
+    precision: Precision = None,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
     from stacko.experiments.planning.request import read_request
     from stacko.experiments.planning.sweep import parse_sweeps
     from stacko.experiments.runner import Options, estimate, run_request
 
-    given = {"games": games, "rotate": rotate, "time_limit_s": time_limit}
+    given = {"games": games, "precision": precision, "rotate": rotate, "time_limit_s": time_limit}
     overrides = options.overrides_from(assignments, players)
     overrides |= {f"experiment.{key}": value for key, value in given.items() if value is not None}
     overrides |= {} if rules is None else {"rules.house": rules}

@@ -15,7 +15,7 @@ class CardGames:
     name = "cards"
     default_scenario = "cards"
     model: Any = CardScenario
-    length = "length"
+    length, is_share = "length", False
     built_in: Mapping[str, str] = BUILT_IN
     game_columns: tuple[Column, ...] = (
         Column("length", "INTEGER"),

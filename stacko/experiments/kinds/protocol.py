@@ -38,7 +38,8 @@ class Kind(Protocol):
     name: str
     default_scenario: str
     model: Any
-    length: str  # the column that says how long a game was
+    length: str  # the column that says how long a game was, or else the one whose mean is wanted
+    is_share: bool  # whether that column is a yes or a no
     game_columns: tuple[Column, ...]
     move_columns: tuple[Column, ...]
     built_in: Mapping[str, str]

@@ -52,7 +52,7 @@ class TowerGames:
     name = "stacko"
     default_scenario = "classic"
     model: Any = Scenario
-    length = "blocks_moved"
+    length, is_share = "blocks_moved", False
     built_in: Mapping[str, str] = BUILT_IN
     game_columns: tuple[Column, ...] = (
         Column("blocks_moved", "INTEGER"),
@@ -136,13 +136,8 @@ class TowerGames:
                     table.advance()
             except Exception as error:
                 fault = failure(error)
-            record = game.record()
-        row = {name: getattr(record, name) for name in _COPIED} | {
-            "start_height": len(record.tower.layers),
-            "height": len(game.tower.layers),
-            "tower": str(record.tower),
-        }
-        return row | fault, [_move_row(entry) for entry in record.log]
+            row, moves = rows_of(game)
+        return row | fault, moves
 
     def record(
         self, scenario: Scenario, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
@@ -161,6 +156,16 @@ class TowerGames:
             },
             f"game {row['game']}",
         )
+
+
+def rows_of(game: Game) -> tuple[Row, list[tuple[Any, ...]]]:
+    record = game.record()
+    row = {name: getattr(record, name) for name in _COPIED} | {
+        "start_height": len(record.tower.layers),
+        "height": len(game.tower.layers),
+        "tower": str(record.tower),
+    }
+    return row, [_move_row(entry) for entry in record.log]
 
 
 def _move_row(entry: MoveRecord) -> tuple[Any, ...]:

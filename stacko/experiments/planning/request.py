@@ -24,10 +24,12 @@ from stacko.rules.seats import check_player_count
 from stacko.settings import Section
 
 MAX_GAMES = 10**9
+_MOST_FOR_A_PRECISION = 10_000  # unless a number of games is given too
 
 
 class ExperimentSettings(Section):
     games: int = Field(100, ge=1, le=MAX_GAMES)  # at each point
+    precision: float | None = Field(None, gt=0)  # stop once every mean is known to within this
     lineups: list[Any] | None = None
     rotate: bool | None = None  # by default, line-ups rotate and plain `players` do not
     time_limit_s: float | None = Field(None, ge=0, le=10**7)  # 0 is no limit
@@ -49,7 +51,7 @@ class Request:
     agents: LineupAgents
     experiment: ExperimentSettings
     games_given: bool  # by the caller, rather than by the file
-    arguments: list[str]  # of `stacko run`, but for --games, --seed and --out
+    arguments: list[str]  # of `stacko run`, but for --games, --precision, --seed and --out
     source: str | None  # the text of a scenario file that is not bundled
 
 
@@ -74,6 +76,13 @@ def read_request(
     ours = {key: changes.pop(key) for key in list(changes) if key.startswith("experiment.")}
     tables = apply_overrides({"experiment": raw.data.get("experiment", {})}, ours)
     experiment = validate(_Tables, tables, raw.where).experiment
+    if experiment.precision and "games" not in experiment.model_fields_set:
+        experiment = experiment.model_copy(update={"games": _MOST_FOR_A_PRECISION})
+    if kind.is_share and (experiment.precision or 0) >= 1:
+        raise InputError(
+            f"{raw.where}: the precision of a chance is a share, such as 0.05 for 5 points, "
+            f"not {experiment.precision:g}"
+        )
     added = read_sweep(sweep or {})
     _name_rules(changes, added, agents, raw)
     if "players" in added:
@@ -190,7 +199,7 @@ def _flags(changes: Mapping[str, Any], sweep: Sweep) -> Iterator[str]:
     for key, value in changes.items():
         if key == "players" and isinstance(value, list):
             yield from ("--players", as_shown(value))
-        elif key != "experiment.games":
+        elif key not in ("experiment.games", "experiment.precision"):
             yield from ("--set", f"{key}={_bare(value)}")
     for key, values in sweep.items():
         listed = ",".join(map(_typed, values))

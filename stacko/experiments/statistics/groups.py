@@ -75,7 +75,10 @@ def sound(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def length_column(table: pd.DataFrame) -> str:
-    return "length" if "length" in table and "blocks_moved" not in table else "blocks_moved"
+    """What a game's mean is of by default: its length, or whether a single pull fell."""
+    return next(
+        (name for name in ("blocks_moved", "length", "fell") if name in table), "blocks_moved"
+    )
 
 
 def trials_of(values: pd.Series, seeds: pd.Series) -> intervals.Trials:

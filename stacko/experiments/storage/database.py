@@ -51,6 +51,7 @@ class Header(BaseModel):
     source: str | None
     python_agents: list[str]
     fingerprints: dict[str, dict[str, str]] = {}  # of users' agents; the first files have none
+    precision: float | None = None  # while the run has one, `trials` is the most that it plays
     points: list[StoredPoint] = Field(min_length=1)
 
     @property

@@ -16,11 +16,16 @@ from stacko.experiments.storage.database import Header, StoredPoint
 _Trials = Counter[tuple[float, int]]
 
 
+def mean_of(trials: intervals.Trials, kind: Kind) -> Interval:
+    return intervals.proportion(trials) if kind.is_share else intervals.mean(trials, least=0.0)
+
+
 @dataclass
 class Tally:
     """The games of one condition: one line-up at one set of swept values."""
 
     point: StoredPoint
+    kind: Kind
     endings: Counter[str] = field(default_factory=Counter)
     _lengths: _Trials = field(default_factory=Counter)
     _wins: defaultdict[str, _Trials] = field(default_factory=lambda: defaultdict(Counter))
@@ -31,7 +36,7 @@ class Tally:
 
     @property
     def length(self) -> Interval:
-        return intervals.mean(self._lengths, least=0.0)
+        return mean_of(self._lengths, self.kind)
 
     @property
     def wins(self) -> dict[str, Interval]:
@@ -44,6 +49,8 @@ class Tally:
         if not sound:
             return
         self._lengths[sum(game[3] for game in sound), len(sound)] += 1
+        if not _winners(self.kind):
+            return
         won: Counter[str] = Counter()
         for _, point, _, _, *seats in sound:
             names = self._contenders(points[point].players)
@@ -56,13 +63,15 @@ class Tally:
         return players if mixed else [f"seat {seat}" for seat in range(1, len(players) + 1)]
 
 
+def _winners(kind: Kind) -> list[str]:
+    return [c.name for c in kind.game_columns if c.shown and c.name in ("winner", "partner")]
+
+
 def tally(connection: sqlite3.Connection, header: Header, kind: Kind) -> list[Tally]:
     points = header.points
-    tallies = {point.condition: Tally(point) for point in points}
-    winners = ", ".join(c.name for c in kind.game_columns if c.name in ("winner", "partner"))
-    rows = connection.execute(
-        f"SELECT trial, point, ending, {kind.length}, {winners} FROM games ORDER BY game"
-    )
+    tallies = {point.condition: Tally(point, kind) for point in points}
+    columns = ", ".join([kind.length, *_winners(kind)])
+    rows = connection.execute(f"SELECT trial, point, ending, {columns} FROM games ORDER BY game")
     for (_, condition), games in groupby(rows, lambda row: (row[0], points[row[1]].condition)):
         tallies[condition].add_trial(list(games), points)
     return list(tallies.values())
@@ -107,8 +116,8 @@ def short_table(tallies: Sequence[Tally], header: Header, kind: Kind) -> list[li
                 *(as_shown(labels[key]) for key in keys),
                 f"{one.endings.total():,}",
                 f"{one.failed:,}",
-                with_interval(one.length),
+                with_interval(one.length, ".1%" if kind.is_share else ".1f"),
                 "\n".join(f"{name} {with_interval(wins[name], '.1%')}" for name in shown),
             ]
         )
-    return rows
+    return rows if _winners(kind) else [row[:-1] for row in rows]

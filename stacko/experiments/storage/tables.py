@@ -19,6 +19,8 @@ def game_chunks(
     connection: sqlite3.Connection, header: Header, kind: Kind
 ) -> Iterator[pd.DataFrame]:
     labels = _labels(header)
+    if kind.name == "single-pull":  # no agent plays it
+        labels = labels.drop(columns=["lineup", "seating"])
     agents = pd.Series(
         {
             _seat_key(number, seat): name

@@ -14,12 +14,12 @@ from stacko.experiments.storage.migration import add_new_columns
 
 _CHUNK = 5000
 _CHECKPOINT_S = 1.0  # each one waits for the disk, which takes longer than a quick game
-_UPDATED = {"trials", "cautions", "fingerprints"}
+_UPDATED = {"trials", "cautions", "fingerprints", "precision"}
 
 
 class Writer:
     def __init__(self, connection: sqlite3.Connection, kind: Kind) -> None:
-        self._connection = connection
+        self.connection = connection
         self._names = [column.name for column in GAME_KEYS + kind.game_columns]
         self._add_game = _insert("games", self._names)
         self._add_move = _insert("moves", [c.name for c in MOVE_KEYS + kind.move_columns])
@@ -30,23 +30,28 @@ class Writer:
         for start in range(0, planned, _CHUNK):
             stop = min(start + _CHUNK, planned)
             query = "SELECT game, ending FROM games WHERE game >= ? AND game < ?"
-            rows = self._connection.execute(query, (start, stop))
+            rows = self.connection.execute(query, (start, stop))
             stored = {game for game, ending in rows if not (retry_failed and ending in FAILURES)}
             yield from (game for game in range(start, stop) if game not in stored)
 
     def add(self, played: Played) -> None:
         """Store a game, in place of any failed attempt at it."""
         game = played.row["game"]
-        with _transaction(self._connection):
-            self._connection.execute("DELETE FROM moves WHERE game = ?", [game])
-            self._connection.execute(self._add_game, [played.row.get(n) for n in self._names])
-            self._connection.executemany(
+        with _transaction(self.connection):
+            self.connection.execute("DELETE FROM moves WHERE game = ?", [game])
+            self.connection.execute(self._add_game, [played.row.get(n) for n in self._names])
+            self.connection.executemany(
                 self._add_move,
                 [(game, number, *move) for number, move in enumerate(played.moves, start=1)],
             )
         if time.monotonic() >= self._checkpoint_due:
-            _checkpoint(self._connection)
+            _checkpoint(self.connection)
             self._checkpoint_due = time.monotonic() + _CHECKPOINT_S
+
+    def end_at(self, trials: int) -> None:
+        """The run is whole with these trials, though it was planned with more."""
+        with _transaction(self.connection):
+            self.connection.execute("REPLACE INTO run VALUES ('trials', ?)", [json.dumps(trials)])
 
 
 def _checkpoint(connection: sqlite3.Connection) -> None:

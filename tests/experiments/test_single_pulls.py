@@ -1,0 +1,132 @@
+"""The experiment in which a game is one pull."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import stacko
+from stacko.errors import InputError
+from stacko.experiments import statistics
+from stacko.experiments.kinds import pull_setups
+from stacko.views.replay import Replay
+
+WEIGHT_N = 0.01 * 9.81
+SMALL = {"tower.layers": 5}
+IDEAL = {"physics.engine": "ideal"}
+COLUMN = "R1 R2 R3\nG1 G2 G3\nB1 - B3\nY1 Y2 -"  # 1b cannot be spared
+
+
+@pytest.fixture
+def pulls(run):
+    return lambda settings, **options: run("single-pull", settings=settings, **options)
+
+
+@pytest.fixture(scope="module")
+def swept():
+    sweep = {"pull.style": ["slide", "push"], "pull.slot": ["side", "centre"]}
+    options = {"games": 2, "seed": 1, "workers": 1, "progress": False}
+    return stacko.run("single-pull", settings=SMALL, sweep=sweep, **options)
+
+
+def test_a_game_is_one_pull_of_the_kind_that_is_asked_for(swept):
+    games = swept.games
+    assert list(swept.moves.groupby("game")["move"].first()) == list("pull " + games["position"])
+    assert games["position"].str.endswith("b").eq(games["pull.slot"] == "centre").all()
+    assert list(games["style"][:4]) == ["slide", "tap", "push", "push"]
+    assert games.groupby(["trial", "pull.slot"])["position"].nunique().eq(1).all()
+    assert (games["blocks_above"] == 3 * (5 - games["position"].str[0].astype(int))).all()
+
+
+def test_the_forces_are_those_of_friction(pulls):
+    """Nine blocks rest on a centre block that is taller than both of its neighbours."""
+    rows = (f"{n}{s},{15.3 if (n, s) == (1, 'b') else 15}" for n in range(1, 5) for s in "abc")
+    Path("set.csv").write_text("position,height_mm\n" + "\n".join(rows))
+    settings = {"tower.layers": 4, "blocks.measured": "set.csv", "pull.layer": 1}
+    gentle = {"pull.style": "push", "pull.speed_mm_s": 30, "pull.give_up_mm": 3, "hand.aim_deg": 0}
+    games = pulls(settings | gentle, games=1, sweep={"pull.slot": ["a", "b"]}).games
+    assert list(games["load_n"]) == pytest.approx([0, 9 * WEIGHT_N], abs=0.02)
+    assert games["peak_force_n"][0] == pytest.approx(0.3 * WEIGHT_N, rel=0.3)
+    # What is above goes along with the block, so at first only its underside slides.
+    assert 0.9 * 0.3 * 10 * WEIGHT_N < games["peak_force_n"][1] < 1.3 * 0.3 * 19 * WEIGHT_N
+    assert games["followed_mm"][0] < 0.5 < games["followed_mm"][1]
+
+
+def test_loose_and_tight_blocks_can_be_told_apart(pulls):
+    settings = SMALL | {"pull.layer": 1, "pull.slot": "side"}
+    games = pulls(settings, games=3, sweep={"pull.feel": ["loose", "tight"]}).games
+    loads = games.groupby("pull.feel")["load_n"]
+    assert loads.max()["loose"] < WEIGHT_N < loads.min()["tight"]
+
+
+def test_a_stage_has_that_many_blocks_moved_to_the_top(pulls):
+    results = pulls(IDEAL | {"pull.blocks_moved": 20})
+    towers = {results.record(game).tower for game in range(4)}
+    assert len(towers) == 4
+    for tower in towers:
+        assert sum(at.layer > 15 for at, _ in tower.items()) >= 14
+        assert (len(list(tower.items())), tower.height) == (45, 22)
+
+
+def test_the_points_of_a_trial_share_one_settled_tower(pulls):
+    pull_setups._settled.cache_clear()
+    pulls(IDEAL, games=3, sweep={"pull.slot": ["a", "b", "c"]})
+    assert pull_setups._settled.cache_info().misses == 3
+
+
+def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, cli):
+    """On this slope the downhill block of layer 1 is fatal, and the uphill one is not."""
+    slope = {"table.tilt_deg": 9, "table.tilt_direction_deg": 90, "pull.layer": 1}
+    sweep = {"pull.slot": ["a", "c"]}
+    results = pulls(IDEAL | slope, sweep=sweep, games=None, precision=0.1)
+    assert results.planned == 2 * 35  # Wilson's interval for 0 of n ends at 3.84 / (n + 3.84)
+    assert list(statistics.means(results)["mean"]) == [0, 1]
+    assert list(results.games["ending"][:2]) == ["stood", "collapse"]
+    assert results.record(1).moves == ["pull 1c", "fall"]
+
+
+def test_workers_and_resuming_change_nothing(pulls, swept):
+    sweep = {"pull.style": ["slide", "push"], "pull.slot": ["side", "centre"]}
+    pulls(SMALL, sweep=sweep, games=1, out="x.sqlite")
+    assert pulls(SMALL, sweep=sweep, games=2, out="x.sqlite", workers=2).games.equals(swept.games)
+    with pytest.raises(InputError, match=r"pull\.direction: 1 in the file, -1 now"):
+        pulls(SMALL | {"pull.direction": -1}, sweep=sweep, out="x.sqlite")
+
+
+def test_a_pull_replays(swept):
+    assert Replay(swept.record(5)).warning is None
+
+
+def test_the_commands_run_and_export(cli):
+    ideal = ("--set", "physics.engine=ideal", "--workers", 1)
+    ran = cli("run", "single-pull", *ideal, "--games", 3, "--out", "x.sqlite", "--json")
+    assert json.loads(ran.out)["conditions"][0]["fell"]["value"] == 0
+    assert cli("export", "x.sqlite", "--to", "x.csv").code == 0
+    assert {"fell", "load_n", "peak_force_n", "followed_mm"} <= set(pd.read_csv("x.csv"))
+    assert "stacko run" in cli("play", "single-pull").err
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"pull.layer": 15}, "no safe block in layer 15 is in reach"),
+        ({"tower.start": COLUMN, "pull.layer": 1, "pull.slot": "b"}, "at slot b in layer 1"),
+        ({"tower.layers": 3, "pull.blocks_moved": 40}, "no game lasts so long"),
+        ({"pull.style": "yank"}, r"pull\.style"),
+        ({"pull.speed": 100}, "speed_mm_s"),
+        ({"players": "safe,safe"}, "no use for players"),
+        ({"rules.edition": "die"}, "no use for rules"),
+        (IDEAL | {"pull.feel": "tight"}, "no block is tight"),
+        ({"hand.max_force_n": 0.1}, "max_force_n must be at least"),
+        ({"experiment.precision": 5}, r"such as 0\.05"),
+    ],
+)
+def test_a_trial_that_cannot_start_is_refused(pulls, settings, message):
+    with pytest.raises(InputError, match=message):
+        pulls(settings)
+
+
+def test_a_speed_beyond_the_hands_is_warned_of(pulls):
+    (warning,) = pulls(IDEAL | {"pull.speed_mm_s": 900}, games=1).warnings
+    assert "made at 600" in warning
