@@ -13,6 +13,7 @@ from stacko import views
 from stacko.experiments import load, statistics
 from stacko.views.report import figures, keys, run_sections, sentences, sources
 from stacko.views.report.layouts import LAYOUTS
+from stacko.views.report.study import Measure
 
 LENGTH = LAYOUTS["stacko"].measure
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -95,7 +96,7 @@ def test_a_loss_for_want_of_a_match_is_no_topple():
         (grid(lambda s, a, b: 3 * a, seeds=5), "too few finished games"),
         (
             grid(lambda s, a, b: 4 * (a == 2), values=(1, 2, 3)),
-            "(+0.0 to +0.0), but a change to 2 mm lengthened games by 4.0",
+            "in any of 12 trials, but a change to 2 mm lengthened games by 4.0",
         ),
         (
             grid(lambda s, a, b: 2 * (a == "r"), values="pqrst"),
@@ -105,6 +106,13 @@ def test_a_loss_for_want_of_a_match_is_no_topple():
 )
 def test_the_sentence_claims_only_what_the_interval_shows(games, words):
     assert words in said_of(games)
+
+
+def test_a_change_in_a_share_is_in_percentage_points():
+    share = Measure("fell", "chance of a fall", "falls", "", "raised it", "lowered it", True)
+    games = grid(lambda seed, a, b: 0).eval("fell = a == 2 and b == 'x'")
+    effects = statistics.effects(games, measure="fell", by=["a", "b"]).iloc[:1]
+    assert "raised it by 50.0 percentage points" in sentences.effect_of("players", effects, share)
 
 
 def test_the_overview_tells_the_keys_that_matter_from_the_rest():

@@ -48,7 +48,7 @@ def draw_heat_map(ax: Axes, grid: pd.DataFrame, scale: tuple[float, float], form
         step = -(-len(names) // _MOST_TICKS)
         labels = [textwrap.fill(safe_text(name), 14) for name in names[::step]]
         axis.set_ticks(np.arange(len(names))[::step] + 0.5, labels, fontsize=9)
-        axis.set_label_text(safe_text(names.name))
+        axis.set_label_text(textwrap.fill(safe_text(names.name), 18 if axis is ax.yaxis else 40))
     if sum(map(len, grid.columns)) > 30:
         ax.tick_params(axis="x", rotation=90)
     ax.tick_params(length=0)

@@ -111,9 +111,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]], *, fold: bool = Tr
 
 
 def _cell(heading: str, text: str) -> str:
-    """An interval stays on one line, and a very long word may break anywhere."""
+    """An interval stays on one line, a key may break at its dot, and a long word anywhere."""
     content = re.sub(r"\(\S{1,12} to \S{1,12}\)$", r"<span>\g<0></span>", _escaped(text))
-    style = ' class="long"' if re.search(r"\S{16}", text) else ""
+    content = re.sub(r"(?<=[a-z][.:])(?=[A-Za-z])", "<wbr>", content)
+    style = ' class="long"' if re.search(r"[^\s.:]{20}", text) else ""
     return f'<td data-heading="{_escaped(heading)}"{style}>{content}</td>'
 
 

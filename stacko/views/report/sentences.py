@@ -58,7 +58,8 @@ def overview(effects: pd.DataFrame, keys: dict[str, str], measure: Measure) -> s
 
 
 def level(estimate: Sequence[float], measure: Measure) -> str:
-    return f"The {measure.name} was {_amount(estimate, measure)}."
+    amount = with_interval(estimate, ".1%") if measure.percent else _amount(estimate, measure.unit)
+    return f"The {measure.name} was {amount}."
 
 
 def leader(standing: pd.DataFrame, trials: int) -> str:
@@ -96,18 +97,22 @@ def fairness(seats: pd.DataFrame, trials: int) -> str:
 
 
 def _change(row: Any, measure: Measure) -> str:
+    if row.low == row.high == 0:  # such an interval would pass for certainty
+        return f"made no difference in any of {row.trials:,} trials"
+    scale, unit = (100, "percentage points") if measure.percent else (1, measure.unit)
+    difference, low, high = (scale * value for value in (row.difference, row.low, row.high))
     if not row.sign:
-        amount = _amount((row.difference, row.low, row.high), measure, "+")
+        amount = _amount((difference, low, high), unit, "+")
         return f"made no clear difference, at {amount}"
-    ends = sorted([abs(row.low), abs(row.high)])
+    ends = sorted([abs(low), abs(high)])
     verb = measure.more if row.sign > 0 else measure.less
-    return f"{verb} by {_amount((abs(row.difference), *ends), measure)}"
+    return f"{verb} by {_amount((abs(difference), *ends), unit)}"
 
 
-def _amount(interval: Sequence[float], measure: Measure, sign: str = "") -> str:
+def _amount(interval: Sequence[float], unit: str, sign: str = "") -> str:
     """Such as `2.5 blocks (1.0 to 4.0)`, with enough digits that no end is rounded to zero."""
-    scale, digits = (100 if measure.percent else 1), 1
-    while digits < 4 and any(end and not round(end * scale, digits) for end in interval):
+    digits = 1
+    while digits < 4 and any(end and not round(end, digits) for end in interval):
         digits += 1
-    value, gap, ends = with_interval(interval, f"{sign}.{digits}{measure.form[-1]}").partition(" ")
-    return f"{value} {measure.unit}".rstrip() + gap + ends
+    value, gap, ends = with_interval(interval, f"{sign}.{digits}f").partition(" ")
+    return f"{value} {unit}{gap}{ends}"

@@ -75,7 +75,7 @@ def _standing(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rates_figure(labels: list[str], rates: pd.DataFrame, caption: str) -> str:
-    axis = "games won (line: an even share)"
+    axis = "games won (line: even share)"
     return figures.intervals_figure(labels, rates, caption, axis, marks=rates["even"], percent=True)
 
 
