@@ -153,6 +153,9 @@ def run_request(request: Request, out: PathLike, options: Options) -> Results:
         if not work.up_to_date:
             _play_into(path, work, count, options)
     results = Results(path)
+    for caution in results.warnings:
+        if caution not in work.header.cautions:  # it took the moves to show this
+            print(printable(f"Warning: {caution}"), file=sys.stderr)
     if work.header.precision:
         _say_how_precise(results, work.header.precision, options.progress)
     return results

@@ -24,12 +24,16 @@ def is_hopeless(game: Game, move: Move) -> bool:
 def other_ways(game: Game, last: Tried) -> list[Tried]:
     """With one hand, and never giving up: each way either gets on with the game or ends it."""
     ways = _placings(game) if game.state.in_hand else _pulls(game, last)
-    simulates = abilities(game.scenario.physics).simulates
+    technique_matters = _technique_matters(game, last.move)
     return [
         way
         for way in dict.fromkeys(ways)
-        if way.move != last.move or (simulates and way.technique != last.technique)
+        if way.move != last.move or (technique_matters and way.technique != last.technique)
     ]
+
+
+def _technique_matters(game: Game, move: Move) -> bool:
+    return abilities(game.scenario.physics).simulates and not is_hopeless(game, move)
 
 
 def _placings(game: Game) -> list[Tried]:
@@ -46,8 +50,8 @@ def _pulls(game: Game, last: Tried) -> list[Tried]:
     for at in sorted(weights, key=lambda at: (weights[at], -at.layer)):
         feel = Feel(bool(weights[at] < _LOOSE_WEIGHTS), 0.0, 0.0, 0.0)
         ways.append(Tried(Move.pull(at), technique_for(at, feel, game.scenario)))
-    chosen, simulates = last.move.position, abilities(game.scenario.physics).simulates
-    if simulates and chosen and chosen in weights and not is_hopeless(game, Move.pull(chosen)):
+    chosen = last.move.position
+    if chosen and chosen in weights and _technique_matters(game, Move.pull(chosen)):
         ways += [Tried(Move.pull(chosen), way) for way in _techniques(chosen, last.technique)]
     return ways
 

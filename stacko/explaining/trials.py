@@ -15,7 +15,7 @@ from stacko.physics.replayed import is_replayed
 _WORK = 2.4e6
 _USUAL_HZ = 2000
 _LAST_SHARE, _FIRST_ROUND_SHARE = 0.35, 0.7
-_FEWEST, _MOST, _FINALISTS = 3, 12, 3
+_IF_HOPELESS, _MOST, _FINALISTS = 3, 12, 3
 
 
 class Trials:
@@ -35,13 +35,11 @@ class Trials:
 
     def within_effort(self, last: Tried, others: list[Tried], *, hopeless: bool) -> list[Tried]:
         """The last move first, then each other once, and then those that have fallen least."""
-        while last.trials < _FEWEST or (
-            last.trials < _MOST and self._spent < _LAST_SHARE and not hopeless
-        ):
+        while last.trials < (_IF_HOPELESS if hopeless else _MOST) and self._spent < _LAST_SHARE:
             last = self._told(last)
         tried: list[Tried] = []
         for way in others:
-            if self._spent < _FIRST_ROUND_SHARE or len(tried) < _FINALISTS:
+            if self._spent < _FIRST_ROUND_SHARE or not tried:
                 tried.append(self._told(way))
         while self._spent < 1:
             finalists = sorted(tried, key=likely_fall_rate)[:_FINALISTS]

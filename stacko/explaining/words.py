@@ -7,7 +7,7 @@ from stacko.inputs.spelling import counted, printable
 from stacko.physics.abilities import abilities
 from stacko.physics.hand.pulled_block import way_out
 
-_DOUBTFUL_P = 0.05
+_DOUBTFUL_P, _FEW_TRIALS = 0.05, 5
 _LOOSE_WEIGHTS = 0.5
 
 
@@ -49,7 +49,9 @@ def _verdict(explanation: Explanation) -> str:
     why = {
         "unlucky": "the same move usually leaves the tower standing",
         "clumsy": "there was a much safer way",
-        "trapped": "there was no safe way on",
+        "trapped": "no safe way on was found"
+        if explanation.untried
+        else "there was no safe way on",
     }[explanation.verdict]
     loser = _seat(explanation, explanation.record.log[explanation.number - 1].seat)
     return f"Seat {loser} was {explanation.verdict}: {why}."
@@ -124,10 +126,16 @@ def _doubts(explanation: Explanation) -> Iterator[str]:
             f"There was no time for {counted(explanation.untried, 'other way')}; "
             "--trials N tries every one."
         )
-    if explanation.verdict == "clumsy" and _by_hand(explanation):
-        from scipy.stats import fisher_exact
+    if _by_hand(explanation) and _may_be_chance(explanation):
+        yield "With so few trials this verdict may be chance; --trials N makes more."
 
-        ways = (explanation.last, explanation.alternatives[0])
-        counts = [(way.falls, way.trials - way.falls) for way in ways]
-        if fisher_exact(counts, alternative="greater").pvalue > _DOUBTFUL_P:
-            yield "With so few trials the difference may be chance; --trials N makes more."
+
+def _may_be_chance(explanation: Explanation) -> bool:
+    from scipy.stats import fisher_exact
+
+    last, others = explanation.last, explanation.alternatives
+    if explanation.verdict != "clumsy":
+        had_a_chance = last.falls < last.trials or any(other.trials for other in others)
+        return had_a_chance and last.trials < _FEW_TRIALS
+    counts = [(way.falls, way.trials - way.falls) for way in (last, others[0])]
+    return bool(fisher_exact(counts, alternative="greater").pvalue > _DOUBTFUL_P)

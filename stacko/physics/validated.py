@@ -33,3 +33,14 @@ def outside_validated_range(
                 f"({low:g} to {high:g})"
             )
     return sentences
+
+
+def slow_pull_caution(speed_mm_s: float | None) -> str | None:
+    """A `Technique` can ask for a slower pull than the hand's settings give."""
+    low, high = _RANGES["hand.max_speed_mm_s"]
+    if speed_mm_s is None or speed_mm_s >= low:
+        return None
+    return (
+        f"a pull with speed_mm_s = {speed_mm_s:g} is outside the range that the physics was "
+        f"validated for ({low:g} to {high:g})"
+    )

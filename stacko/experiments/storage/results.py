@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Row
 from stacko.experiments.kinds.registry import kind_named
+from stacko.experiments.storage.cautions import stored_cautions
 from stacko.experiments.storage.database import log_is_missing, read_header, reading, uses_log
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.arguments import checked
@@ -113,8 +114,9 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        """Settings outside the physics' validated range, and agents that changed mid-run."""
-        return list(self._header.cautions)
+        """Settings and pulls outside the validated range, restless moves, and changed agents."""
+        with reading(self.path) as connection:
+            return self._header.cautions + stored_cautions(connection, self._header, self._kind)
 
     @property
     def command(self) -> str:

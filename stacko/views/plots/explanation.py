@@ -65,9 +65,11 @@ def _plot_ways(explanation: Explanation, ax: Axes) -> None:
         colour = _LAST if not row else _OTHER if way.trials else _HOPELESS
         ax.barh(row, way.fall_rate, 0.65, color=colour)
         if way.trials and has_chance:
-            ax.plot(_interval(way), [row, row], color=palette.DARK_INK, lw=1)
+            ax.plot(_interval(way), [row, row], color=palette.DARK_INK, lw=0.8)
+        if way.trials:
+            ax.plot(way.fall_rate, row, "o", color=colour, mec=palette.DARK_INK, clip_on=False)
         words = falls_in_words(way) if has_chance else "falls" if way.fall_rate else "stands"
-        ax.annotate(words, (1, row), (6, 0), textcoords="offset points", va="center", size=8.5)
+        ax.annotate(words, (1, row), (9, 0), textcoords="offset points", va="center", size=8.5)
     labels = [way_in_words(way, explanation) for way in ways]
     ax.set_yticks(range(len(ways)), [f"last move: {labels[0]}", *labels[1:]], size=9)
     ax.set(xlim=(0, 1), ylim=(max(len(ways), 4) - 0.4, -0.6))
