@@ -105,6 +105,13 @@ def test_a_pooled_hazard_is_drawn_over_the_moves_that_it_pools():
     assert line.get_xydata().tolist() == [[0.5, 0.2], [3.5, 0.2], [3.5, 1 / 3], [6.5, 1 / 3]]
 
 
+def test_the_band_of_a_long_game_has_few_points():
+    games = pd.DataFrame({"seed": [0, 1], "length": [10, 5000], "ending": ["went_out", "limit"]})
+    (band,) = views.plot_survival(games, ax=Figure().subplots()).collections
+    xs = band.get_paths()[0].vertices[:, 0]
+    assert set(xs) == {0, 1, 10, 5000}
+
+
 def test_a_narrow_terminal_keeps_each_interval_on_one_line(run, capsys, monkeypatch):
     monkeypatch.setattr(run_summary, "_WIDTH_IN_A_LOG", 80)
     run_summary.print_summary(run("rule-options", games=2))

@@ -88,10 +88,17 @@ def draw_curves(ax: Axes, table: pd.DataFrame, conditions: Conditions, x: str, y
         ax.step(group[x], group[y], where="post", **look | {"marker": ""})
         if len(series) <= MOST_BANDS:
             band = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
-            ax.fill_between(group[x], group["low"], group["high"], step="post", **band)
+            steps = _corners(group)
+            ax.fill_between(steps[x], steps["low"], steps["high"], step="post", **band)
     whole_ticks(ax)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     _legend(ax, conditions.keys, len(series))
+
+
+def _corners(curve: pd.DataFrame) -> pd.DataFrame:
+    """Where a band changes, and its end. A card game can go on for 100,000 moves."""
+    changes = curve[["low", "high"]].diff().ne(0).any(axis=1)
+    return curve[changes | (np.arange(len(curve)) == len(curve) - 1)]
 
 
 def draw_dots(
