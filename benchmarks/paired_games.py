@@ -16,21 +16,19 @@ import stacko
 BY_HAND = ("dragged", "placement", "probe", "straighten")
 CHANGES = {  # the number of games, and the settings
     "default": (200, {}),
-    "no-shortcuts": (30, {"physics.shortcuts": False}),  # a CPU minute each
-    "short": (70, {"tower.layers": 9}),
-    "short-no-shortcuts": (70, {"tower.layers": 9, "physics.shortcuts": False}),
+    "no-shortcuts": (15, {"physics.shortcuts": False}),  # a CPU minute each
+    "short": (85, {"tower.layers": 9}),
+    "short-no-shortcuts": (85, {"tower.layers": 9, "physics.shortcuts": False}),
     "rapier": (100, {"physics.engine": "rapier"}),
-    "reference": (20, {"physics.fidelity": "reference"}),
-    "overdamped": (30, {"blocks.damping_ms": 50}),
-    "flick": (20, {"hand.model": "flick"}),
+    "overdamped": (20, {"blocks.damping_ms": 50}),
     "random": (60, {"players": ["random"] * 4}),
     "friction-0.15": (60, {"blocks.friction": 0.15}),
     "friction-0.6": (60, {"blocks.friction": 0.6}),
     "half-delays": (60, {"hand.reflex_s": 0.0375, "hand.reaction_s": 0.105}),
-    "equal-heights": (20, {"blocks.height_sd_mm": 0}),
-    "heights-0.2": (30, {"blocks.height_sd_mm": 0.2}),
-    "tremor-0.5": (30, {"hand.tremor_mm": 0.5}),
-    "speed-300": (30, {"hand.max_speed_mm_s": 300}),
+    "equal-heights": (12, {"blocks.height_sd_mm": 0}),
+    "heights-0.2": (20, {"blocks.height_sd_mm": 0.2}),
+    "tremor-0.5": (20, {"hand.tremor_mm": 0.5}),
+    "speed-300": (20, {"hand.max_speed_mm_s": 300}),
 }
 
 

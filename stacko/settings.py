@@ -115,12 +115,12 @@ class BlockSettings(Section):
 
 
 class HandSettings(Section):
-    """A person's limits, which no agent can exceed. docs/physics.md has the sources."""
+    """A person's limits, which no agent can exceed. docs/hands.md has the sources."""
 
     model: Literal["human", "flick"] = "human"
     max_force_n: float = Field(4.0, ge=0.01, le=100)  # assumed
     max_speed_mm_s: float = Field(600.0, ge=10, le=2000)  # assumed
-    tremor_mm: float = Field(0.1, ge=0, le=3)  # rms; assumed
+    tremor_mm: float = Field(0.1, ge=0, le=3)  # rms; within the published range
     # The flick ignores the rest.
     reflex_s: float = Field(0.075, ge=0, le=0.5)  # the delay in answering what is felt
     reaction_s: float = Field(0.21, ge=0, le=1)  # the delay in answering what is seen
