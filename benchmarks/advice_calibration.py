@@ -1,178 +1,195 @@
-"""Fit the risk that `stacko advise` states, and check it on towers that it was not fitted to.
+"""Fit the risk that `stacko advise` states for the human hand, and check it on other games.
 
-A tower is a random moment of an ideal game. It is built in PyBullet with fresh tolerances, and each
-of a few of its safe blocks is probed, pulled and placed on a copy of it, as `careful` would. The
-default hand seldom topples such a tower, so slower hands are tried too.
-
-The fit prints the weights for stacko/agents/risk.py. The check judges the weights that are there,
-and also on the games of `stacko run seats --out seats.sqlite`, if that file is in this folder.
+The pulls are those of branched_pulls.py. The fit prints the weights for
+stacko/agents/human_risk.py, and the check judges the weights that are there. It states each risk
+as `advise` would for a typed tower, and compares it with one constant: the rate in the fit.
 """
 
 from pathlib import Path
 from typing import NamedTuple
 
+import branched_pulls
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from scipy import stats
 from scipy.optimize import minimize
-from scipy.special import expit
-from study import arguments, collect, share
+from scipy.special import expit, logsumexp
+from study import arguments, share
 
 import stacko
-from stacko.advice.trials import standing_game, try_each
-from stacko.agents import risk
-from stacko.rules import Position, State
+from stacko.agents import human_risk as model
+from stacko.agents.human_risk import Evidence, Pattern
+from stacko.agents.situations import Situation, situations
+from stacko.rules import Position, parse_tower
 
-PULLS_A_TOWER = 10
-SPEEDS_MM_S = (600, 300, 150, 600, 100)  # taken in turn
-PRIOR_SD = 2.0  # of every weight but the first, since falls are few
-PLAYED = Path("seats.sqlite")
-FALL_BANDS = (0, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
-TIGHT_BANDS = (0, 0.4, 0.5, 0.6, 0.7, 1)
-
-
-class Pulls(NamedTuple):
-    situations: list[risk.Situation]
-    tower: np.ndarray
-    speed: np.ndarray
-    tight: np.ndarray
-    fell: np.ndarray
+PRIOR_SD = 2.0  # of every weight but the constant, since falls are few
+BANDS = (0, 0.01, 0.03, 0.1, 0.3, 1)
+PLOT = Path(__file__).parents[1] / "docs" / "images" / "calibration.png"
+KNOWN = {
+    "Nothing felt": lambda pull: (),
+    "The block felt": lambda pull: (int(pull.situation.centre),),
+    "Its whole layer felt": lambda pull: (0, 1) if pull.situation.from_pair else (0, 1, 2),
+}
 
 
-def cases(first, count):
-    seeds = range(first, first + count)
-    return [{"seed": seed, "speed": SPEEDS_MM_S[seed % len(SPEEDS_MM_S)]} for seed in seeds]
+class Pull(NamedTuple):
+    game: int
+    situation: Situation
+    pattern: Pattern
+    fell: bool
+
+    def stated(self, felt_slots):
+        felt = [Evidence(self.pattern[slot], float(slot in felt_slots)) for slot in range(3)]
+        return model.human_risk(self.situation, felt).topple
 
 
-def set_up(case):
-    record = stacko.play("ideal", seed=case["seed"])
-    state, towers = State.start(record.tower, 4), []
-    for entry in record.log:
-        if state.safe_pulls:
-            towers.append(state.tower)
-        state = state.after(entry.move)
-    tower = towers[np.random.default_rng(case["seed"]).integers(len(towers))]
-    return tower, stacko.Scenario().with_settings({"hand.max_speed_mm_s": case["speed"]})
+def pulls_of(seeds, options):
+    found = []
+    for game in branched_pulls.games(seeds, options):
+        for moment in game["moments"]:
+            seen = dict(situations(parse_tower(moment["tower"]), stacko.Scenario()))
+            for pull in moment["pulls"]:
+                at = Position(*pull["at"])
+                loose = {int(slot): felt for slot, felt in pull["beside"].items()}
+                loose[at.slot] = pull["feel"][0]
+                slots = (2, 1, 0) if at.slot == 2 else (0, 1, 2)
+                pattern = Pattern(*(not loose.get(slot, True) for slot in slots))
+                situation = seen[at]._replace(speed_mm_s=pull.get("speed", 600))
+                found.append(Pull(game["seed"], situation, pattern, pull["cause"] is not None))
+    return found
 
 
-def measure(case):
-    (tower, scenario), rng = set_up(case), np.random.default_rng([case["seed"], 1])
-    safe = [position for position, _ in risk.situations(tower, scenario)]
-    chosen = [safe[index] for index in rng.permutation(len(safe))[:PULLS_A_TOWER]]
-    with standing_game(tower, scenario, rng) as game:
-        trials = zip(chosen, try_each(game, chosen), strict=True)
-        return {"pulls": [[*position, *map(int, trial)] for position, trial in trials]}
+def most_likely(cost, precision):
+    def with_prior(weights):
+        value, slope = cost(weights)
+        return value + precision @ weights**2 / 2, slope + precision * weights
+
+    return tuple(minimize(with_prior, np.zeros(len(precision)), jac=True).x.round(2).tolist())
 
 
-def pulls_of(rows):
-    found, columns = [], []
-    for number, row in enumerate(rows):
-        situations = dict(risk.situations(*set_up(row)))
-        for layer, slot, tight, fell in row["pulls"]:
-            found.append(situations[Position(layer, slot)])
-            columns.append((number, row["speed"], tight, fell))
-    return Pulls(found, *np.array(columns).T)
+def fit_patterns(pulls):
+    every = model.patterns(pulls[0].situation._replace(from_pair=False))
+    terms = np.array([[model.pattern_terms(p.situation, one) for one in every] for p in pulls])
+    possible = np.array([[one in model.patterns(p.situation) for one in every] for p in pulls])
+    seen = np.sum([model.pattern_terms(p.situation, p.pattern) for p in pulls], axis=0)
+
+    def cost(weights):
+        scores = np.where(possible, terms @ weights, -np.inf)
+        totals = logsumexp(scores, axis=1, keepdims=True)
+        expected = np.einsum("np,npt->t", np.exp(scores - totals), terms)
+        return totals.sum() - seen @ weights, expected - seen
+
+    return most_likely(cost, np.full(len(seen), PRIOR_SD**-2))
 
 
-def fit(terms, outcomes):
-    terms = np.array(terms, dtype=float)
-    precision = np.r_[0, np.full(terms.shape[1] - 1, PRIOR_SD**-2)]
+def fit_falls(pulls):
+    terms = np.array([model.topple_terms(p.situation, p.pattern) for p in pulls])
+    fell = np.array([p.fell for p in pulls])
 
     def cost(weights):
         scores = terms @ weights
-        value = np.logaddexp(0, scores).sum() - outcomes @ scores + precision @ weights**2 / 2
-        return value, terms.T @ (expit(scores) - outcomes) + precision * weights
+        return np.logaddexp(0, scores).sum() - fell @ scores, terms.T @ (expit(scores) - fell)
 
-    return tuple(minimize(cost, np.zeros(terms.shape[1]), jac=True).x.round(2).tolist())
+    return most_likely(cost, np.r_[0, np.full(terms.shape[1] - 1, PRIOR_SD**-2)])
+
+
+def describe(name, pulls):
+    games, falls = len({pull.game for pull in pulls}), sum(pull.fell for pull in pulls)
+    print(f"\n{name}: {games} games, {len(pulls)} pulls, {falls} falls")
 
 
 def report_fit(pulls):
-    situations, tower, _, tight, fell = pulls
-    print(f"Fit: {tower.max() + 1} towers, {len(fell)} pulls, {fell.sum()} falls")
-    tight_weights = fit([one.tight_terms() for one in situations], tight)
-    terms = [one.topple_terms(felt) for one, felt in zip(situations, tight, strict=True)]
-    topple_weights = fit(terms, fell)
-    print(f"TIGHT_WEIGHTS = {tight_weights}\nTOPPLE_WEIGHTS = {topple_weights}")
-    same = (tight_weights, topple_weights) == (risk.TIGHT_WEIGHTS, risk.TOPPLE_WEIGHTS)
+    describe("Fit", pulls)
+    weights = fit_patterns(pulls), fit_falls(pulls)
+    print(f"PATTERN_WEIGHTS = {weights[0]}\nTOPPLE_WEIGHTS = {weights[1]}")
+    same = weights == (model.PATTERN_WEIGHTS, model.TOPPLE_WEIGHTS)
     print("These are the weights in use." if same else "The weights in use DIFFER from these.")
 
 
-def report_check(pulls, fitted):
-    print(f"\nCheck: {pulls.tower.max() + 1} other towers\n")
-    risks = [one.risk() for one in pulls.situations]
-    stated, baseline = np.array([one.topple for one in risks]), np.zeros(len(risks))
-    print_groups("Falls, stated", in_bands(stated, FALL_BANDS), stated, pulls.fell)
-    hands = {f"{speed} mm/s": pulls.speed == speed for speed in np.unique(pulls.speed)}
-    print_groups("Falls, by hand", hands, stated, pulls.fell)
-    for speed in np.unique(pulls.speed):
-        baseline[pulls.speed == speed] = rate(fitted.fell[fitted.speed == speed])
-    print_scores("each hand's mean", stated, baseline, pulls.fell, pulls.tower)
-    stated = np.array([one.tight for one in risks])
-    print_groups("Tight, stated", in_bands(stated, TIGHT_BANDS), stated, pulls.tight)
-    print_scores("the mean", stated, rate(fitted.tight), pulls.tight, pulls.tower)
+def report_check(pulls, constant):
+    describe("Check", pulls)
+    fell, games = np.array([(pull.fell, pull.game) for pull in pulls]).T
+    _, games = np.unique(games, return_inverse=True)
+    # Pulls from one game share its blocks, so games are what is resampled.
+    draws = np.random.default_rng(0).integers(games.max() + 1, size=(10_000, games.max() + 1))
+    counts, plain = np.bincount(games), np.bincount(games, (constant - fell) ** 2)
+
+    def ratio(top, bottom, form, change=lambda value: value):
+        low, high = np.percentile(change(top[draws].sum(1) / bottom[draws].sum(1)), [2.5, 97.5])
+        return f"{change(top.sum() / bottom.sum()):{form}} ({low:{form}} to {high:{form}})"
+
+    print("| The player knows | Brier score | Better than the constant by |\n|---|---|---|")
+    print(f"| One constant risk, {constant:.1%} | {ratio(plain, counts, '.4f')} | |")
+    risks = {name: np.array([p.stated(slots(p)) for p in pulls]) for name, slots in KNOWN.items()}
+    for name, stated in risks.items():
+        scores = np.bincount(games, (stated - fell) ** 2)
+        better = ratio(scores, plain, ".0%", lambda value: 1 - value)
+        print(f"| {name} | {ratio(scores, counts, '.4f')} | {better} |")
+    print_groups(pulls, kind_of)
+    plot(risks, fell)
 
 
-def rate(outcomes):
-    """Half a fall is added, so that no baseline is certain."""
-    return (outcomes.sum() + 0.5) / (len(outcomes) + 1)
+def kind_of(pull):
+    side, centre, other_side = pull.pattern
+    if not pull.situation.centre:
+        return f"Side, {'tight' if side else 'loose'}"
+    return f"Centre, tight, with {2 - side - other_side} sides loose" if centre else "Centre, loose"
 
 
-def in_bands(stated, bands):
-    band = np.digitize(stated, bands[1:-1])
-    return {f"{bands[n]:.1%} to {bands[n + 1]:.1%}": band == n for n in np.unique(band)}
+def print_groups(pulls, name_of):
+    print("\n| Block | Mean stated, with its layer felt | Fell |\n|---|---|---|")
+    for name in sorted(set(map(name_of, pulls))):
+        group = [pull for pull in pulls if name_of(pull) == name]
+        stated = np.mean([pull.stated(KNOWN["Its whole layer felt"](pull)) for pull in group])
+        print(f"| {name} | {stated:.1%} | {share(sum(p.fell for p in group), len(group))} |")
 
 
-def print_groups(title, groups, stated, outcomes):
-    print(f"| {title} | Mean stated | Simulated (95% interval) |\n|---|---|---|")
-    for name, inside in groups.items():
-        simulated = share(outcomes[inside].sum(), inside.sum())
-        print(f"| {name} | {stated[inside].mean():.2%} | {simulated} |")
-    print()
-
-
-def print_scores(name, stated, baseline, outcomes, towers):
-    for rule, loss in (("Log loss", log_loss), ("Brier score", brier)):
-        model, plain = (np.bincount(towers, loss(p, outcomes)) for p in (stated, baseline))
-        # Pulls from one tower share its tolerances, so towers are what is resampled.
-        draws = np.random.default_rng(0).integers(len(model), size=(10_000, len(model)))
-        low, high = np.percentile(1 - model[draws].sum(1) / plain[draws].sum(1), [2.5, 97.5])
-        print(
-            f"{rule} {model.sum() / len(stated):.4f}, against {plain.sum() / len(stated):.4f} for "
-            f"{name}: {1 - model.sum() / plain.sum():.0%} ({low:.0%} to {high:.0%}) lower"
-        )
-    print()
-
-
-def log_loss(stated, outcomes):
-    return -np.log(np.where(outcomes, stated, 1 - stated))
-
-
-def brier(stated, outcomes):
-    return (stated - outcomes) ** 2
-
-
-def report_played(path):
-    """A played tower has been knocked askew, and its players choose loose blocks where they can."""
-    results, stated, falls = stacko.load(path), [], 0
-    for number in results.games["game"]:
-        record = results.record(number)
-        state = State.start(record.tower, len(record.scenario.players), record.scenario.rules)
-        for entry in record.log:
-            if entry.move.kind == "pull" and state.tower.is_safe(entry.position):
-                situations = dict(risk.situations(state.tower, record.scenario))
-                stated.append(situations[entry.position].risk().topple)
-            state = state.after(entry.move)
-        falls += record.cause in ("dragged", "probe", "placement")
-    print(f"Safe pulls in play: stated {np.mean(stated):.2%}, fell {share(falls, len(stated))}")
+def plot(risks, fell):
+    figure = Figure((9.6, 3.6), dpi=100, layout="constrained")
+    for ax, (name, stated) in zip(figure.subplots(1, 3, sharey=True), risks.items(), strict=True):
+        bands = np.digitize(stated, BANDS[1:-1])
+        for band in np.unique(bands):
+            inside = bands == band
+            test = stats.binomtest(int(fell[inside].sum()), int(inside.sum()))
+            x, y, (low, high) = (
+                stated[inside].mean(),
+                test.statistic,
+                test.proportion_ci(0.95, "wilson"),
+            )
+            ax.errorbar(x, y, [[max(y - low, 0)], [high - y]], fmt="o", color="#1B57BD", capsize=3)
+            ax.annotate(
+                f"{test.k}/{test.n}",
+                (x, high),
+                (0, 3),
+                textcoords="offset points",
+                ha="center",
+                rotation=90,
+                size=8,
+            )
+        ax.plot([0, 1], [0, 1], color="#888888", lw=1, zorder=0)
+        for axis, set_scale in ((ax.xaxis, ax.set_xscale), (ax.yaxis, ax.set_yscale)):
+            set_scale(
+                "function", functions=(lambda v: np.sign(v) * np.sqrt(abs(v)), lambda v: v * abs(v))
+            )
+            axis.set_ticks([0, 0.01, 0.05, 0.2, 0.5, 1])
+            axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        ax.set(xlim=(0, 1), ylim=(-0.001, 1), title=name, xlabel="stated risk")
+        ax.spines[["top", "right"]].set_visible(False)
+    figure.axes[0].set_ylabel("pulls that fell, with 95% intervals")
+    figure.savefig(PLOT)
 
 
 def main():
-    options = arguments(__doc__, fit=70, check=60)
-    fitted = pulls_of(collect("advice_calibration", measure, cases(0, options.fit), options))
-    report_fit(fitted)
-    others = cases(options.fit, options.check)
-    if rows := collect("advice_calibration", measure, others, options):
-        report_check(pulls_of(rows), fitted)
-    if PLAYED.exists():
-        report_played(PLAYED)
+    options = arguments(__doc__, check=len(branched_pulls.CHECK))
+    usual = pulls_of(branched_pulls.FIT, options)
+    report_fit(usual + pulls_of(branched_pulls.SLOW_FIT, options))
+    if options.check:
+        others = pulls_of(branched_pulls.CHECK[: options.check], options)
+        report_check(others, np.mean([pull.fell for pull in usual]))
+        slow = pulls_of(branched_pulls.SLOW_CHECK, options)
+        describe("Slow hands", slow)
+        print_groups(slow, lambda pull: f"Any, at {pull.situation.speed_mm_s} mm/s")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
-"""Ranking the pulls of a position, as the strategist would before it has felt any."""
+"""Ranking the pulls of a position, as the strategist would."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from stacko.advice import reasons
-from stacko.agents.risk import FASTEST_MM_S, FATAL, SLOWEST_MM_S, Risk, pull_risks
+from stacko.advice.feels import touches_of
+from stacko.agents.risk import judges_as_version_1, pull_risks
+from stacko.agents.situations import FASTEST_MM_S, FATAL, Risk
 from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
@@ -18,6 +20,7 @@ from stacko.rules.loaded_rules import STANDARD
 
 NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
+_SLOWEST_MM_S = {"flick": 100, "human": 150}  # of the hands in each fit
 
 
 class PullAdvice(NamedTuple):
@@ -50,21 +53,31 @@ class Advice(NamedTuple):
 
 
 @checked
-def advise(state: State, scenario: Scenario | None = None) -> Advice:
-    """Rank the legal pulls. `scenario` gives the blocks and the engine; the rules are the state's.
+def advise(
+    state: State, scenario: Scenario | None = None, *, felt: Mapping[Any, Any] | None = None
+) -> Advice:
+    """Rank the legal pulls.
 
-    Raises InputError if the game is over, the die is still to be rolled or the tower cannot stand.
+    Args:
+        state: The position and its rules, from `joined_game` or a game.
+        scenario: The blocks, the hand, the table and the engine.
+        felt: How blocks felt when they were nudged, such as `{"3b": "tight", "3a": "loose"}`. A
+            game's `observation().felt` will do too. Any block of a layer tells about the others.
+
+    Raises:
+        InputError: The game is over, the die is still to be rolled, the tower cannot stand, or
+            `felt` names no block of the tower.
     """
     scenario = scenario or Scenario()
     _require_a_choice(state)
-    IdealEngine(state.tower, scenario.blocks)  # refuses a tower that cannot stand
-    seen = Observation(state.to_move, state, scenario)
+    IdealEngine(state.tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
+    seen = Observation(state.to_move, state, scenario, touches=touches_of(felt or {}, state.tower))
     risks = pull_risks(seen)
     pulls = _ranked(seen, risks) if state.pullable else ()
     moves = [Move.pull(pull.position) for pull in pulls[:1]]
     if not pulls or pulls[0].risk < 1:
         moves += _finish(seen, state.after(moves[0]) if moves else state, risks)
-    return Advice(state, pulls, tuple(moves), tuple(_doubts(state, scenario)))
+    return Advice(state, pulls, tuple(moves), tuple(_doubts(state, scenario, bool(felt))))
 
 
 def _require_a_choice(state: State) -> None:
@@ -84,7 +97,7 @@ def _require_a_choice(state: State) -> None:
 
 def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice, ...]:
     state = seen.state
-    values = pull_values(state, NODES, risks)
+    values = pull_values(seen, NODES, risks)
     best, pulls = max(values.values(), default=0.0), []
     for position in state.pullable:
         held = state.after(Move.pull(position))
@@ -97,13 +110,14 @@ def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice,
             score = values[position] * (1 - risk.topple)
             consequence = reasons.consequence(state, _put_down(seen, held, risks))
             outlook = reasons.outlook(values[position], best)
-            reason = f"{reasons.mechanics(state.tower, position, risk)}; {consequence}{outlook}."
+            reason = f"{reasons.mechanics(state.tower, position, risk, seen.felt)}; "
+            reason += f"{consequence}{outlook}."
         pulls.append(PullAdvice(position, held.in_hand, risk.topple, score, margin_mm, reason))
     return tuple(sorted(pulls, key=lambda pull: (-pull.score, pull.risk, -pull.position.layer)))
 
 
 def _margin_without(seen: Observation, position: Position) -> float:
-    statics = IdealEngine(seen.tower, seen.scenario.blocks)
+    statics = IdealEngine(seen.tower, seen.scenario.blocks, seen.scenario.table)
     statics.pull(position, Technique(), two_handed=False)
     return round(statics.margin_mm(), 2)
 
@@ -126,16 +140,22 @@ def _finish(seen: Observation, state: State, risks: dict[Position, Risk]) -> Ite
         yield last_move
 
 
-def _doubts(state: State, scenario: Scenario) -> Iterator[str]:
+def _doubts(state: State, scenario: Scenario, has_felt: bool) -> Iterator[str]:
     if not abilities(scenario.physics).simulates:
+        if has_felt:
+            yield "On the ideal engine it makes no difference how a block feels."
         return
-    speed = scenario.hand.max_speed_mm_s
-    fitted = Scenario().with_settings({"hand.max_speed_mm_s": max(speed, SLOWEST_MM_S)})
+    model = "flick" if judges_as_version_1(scenario) else "human"
+    slowest = _SLOWEST_MM_S[model]
+    speed = max(scenario.hand.max_speed_mm_s, slowest)
+    fitted = Scenario().with_settings({"hand.max_speed_mm_s": speed, "hand.model": model})
     if (scenario.blocks, scenario.hand) != (fitted.blocks, fitted.hand):
         yield (
-            f"The risks were fitted to the default blocks and hand, at {SLOWEST_MM_S} to "
+            f"The risks were fitted to the default blocks and hand, at {slowest} to "
             f"{FASTEST_MM_S} mm/s; --simulate uses your settings."
         )
+    if scenario.table.tilt_deg:
+        yield "The risks were fitted on a level table; they know a tilt only by its margins."
     blocks = sum(1 for _ in state.tower.items()) + (state.in_hand is not None)
     if blocks not in _FITTED_BLOCKS:
         yield f"The risks were fitted to towers of 45 blocks, and this one has {blocks}."

@@ -1,6 +1,9 @@
 """The parts of the one line that explains a pull."""
 
-from stacko.agents.risk import Risk
+from collections.abc import Mapping
+
+from stacko.agents.situations import Risk
+from stacko.game import Felt
 from stacko.inputs.spelling import counted
 from stacko.rules import Position, State, Tower
 from stacko.rules.seats import next_seat
@@ -15,14 +18,23 @@ def fatal(tower: Tower, position: Position) -> str:
     return f"It leaves layer {position.layer} {'only a side block' if left else 'empty'}."
 
 
-def mechanics(tower: Tower, position: Position, risk: Risk) -> str:
+def mechanics(tower: Tower, position: Position, risk: Risk, felt: Mapping[Position, Felt]) -> str:
     if position.slot == 1:
         kind = "Centre block"
     else:
         kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
     above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
     feel = f", tight {risk.tight:.0%} of the time" if risk.tight else ""
+    if position in felt:
+        feel = f", felt {_word(felt[position])}"
+    others = sorted(at for at in felt if at.layer == position.layer and at != position)
+    if others:
+        feel += ", beside " + " and ".join(f"{_word(felt[at])} {at}" for at in others)
     return f"{kind} under {counted(above, 'block')}{feel}"
+
+
+def _word(felt: Felt) -> str:
+    return "loose" if felt.feel.loose and not felt.gave_up else "tight"
 
 
 def consequence(before: State, after: State) -> str:

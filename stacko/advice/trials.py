@@ -1,17 +1,13 @@
-"""Trying pulls in PyBullet, on towers whose hidden tolerances are drawn afresh."""
+"""Trying pulls in the simulator, on towers whose hidden tolerances are drawn afresh."""
 
-import multiprocessing
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 import numpy as np
 
 from stacko.agents.skills import balanced_placing, technique_for
-from stacko.errors import InputError, SolverError
+from stacko.errors import InputError
 from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings
 from stacko.inputs.arguments import checked
@@ -29,11 +25,6 @@ class _AnyLayer(HouseRules):
 
     def in_reach(self, state: State, position: Position) -> bool:
         return True
-
-
-class Trial(NamedTuple):
-    tight: bool
-    fell: bool
 
 
 class Simulated(NamedTuple):
@@ -61,13 +52,14 @@ def simulate_pulls(
     """
     scenario = scenario or Scenario()
     check_simulation(draws, scenario)
-    IdealEngine(tower, scenario.blocks)  # refuses a tower that cannot stand
+    IdealEngine(tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seeds = np.random.default_rng(seed_or_random(seed))
     falls = dict.fromkeys(positions, 0)
     for _ in range(draws if falls else 0):
         with standing_game(tower, scenario, seeds) as game:
-            for position, trial in zip(falls, try_each(game, list(falls)), strict=True):
-                falls[position] += trial.fell
+            for position in falls:
+                with game.copy() as copy:
+                    falls[position] += _topples(copy, position)
         if on_draw:
             on_draw()
     return {position: _with_interval(count, draws) for position, count in falls.items()}
@@ -87,6 +79,7 @@ def standing_game(tower: Tower, scenario: Scenario, seeds: np.random.Generator) 
         rules=RuleOptions.model_validate({"matching": False, "house": _AnyLayer}),
         blocks=scenario.blocks,
         hand=scenario.hand,
+        table=scenario.table,
         physics=scenario.physics,
     )
     for _ in range(_MOST_FALLEN - 1):
@@ -95,57 +88,13 @@ def standing_game(tower: Tower, scenario: Scenario, seeds: np.random.Generator) 
     return Game(free, int(seeds.integers(MAX_SEED)))
 
 
-def try_each(game: Game, positions: Sequence[Position]) -> Iterator[Trial]:
-    """Try each pull on its own copy of a game that has not begun.
-
-    Settling a tower costs several pulls, and PyBullet cannot restore a state exactly. A forked
-    process has an exact copy. Where forking is not safe, settling again gives the same result.
-    """
-    for position in positions:
-        if _can_fork():
-            yield _in_a_fork(game, position)
-        else:
-            with Game(game.scenario, game.seed) as copy:
-                yield _try(copy, position)
-
-
-def _can_fork() -> bool:
-    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    return sys.platform == "linux" and alone
-
-
-def _in_a_fork(game: Game, position: Position) -> Trial:
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    with receiver:
-        with sender:
-            child = context.Process(target=_send_trial, args=(game, position, sender), daemon=True)
-            child.start()
-        try:
-            result: Trial | BaseException = receiver.recv()
-        except EOFError:
-            raise SolverError(f"the simulation of pull {position} crashed") from None
-        finally:
-            child.join()
-    if isinstance(result, BaseException):
-        raise result
-    return result
-
-
-def _send_trial(game: Game, position: Position, sender: Connection) -> None:
-    try:
-        sender.send(_try(game, position))
-    except (Exception, KeyboardInterrupt) as error:
-        sender.send(error)
-
-
-def _try(game: Game, position: Position) -> Trial:
+def _topples(game: Game, position: Position) -> bool:
     feel = game.step(Move.probe(position)).feel
     if not game.over:
         game.step(Move.pull(position), technique_for(position, feel, game.scenario))
     if not game.over:
         game.step(balanced_placing(game.observation()))
-    return Trial(tight=not (feel and feel.loose), fell=game.state.outcome is not None)
+    return game.state.outcome is not None
 
 
 def _with_interval(falls: int, draws: int) -> Simulated:

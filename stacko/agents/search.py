@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from stacko.agents import house_turns, turns
 from stacko.agents.board import HORIZON, Board, Boards, cell_of, label_of
-from stacko.agents.risk import NO_RISK, Risk
+from stacko.agents.situations import NO_RISK, Risk
 from stacko.agents.turns import NextTurns, Turn
 from stacko.rules import Move, Position, State
 from stacko.rules.referee import house_of
@@ -15,6 +15,7 @@ from stacko.rules.referee import house_of
 # Assumed. On the ideal engine the win rate changes little over a wide range of each.
 WIT = 0.2  # how often an opponent finds the move that is worst for us
 CONFIDENCE = 0.35  # a game still open is worth players ** -CONFIDENCE; 1 would be a fair share
+DIE_CONFIDENCE = 0.9  # with the die nobody is led into a trap, so an open game is nearly even
 SQUEEZE = 0.1  # what a lone safe pull is worth to whoever wins by a fall, beyond an open game
 DOUBT = 0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
 
@@ -22,19 +23,24 @@ _TAKES_TIGHT = 0.1  # assumed: how readily an opponent takes a tight block, wher
 
 
 def move_values(
-    state: State, nodes: int, risks: Mapping[Position, Risk] | None = None
+    state: State,
+    nodes: int,
+    risks: Mapping[Position, Risk] | None = None,
+    confidence: float = CONFIDENCE,
 ) -> dict[Move, float]:
     """The value of each safe pull, placing or colour, provided that the tower survives it.
 
     The search visits about `nodes` positions at most. `risks` are those of later pulls.
     """
-    return Search(state, risks or {}).move_values(nodes)
+    return Search(state, risks or {}, confidence).move_values(nodes)
 
 
 class Search:
     """Each position shares its budget among its moves, so narrow lines are followed farthest."""
 
-    def __init__(self, state: State, risks: Mapping[Position, Risk]) -> None:
+    def __init__(
+        self, state: State, risks: Mapping[Position, Risk], confidence: float = CONFIDENCE
+    ) -> None:
         self.visited = 0
         self._state, self._seat = state, state.to_move
         self._has_house_rules = house_of(state) is not None
@@ -42,7 +48,7 @@ class Search:
         self._boards = boards = kind(state.tower)
         self._safe_pulls, self._moved = boards.safe_pulls, boards.moved
         self._last_top = boards.start[2] + HORIZON
-        self._open: float = state.players**-CONFIDENCE
+        self._open: float = state.players**-confidence
         self._breadth = 10 if state.rules.edition == "die" else 1  # five faces, for two seats
         typical = sorted(risks.values(), key=lambda risk: risk.topple)
         self._risks = [typical[len(typical) // 2] if typical else NO_RISK] * boards.cells

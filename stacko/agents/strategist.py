@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from stacko.agents.careful import Careful
-from stacko.agents.risk import Risk, pull_risks
-from stacko.agents.search import move_values
+from stacko.agents.risk import judges_as_version_1, pull_risks
+from stacko.agents.search import CONFIDENCE, DIE_CONFIDENCE, move_values
+from stacko.agents.situations import Risk
 from stacko.agents.skills import (
     balanced_placing,
     has_human_hand,
@@ -15,7 +16,7 @@ from stacko.agents.skills import (
     trusted_feels,
 )
 from stacko.errors import InputError
-from stacko.game import Decision, Observation
+from stacko.game import Decision, Felt, Observation
 from stacko.rules import Move, Position, State
 from stacko.rules.loaded_rules import STANDARD
 from stacko.rules.moves import COLOUR_MOVES
@@ -25,7 +26,7 @@ from stacko.stability.arrangement import slot_centre_mm
 NODES = 2000
 _WORTH_LEANING = 0.01  # assumed: the gain in the chance to win that pays for a less even placing
 _AFTER_GIVING_UP = 0.8  # assumed: a block that dragged the tower once is worth this much as another
-_UNSETTLING = 0.1  # assumed: the worth lost by a tight pull, which shakes the tower for later turns
+_UNSETTLING = 0.1  # assumed: the worth lost by a tight flick, which shakes the tower
 _STAYING_IN = 0.001  # the worth of a lost position while the tower stands: anyone can slip
 
 
@@ -52,16 +53,19 @@ class Strategist(Careful):
         risks, feels = pull_risks(observation), trusted_feels(observation)
         position = state._replace(last_move=None, last_toucher=None)  # which no probe changes
         if self._searched[0] != position:
-            self._searched = (position, pull_values(state, self._nodes, risks))
+            self._searched = (position, pull_values(observation, self._nodes, risks))
         gave_up = {at for at, felt in feels.items() if felt.gave_up}
+        unsettling = _UNSETTLING if judges_as_version_1(observation.scenario) else 0.0
         worth = {
-            at: value * _kept(risks[at]) * (_AFTER_GIVING_UP if at in gave_up else 1)
+            at: value * _kept(risks[at], unsettling) * (_AFTER_GIVING_UP if at in gave_up else 1)
             for at, value in self._searched[1].items()
         }
         best = max(worth, key=worth.__getitem__)
         if best not in feels and risks[best].tight and observation.free_moves_left:
             return Move.probe(best)
         fallback = max((worth[at] for at in worth.keys() - gave_up - {best}), default=0.0)
+        if fallback and (beside := _worth_feeling_beside(best, observation, feels)):
+            return Move.probe(beside)
         # A centre block that is flicked back can catch on one that has sunk behind it.
         gentle = best.slot != 1 or has_human_hand(observation.scenario)
         can_go_back = gentle and best not in gave_up
@@ -78,16 +82,38 @@ class Strategist(Careful):
         return best_colour(observation.state, self._nodes, pull_risks(observation))
 
 
-def _kept(risk: Risk) -> float:
+def _worth_feeling_beside(
+    position: Position, observation: Observation, feels: Mapping[Position, Felt]
+) -> Position | None:
+    """A tight centre block is far more dangerous if the sides leave the whole load to it."""
+    tight_centre = position.slot == 1 and position in feels and not feels[position].feel.loose
+    if not tight_centre or judges_as_version_1(observation.scenario):
+        return None
+    sides = (position._replace(slot=slot) for slot in (0, 2))
+    probes = observation.legal_moves
+    return next((at for at in sides if at not in feels and Move.probe(at) in probes), None)
+
+
+def _confidence(observation: Observation) -> float:
+    by_die = observation.state.rules.edition == "die"
+    return (
+        DIE_CONFIDENCE if by_die and not judges_as_version_1(observation.scenario) else CONFIDENCE
+    )
+
+
+def _kept(risk: Risk, unsettling: float) -> float:
     """The share of a pull's value that is left after its risk and the upset that it causes."""
-    return (1 - risk.topple) * (1 - _UNSETTLING * risk.tight)
+    return (1 - risk.topple) * (1 - unsettling * risk.tight)
 
 
-def pull_values(state: State, nodes: int, risks: Mapping[Position, Risk]) -> dict[Position, float]:
+def pull_values(
+    observation: Observation, nodes: int, risks: Mapping[Position, Risk]
+) -> dict[Position, float]:
     """What each safe pull is worth if the tower survives it."""
+    state = observation.state
     if winning := _exactly_winning(state):
         return {at: 1.0 if at in winning else 0.5 for at in state.safe_pulls}
-    values = move_values(state, nodes, risks)
+    values = move_values(state, nodes, risks, _confidence(observation))
     return {at: max(values[Move.pull(at)], _STAYING_IN) for at in state.safe_pulls}
 
 
@@ -100,7 +126,7 @@ def best_placing(observation: Observation, nodes: int) -> Move:
             return balanced
     elif len(slots) == 1:  # house rules can make any choice of slot matter
         return balanced
-    values = move_values(state, nodes, pull_risks(observation))
+    values = move_values(state, nodes, pull_risks(observation), _confidence(observation))
     steady = [Move.place(slot) for slot in _slots_against_the_lean(observation) if slot in slots]
     best = max(steady, key=values.__getitem__, default=balanced)
     return best if values[best] > values[balanced] + _WORTH_LEANING else balanced

@@ -10,6 +10,7 @@ import stacko
 from stacko.errors import InputError
 from stacko.experiments import statistics
 from stacko.experiments.kinds import pull_setups
+from stacko.views import write_report
 from stacko.views.replay import Replay
 
 WEIGHT_N = 0.01 * 9.81
@@ -81,7 +82,10 @@ def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, cli):
     sweep = {"pull.slot": ["a", "c"]}
     results = pulls(IDEAL | slope, sweep=sweep, games=None, precision=0.1)
     assert results.planned == 2 * 35  # Wilson's interval for 0 of n ends at 3.84 / (n + 3.84)
-    assert list(statistics.means(results)["mean"]) == [0, 1]
+    means = statistics.means(results)
+    assert (list(means["mean"]), means["high"][0]) == ([0, 1], pytest.approx(3.84 / 38.84, 1e-3))
+    write_report(results, "x.html")
+    assert "raised the chance of a fall by 100.0 percentage points" in Path("x.html").read_text()
     assert list(results.games["ending"][:2]) == ["stood", "collapse"]
     assert results.record(1).moves == ["pull 1c", "fall"]
 
@@ -94,6 +98,15 @@ def test_workers_and_resuming_change_nothing(pulls, swept):
         pulls(SMALL | {"pull.direction": -1}, sweep=sweep, out="x.sqlite")
 
 
+def test_the_report_has_the_chance_of_a_fall_and_the_forces(swept):
+    write_report(swept, "x.html")
+    page = Path("x.html").read_text(encoding="utf-8")
+    assert 'alt="Chance of a fall, with' in page
+    assert "0.0% (0.0% to 65.8%)" in page.replace("<span>", "")  # Wilson's interval for 0 of 2
+    assert "<h2>Forces</h2>" in page
+    assert "Players:" not in page
+
+
 def test_a_pull_replays(swept):
     assert Replay(swept.record(5)).warning is None
 
@@ -104,6 +117,8 @@ def test_the_commands_run_and_export(cli):
     assert json.loads(ran.out)["conditions"][0]["fell"]["value"] == 0
     assert cli("export", "x.sqlite", "--to", "x.csv").code == 0
     assert {"fell", "load_n", "peak_force_n", "followed_mm"} <= set(pd.read_csv("x.csv"))
+    assert cli("report", "x.sqlite", "--to", "x.html").code == 0
+    assert "The chance of a fall was 0.0% (0.0% to 56.1%)" in Path("x.html").read_text()
     assert "stacko run" in cli("play", "single-pull").err
 
 

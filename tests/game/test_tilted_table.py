@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import stacko
 from stacko import lab
-from stacko.agents.risk import situations
+from stacko.agents.situations import situations
 from stacko.agents.skills import balanced_placing
 from stacko.cli.app import build_app
 from stacko.errors import InputError

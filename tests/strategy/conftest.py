@@ -1,10 +1,10 @@
 import pytest
 
-from stacko.agents import risk
+from stacko.agents import human_risk
 
 
 @pytest.fixture(autouse=True)
 def round_weights(monkeypatch):
     """Made-up weights, so that a new fit changes no test of how the risk is used."""
-    monkeypatch.setattr(risk, "TIGHT_WEIGHTS", (1, -0.5, -0.5, 0.5))
-    monkeypatch.setattr(risk, "TOPPLE_WEIGHTS", (-8, 4, 0, 0, 0, -0.5, 2, 2))
+    monkeypatch.setattr(human_risk, "PATTERN_WEIGHTS", (6, 3, -4, 1, 0, 0, 4, 2, 0, 0))
+    monkeypatch.setattr(human_risk, "TOPPLE_WEIGHTS", (-6, 1, 2, 1, 2, 0.5, -0.5, 1, -2, 1))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import stacko
-from stacko.advice import advise, joined_game, simulate_pulls, trials
+from stacko.advice import advise, joined_game, simulate_pulls
 from stacko.rules import Position, RuleOptions, State, parse_tower
 
 TOWER = "-  B2 -\nY3 RD Y3\nR2 B3 R2\nG1 Y2 -\n-  G4 -\nW  R3 B2\n"
@@ -142,9 +142,10 @@ def test_the_example_in_the_docs_is_true_whatever_the_weights(ask, monkeypatch):
 
     monkeypatch.setenv("COLUMNS", "100")
     page = (Path(__file__).parents[2] / "docs" / "strategy.md").read_text(encoding="utf-8")
-    tower, command, output, python = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    tower, command, output, python, felt = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     ran = ask(tower, *command.split()[3:])
     assert (rows(ran.out), ran.err) == (rows(output), "")
+    assert "felt loose, beside tight 24b" in ask(tower, *felt.split()[3:]).out
     names = {}
     exec(python, names)
     assert str(names["best"].position) == "3a"
@@ -176,10 +177,26 @@ def test_an_illegal_move_in_a_case_file_exits_1(ask):
 
 
 def test_a_slow_hand_runs_more_risk(ask):
-    quick, slow = (ask(TOWER, "--json", "--set", f"hand.max_speed_mm_s={n}") for n in (600, 100))
+    quick, slow = (ask(TOWER, "--json", "--set", f"hand.max_speed_mm_s={n}") for n in (600, 150))
     assert pulls_of(slow)["1a"]["risk"] > 2 * pulls_of(quick)["1a"]["risk"]
     assert "default blocks" not in slow.err
     assert "default blocks" in ask(TOWER, "--set", "blocks.friction=0.5").err
+
+
+def test_what_was_felt_changes_the_risk_and_the_reason(ask):
+    plain = pulls_of(ask(TOWER, "--json"))
+    felt = pulls_of(ask(TOWER, "--json", "--tight", "1B", "--loose", "1a, 4a", "--loose", "1c"))
+    assert felt["1b"]["risk"] > plain["1b"]["risk"]
+    assert felt["1a"]["risk"] < plain["1a"]["risk"]
+    assert felt["3a"]["risk"] == plain["3a"]["risk"]
+    assert "felt tight, beside loose 1a and loose 1c;" in felt["1b"]["reason"]
+
+
+def test_a_tilted_table_makes_a_downhill_block_fatal(ask):
+    tilt = ("--set", "table.tilt_deg=9", "--set", "table.tilt_direction_deg=90", "--json")
+    ran = ask("R1 R1 R1\n" * 13, *tilt)
+    assert pulls_of(ran)["1a"]["risk"] < pulls_of(ran)["1c"]["risk"] == 1
+    assert "no difference" not in ran.err
 
 
 def test_perfect_hands_run_no_risk(ask):
@@ -195,6 +212,10 @@ def test_perfect_hands_run_no_risk(ask):
         (TOWER, "--last W --colour gren", "green"),
         (TOWER, "--last B2 --colour red", "only for a Wild"),
         (TOWER, "--players 11", "2 to 10"),
+        (TOWER, "--loose 3c", "slot is empty"),
+        (TOWER, "--tight B3", "such as 3b"),
+        (TOWER, "--tight ,", "needs the blocks"),
+        (TOWER, "--loose 3a --tight 3A", "both --loose and --tight"),
         (TOWER, "--owed 3", "1 or 2"),
         (TOWER, "--roll R1", "no roll is due"),
         (TOWER, "--move 1", "no moves"),
@@ -238,11 +259,7 @@ def test_simulation_tells_a_fatal_pull_from_a_safe_one(ask):
     assert result == pytest.approx((3, 3, 3 / (3 + 1.96**2), 1), abs=1e-4)  # Wilson's interval
 
 
-def test_a_forked_trial_is_the_same_as_a_rebuilt_one(monkeypatch):
-    monkeypatch.setattr(trials, "_try", lambda game, at: game.step(f"pull {at}"))
-    positions = [Position(1, 0), Position(1, 2), Position(2, 1)]
-    with stacko.Game(stacko.load_scenario("classic", {"tower.layers": 4}), 1) as game:
-        forked = list(trials.try_each(game, positions))
-        monkeypatch.setattr(trials, "_can_fork", lambda: False)
-        assert list(trials.try_each(game, positions)) == forked
-        assert game.log == []
+def test_each_simulated_pull_has_the_tower_to_itself():
+    tower, fatal, safe = parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), Position(2, 1), Position(2, 0)
+    results = simulate_pulls(tower, [fatal, safe], 1, seed=1)
+    assert (results[fatal].falls, results[safe].falls) == (1, 0)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from stacko.agents import search, turns
 from stacko.agents.board import HORIZON, LABELS, Boards, cell_of
-from stacko.agents.risk import Risk
 from stacko.agents.search import Search, move_values
+from stacko.agents.situations import Risk
 from stacko.rules import BOXED_SET, Colour, Move, Position, RuleOptions, State, Tower, parse_tower
 from stacko.rules.blocks import WILD
 

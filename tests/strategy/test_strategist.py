@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import stacko
-from stacko.agents.risk import pull_risks, situations
+from stacko.agents.risk import pull_risks
+from stacko.agents.situations import situations
 from stacko.agents.strategist import Strategist
 from stacko.errors import InputError
 from stacko.game import Observation, Offset, Scenario
@@ -76,11 +77,16 @@ def test_a_situation_has_the_margin_of_what_is_left():
     assert found[Position(3, 0)][:3] == (False, True, 3)
 
 
-def test_the_fitted_weights_make_a_tight_block_and_a_slow_hand_riskier(monkeypatch):
-    monkeypatch.undo()
-    _, quick = next(situations(parse_tower("R1 R1 R1\n" * 15), Scenario()))
-    assert 0 < quick.risk().if_loose < quick.risk().if_tight < 1
-    assert quick.risk().topple < quick._replace(speed_mm_s=100).risk().topple
+def test_it_feels_beside_a_tight_centre_block_and_leaves_one_that_bears_alone():
+    state = State.start(parse_tower("Y3 Y3 Y3\n" * 3 + "R1 G2 R1\nR1 G2 R1"), 2)
+    state = state._replace(pullable=(Position(1, 1), Position(2, 1)))
+    felt = dict.fromkeys(state.pullable, TIGHT)
+    beside = decide(state, Scenario(), felt)
+    assert (beside.kind, beside.position.slot) == ("probe", 0)
+    assert decide(state, Scenario(version=1), felt).kind == "pull"
+    for alone, shared in ((1, 2), (2, 1)):
+        sides = {Position(n, s): LOOSE if n == alone else TIGHT for n in (1, 2) for s in (0, 2)}
+        assert decide(state, Scenario(), felt | sides) == Move.pull(Position(shared, 1))
 
 
 def test_a_lean_that_it_can_see_makes_a_pull_fatal():

@@ -12,6 +12,7 @@ import typer
 from stacko.cli.options import Json, Rules, Seed, Set, announced_seed, overrides_from
 from stacko.cli.output import stdout_to_stderr
 from stacko.errors import IllegalMoveError, InputError
+from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.advice import Advice, Simulated
@@ -30,6 +31,13 @@ Last = Annotated[str | None, _typed("The last block placed, such as R3.", "BLOCK
 Named = Annotated[str | None, _typed("The one named for a Wild.", "COLOUR", "--colour", "--color")]
 Seats = Annotated[int | None, _typed("How many play; 4 by default.", "N", "--players")]
 Owed = Annotated[int | None, _typed("1 or 2, if the last block does not tell.", "N", "--owed")]
+Loose = Annotated[
+    list[str] | None,
+    typer.Option("--loose", metavar="3a,5c", help="Blocks that slid freely when you nudged them."),
+]
+Tight = Annotated[
+    list[str] | None, typer.Option("--tight", metavar="3b,4b", help="Blocks that resisted.")
+]
 Roll = Annotated[
     str | None, typer.Option("--roll", metavar="FACE", help="In the die edition: what was rolled.")
 ]
@@ -62,6 +70,8 @@ def advise(
     assignments: Set = None,
     as_json: Json = False,
     rules: Rules = None,
+    loose: Loose = None,
+    tight: Tight = None,
 ) -> None:
     """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
     from stacko import advice as library
@@ -71,18 +81,21 @@ def advise(
         scenario = _scenario(assignments, rules)
     if simulate is not None:
         check_simulation(simulate, scenario)
+    felt = _felt({"loose": loose, "tight": tight})
     given = {"last": last, "colour": colour, "players": players, "owed": owed}
     typed = {name: value for name, value in given.items() if value is not None}
     try:
         with stdout_to_stderr():
             state, written = _position(file, scenario, typed, roll, move)
-            advice = library.advise(state, scenario)
+            advice = library.advise(state, scenario, felt=felt)
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     for note in (*([] if written else _typing_doubts(state)), *advice.notes):
         print(f"stacko: {note}", file=sys.stderr)
     simulated: dict[Position, Simulated] = {}
     if simulate is not None and advice.pulls:
+        if felt:
+            print("stacko: simulated towers are drawn afresh, whatever you felt", file=sys.stderr)
         seed = announced_seed(seed)
         simulated = _simulate(advice, simulate, scenario, seed)
     elif simulate is not None:
@@ -100,9 +113,22 @@ def _scenario(assignments: list[str] | None, rules: str | None) -> "Scenario":
     scenario = Scenario().with_settings(overrides_from(assignments))
     if "players" in scenario.model_fields_set:
         raise InputError("give the number of players with --players N, not with --set")
-    for unused in sorted(scenario.model_fields_set - {"blocks", "hand", "physics", "rules"}):
+    used = {"version", "blocks", "hand", "table", "physics", "rules"}
+    for unused in sorted(scenario.model_fields_set - used):
         print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
     return ready_to_play(scenario, rules)
+
+
+def _felt(flags: dict[str, list[str] | None]) -> dict[str, str]:
+    felt: dict[str, str] = {}
+    for word, texts in flags.items():
+        for text in texts or ():
+            if not (places := re.findall(r"[^\s,;]+", text.lower())):
+                raise InputError(f"--{word} needs the blocks, such as --{word} 3a,5c")
+            for place in places:
+                if felt.setdefault(place, word) != word:
+                    raise InputError(f"{printable(place)} is given as both --loose and --tight")
+    return felt
 
 
 def _position(
@@ -162,7 +188,6 @@ def _simulate(
     done = count(1)
 
     def show_progress() -> None:
-        # No progress bar: its thread would rule out forking, and settle the tower for every pull.
         number = next(done)
         print(f"\rDraw {number} of {draws}", end="\n" * (number == draws), file=sys.stderr)
 

@@ -13,7 +13,7 @@ from stacko.settings import Section
 
 SLOTS = {"any": (0, 1, 2), "side": (0, 2), "centre": (1,), "a": (0,), "b": (1,), "c": (2,)}
 _OF_A_TOWER = ("name", "description", "blocks", "tower", "hand", "table", "physics")
-_OF_A_GAME = ("players", "rules", "limits", "agents")
+OF_A_GAME = ("players", "rules", "limits", "agents")
 _PULLER = ("careful", "careful")  # a game needs two seats, and seat 1 makes the pull
 
 
@@ -50,7 +50,7 @@ class PullScenario(Scenario):
 
     @model_validator(mode="after")
     def _one_pull_is_no_game(self) -> Self:
-        for name in _OF_A_GAME:
+        for name in OF_A_GAME:
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"a single pull has no use for {name}; [pull] says how it is made")
         if self.pull.feel == "tight" and not abilities(self.physics).simulates:

@@ -6,7 +6,7 @@ from typing import Any
 
 from stacko.agents.skills import technique_for
 from stacko.experiments.kinds.protocol import Column, Row
-from stacko.experiments.kinds.pull_scenario import PullScenario
+from stacko.experiments.kinds.pull_scenario import OF_A_GAME, PullScenario
 from stacko.experiments.kinds.pull_setups import Setup, at_stage, set_up
 from stacko.experiments.kinds.tower_games import TowerGames, rows_of
 from stacko.game import Record, Scenario
@@ -40,6 +40,8 @@ class SinglePulls(TowerGames):
     )
 
     def ignored_by(self, scenario: Scenario, key: str) -> str | None:
+        if key.partition(".")[0] in OF_A_GAME:
+            return "a single pull"
         if key in _BY_HAND and not abilities(scenario.physics).simulates:
             return "the ideal engine"
         return super().ignored_by(scenario, key)

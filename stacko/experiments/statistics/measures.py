@@ -28,11 +28,13 @@ from stacko.inputs.spelling import quoted
 def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.DataFrame:
     """The mean of a column, by default the game's length, with a bootstrap interval.
 
-    Games that failed are counted in `failed`, and left out of the mean.
+    Games that failed are counted in `failed`, and left out of the mean. The mean of a column
+    of yes and no, such as a single pull's `fell`, is a share, and has Wilson's interval.
 
     Args:
         games: `Results`, or a table of games.
-        measure: A column of numbers. By default `blocks_moved`, or `length` for cards.
+        measure: A column of numbers. By default `blocks_moved`, or `length` for cards,
+            or `fell` for single pulls.
         by: The columns to group by. By default, those that tell conditions apart.
 
     Returns:
@@ -47,7 +49,9 @@ def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.Data
 
     def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         played = _measured(group, column)
-        interval = intervals.mean(trials_of(played[column], played["seed"]), least)
+        trials = trials_of(played[column], played["seed"])
+        is_share = pd.api.types.is_bool_dtype(group[column])
+        interval = intervals.proportion(trials) if is_share else intervals.mean(trials, least)
         yield len(played), len(group) - len(sound(group)), *interval
 
     return for_each_group(games, by, ["games", "failed", "mean", "low", "high"], rows)

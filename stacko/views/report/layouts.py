@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from stacko.views.report import comparing, game_sections, winners
+from stacko.views.report import comparing, game_sections, pull_sections, winners
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
 from stacko.views.report.study import Measure, Study
@@ -38,4 +38,17 @@ LAYOUTS = {
         (*_OF_ANY_GAME, game_sections.hazard_section, game_sections.collapses_section),
     ),
     "cards": Layout(_length("length", "mean moves", "moves"), game_sections.answers, _OF_ANY_GAME),
+    "single-pull": Layout(
+        Measure(
+            "fell",
+            "chance of a fall",
+            "chance of a fall",
+            "",
+            more="raised the chance of a fall",
+            less="lowered the chance of a fall",
+            percent=True,
+        ),
+        pull_sections.answers,
+        (comparing.means_section, comparing.effects_section, pull_sections.forces_section),
+    ),
 }

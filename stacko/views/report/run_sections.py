@@ -26,6 +26,7 @@ _IDEAL = (
 )
 _ENDINGS = {
     "collapse": "the tower fell",
+    "stood": "the tower stood",
     "no_match": "no block matched",
     "no_reach": "no block was in reach",
     "limit": "stopped at a limit",
@@ -94,10 +95,11 @@ def played_section(study: Study, settings: Sequence[Setting]) -> Section:
 
     swept = [key for key in study.results.by if key in values and key != "players"]
     changed = [key for key in _changed_keys(study.header) if key in values]
+    has_players = any(one.key == "players" and one.source != UNUSED for one in settings)
     facts = [
         f"{counted(len(study.games), 'game')} from seed {study.results.seed}. Games that share a "
         "seed start alike, and an interval counts them as one trial.",
-        *(f"Players: {in_words(key)}." for key in values if key == "players"),
+        *([f"Players: {in_words('players')}."] if has_players else []),
         *(f"Swept {phrase_of(key)} over {in_words(key)}." for key in swept),
         *(
             f"Set {phrase_of(key)} to {in_words(key)}."

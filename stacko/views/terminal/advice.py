@@ -15,7 +15,7 @@ from stacko.views.palette import block_text
 
 _KEY = (
     "Risk: the chance that a careful player topples the tower with this block.\n"
-    "Safe: its layer keeps the centre block or both sides. Tight: it resists a tap."
+    "Safe: its layer keeps the centre block or both sides. Tight: it resists a nudge."
 )
 _SIMULATED_KEY = "Simulated: falls in the simulator, and the 95% interval of the risk."
 
