@@ -74,6 +74,17 @@ def game_of_experiment(file: Path, game: int | None) -> Any:
     return record
 
 
+def title_and_error(file: Path, game: int) -> tuple[str, str]:
+    """Which game of an experiment this is, with its swept values, and why it failed if it did."""
+    from stacko.experiments import load
+
+    results = load(file)
+    row = results.games.set_index("game").loc[game]
+    swept = [f"{key} = {row[key]}" for key in results.by if key != "lineup"]
+    error = row["error"] if isinstance(row["error"], str) else ""
+    return ", ".join([results.name, f"game {game}", *swept]), error
+
+
 def _is_database(file: Path) -> bool:
     try:
         if not file.is_file():  # a pipe can be read only once

@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -11,10 +11,11 @@ import numpy as np
 
 from stacko._version import __version__
 from stacko.errors import InputError
+from stacko.game.packed_poses import PackedPoses
 from stacko.game.scenario import Scenario, under_rules
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import TOWER_RECORD
-from stacko.inputs.files import PathLike, write_atomically
+from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.physics.abilities import ENGINES
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Block, Move, Position, Tower
@@ -124,6 +125,7 @@ class Record:
     pose_hash: str  # of the final poses: two games with the same hash agree to the last digit
     versions: Mapping[str, str]
     rate_hz: int | None = None  # the simulation's step rate, if there is one and it was recorded
+    poses: PackedPoses | None = field(default=None, compare=False)  # for replays; see `save`
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -203,14 +205,27 @@ class Record:
             "settings": self.scenario.model_dump(mode="json"),
             "versions": dict(self.versions),
             "log": [entry.to_dict() for entry in self.log],
+            **({"poses": self.poses.model_dump(mode="json")} if self.poses else {}),
         }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict())
 
     @checked
-    def save(self, path: PathLike) -> None:
-        write_atomically(path, self.to_json() + "\n", TOWER_RECORD)
+    def save(self, path: PathLike, *, poses: bool = True) -> None:
+        """Write the record as JSON.
+
+        Args:
+            path: A new file, or a record to replace.
+            poses: Keep how the blocks moved, so that a replay shows the true game anywhere. A
+                simulated game that lacks them is played again, which takes as long as it did. If
+                it now comes out otherwise, it is saved without them, with a warning.
+        """
+        from stacko.game.recorder import with_poses
+
+        check_output_path(path, kind=TOWER_RECORD)
+        record = with_poses(self) if poses else replace(self, poses=None)
+        write_atomically(path, record.to_json() + "\n", TOWER_RECORD)
 
     def _repr_png_(self) -> bytes:
         from stacko.views.notebook import record_png

@@ -1,11 +1,13 @@
 """Reading a saved record. It is data alone: no agent that it names is ever imported."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from stacko.errors import InputError
+from stacko.game.packed_poses import PackedPoses
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, Cause, Ending, MoveRecord, Record
 from stacko.game.scenario import Scenario
 from stacko.inputs.arguments import checked
@@ -77,6 +79,11 @@ class _StoredRecord(StoredMoves):
     pose_hash: str
     versions: dict[str, str]
     rate_hz: int | None = None
+    poses: Any = None
+
+
+class _StoredPoses(_Stored):
+    poses: PackedPoses
 
 
 @checked
@@ -99,7 +106,7 @@ def check_record_header(data: object, where: str) -> Mapping[str, Any]:
 def record_from_dict(data: object, where: str = "the record") -> Record:
     """The reverse of `Record.to_dict`."""
     stored = validate(_StoredRecord, check_record_header(data, where), where)
-    fields = dict(stored)
+    fields: dict[str, Any] = dict(stored, poses=None)
     fields["scenario"], moves = fields.pop("settings"), fields.pop("moves")
     try:
         fields["tower"] = parse_tower(stored.tower)
@@ -112,4 +119,12 @@ def record_from_dict(data: object, where: str = "the record") -> Record:
     seats = (record.winner, record.toppler, *(entry.seat for entry in record.log))
     if any(seat is not None and not 1 <= seat <= len(record.players) for seat in seats):
         raise InputError(f"{where}: it names a seat that is not among its players")
-    return record
+    if stored.poses is None:
+        return record
+    try:
+        poses = validate(_StoredPoses, {"poses": stored.poses}, where).poses
+        if mismatch := poses.mismatch(record.tower, len(record.log)):
+            raise InputError(f"{where}: poses: they {mismatch}")
+    except InputError as error:
+        raise InputError(f'{error}\nThe record can be opened without its "poses" key.') from None
+    return replace(record, poses=poses)

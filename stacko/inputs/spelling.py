@@ -1,7 +1,19 @@
 """Words for messages: users' values, counts, and help with a name that is not known."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# Python calls these unprintable: what joins letters or emoji, the tags that spell a flag, and
+# emoji that are newer than it is.
+_PART_OF_A_LETTER = re.compile(
+    "(?<=[^\x00-\x7f])[\u200c\u200d\U000e0020-\U000e007f]|[\U0001f300-\U0001faff]"
+)
+# What adds no letter: accents, skin tones, tags, and an emoji that is joined to the last.
+_ADDS_NO_LETTER = re.compile(
+    "[\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d."
+)
+_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 
 
 def quoted(value: object, limit: int = 60) -> str:
@@ -12,7 +24,15 @@ def quoted(value: object, limit: int = 60) -> str:
 
 def printable(text: str) -> str:
     """A user's text with its control codes spelled out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(
+        c if c.isprintable() or c == "\n" or _PART_OF_A_LETTER.match(text, at) else ascii(c)[1:-1]
+        for at, c in enumerate(text)
+    )
+
+
+def letters_in(text: str) -> int:
+    """The length that a reader would give, to whom a joined emoji or a flag is one letter."""
+    return len(_FLAG.sub("F", _ADDS_NO_LETTER.sub("", text)))
 
 
 def counted(count: int, noun: str) -> str:

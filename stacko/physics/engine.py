@@ -96,6 +96,7 @@ class Frame(_Poses):
 
     blocks: tuple[Block, ...] = ()
     positions: tuple[Position | None, ...] = ()
+    felt_n: float = 0.0  # the resistance to a probe or a pull, with the hand's error in feeling it
 
 
 class ContactForce(NamedTuple):

@@ -2,20 +2,20 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from typing import Any
 
-from stacko.agents.skills import technique_for
+from stacko.agents.chosen_technique import Choices
 from stacko.agents.table import Table
 from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Scenario
 from stacko.physics import Technique
-from stacko.physics.engine import Style
 from stacko.rules import Move
 from stacko.rules.seats import other_seats
-from stacko.views.replay.animator import LiveAnimator
 from stacko.views.replay.clips import Clip
+from stacko.views.replay.live import LiveAnimator
 from stacko.views.terminal.commentary import people_among
+from stacko.web.explanation_job import ExplanationJob
 
 _CLIPS_KEPT = 40  # a screen that is further behind jumps to the present
 
@@ -31,12 +31,14 @@ class HostedGame:
         self.names = [*names, *[""] * len(seats)][: len(seats)]
         self.failure: str | None = None
         self.clips = deque[Clip](maxlen=_CLIPS_KEPT)
+        self.log: list[dict[str, Any]] = []  # every move, in words
         self.fall: tuple[Floats, list[Clip]] | None = None  # the poses before it, and its clips
+        self.explanation: ExplanationJob | None = None
         self._foul_passed_at = -1
         try:
             agents = [None if seat in self.people else name for seat, name in seats]
             self._table = Table(game, agents)
-            self.live = LiveAnimator(game, players=self.people)
+            self.live = LiveAnimator(game, self.people)
             self._animate()
         except BaseException:
             game.close()
@@ -63,7 +65,7 @@ class HostedGame:
     def person_to_move(self) -> bool:
         return not (self.over or self.callers or self.agent_to_move)
 
-    def play(self, text: str, *, style: Style | None = None, gently: bool = False) -> None:
+    def play(self, text: str, choices: Choices) -> None:
         """Make a person's move. Raises IllegalMoveError or InputError, with the reason."""
         self._require_no_failure()
         move = self.game.check(text)
@@ -75,7 +77,7 @@ class HostedGame:
             raise IllegalMoveError(f"{move}: first the others call UNO, or let the foul pass")
         elif self.agent_to_move:
             raise IllegalMoveError(f"{move}: it is the turn of seat {self.game.to_move}, an agent")
-        technique = self._technique(move, style, gently)
+        technique = self._technique(move, choices)
         self._attempt(lambda: self.game.step(move, technique))
 
     def advance(self) -> None:
@@ -92,16 +94,24 @@ class HostedGame:
         self._foul_passed_at = len(self.game.log)
         self._attempt(lambda: None)
 
-    def _technique(self, move: Move, style: Style | None, gently: bool) -> Technique | None:
-        if move.kind != "pull" or move.position is None:
-            if style or gently:
-                raise InputError(f"{move}: only a pull has a style, or is made gently")
-            return None
-        felt = self.game.observation().felt.get(move.position)
-        suited = technique_for(
-            move.position, felt.feel if felt else None, self.game.scenario, may_give_up=gently
-        )
-        return replace(suited, style=style or suited.style)
+    def explain(self) -> None:
+        """Start to find out why the tower fell, unless that has been asked already."""
+        record = self.game.record()
+        if record.ending != "collapse":
+            raise IllegalMoveError("the tower has not fallen, so there is nothing to explain")
+        self.explanation = self.explanation or ExplanationJob(record)
+
+    def close(self) -> None:
+        if self.explanation:
+            self.explanation.stop()
+        self.game.close()
+
+    def _technique(self, move: Move, choices: Choices) -> Technique | None:
+        if move.kind == "pull" and move.position:
+            return choices.technique(move.position, self.game.observation())
+        if any(choices):
+            raise InputError(f"{move}: only a pull has a style or a speed, or is made gently")
+        return None
 
     def _attempt(self, step: Callable[[], object]) -> None:
         try:
@@ -116,6 +126,7 @@ class HostedGame:
     def _animate(self) -> None:
         before, clips = self.live.animator.poses, self.live.catch_up()
         self.clips.extend(clips)
+        self.log += [clip.told() for clip in clips]
         if clips and clips[-1].entry.move.kind == "fall":
             self.fall = before, clips
 

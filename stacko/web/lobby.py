@@ -7,10 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
+from stacko.agents.chosen_technique import Choices, Speed
 from stacko.agents.names import BUILT_IN
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Record, Scenario
-from stacko.inputs.spelling import printable, quoted, suggest
+from stacko.inputs.spelling import letters_in, printable, quoted, suggest
 from stacko.inputs.validation import validate
 from stacko.physics.engine import Style
 from stacko.settings import Section
@@ -32,6 +33,7 @@ class _Request(Section):
 class _MoveRequest(_Request):
     move: str
     style: Style | None = None
+    speed: Speed | None = None
     gently: bool = False
 
 
@@ -54,7 +56,7 @@ class StaleScreenError(IllegalMoveError):
 class Lobby:
     """`on_record` is given each game that was begun, once it ends or is left."""
 
-    ACTIONS = ("look", "move", "advance", "pass", "new")
+    ACTIONS = ("look", "move", "advance", "pass", "new", "explain")
 
     def __init__(self, scenario: Scenario, seed: int | None, on_record: OnRecord | None) -> None:
         # A request may seat only these, so it can never name code to import.
@@ -72,6 +74,8 @@ class Lobby:
         with self._lock:
             if isinstance(request, _NewRequest):
                 self._start_again(request)
+            elif action == "explain":
+                self._hosted.explain()
             elif action != "look":
                 self._play(action, request)
             same_game = request.game == self._id
@@ -83,7 +87,7 @@ class Lobby:
         with self._lock:
             if not self._hosted.over:
                 raise IllegalMoveError("the record can be saved when the game is over")
-            return self._hosted.game.record()
+            return self._hosted.live.recorder.record()
 
     def close(self) -> None:
         with self._lock:
@@ -97,7 +101,7 @@ class Lobby:
         if (request.game, request.moves) != (self._id, len(hosted.game.log)):
             raise StaleScreenError("the game has moved on since this screen last looked")
         if isinstance(request, _MoveRequest):
-            hosted.play(request.move, style=request.style, gently=request.gently)
+            hosted.play(request.move, Choices(request.style, request.speed, request.gently))
         elif action == "advance":
             hosted.advance()
         else:
@@ -122,15 +126,15 @@ class Lobby:
         if seat.player.lower() not in BUILT_IN and seat.player not in self.players:
             advice = suggest(seat.player, self.players)
             raise InputError(f"there is no player {quoted(seat.player)}; {advice}")
-        if len(seat.name) > LONGEST_NAME:
+        if letters_in(seat.name.strip()) > LONGEST_NAME:
             raise InputError(f"a name has at most {LONGEST_NAME} letters: {quoted(seat.name)}")
 
     def _leave(self) -> None:
-        self._hosted.game.close()
+        self._hosted.close()
         self._hand_over_record()
 
     def _hand_over_record(self) -> None:
         game = self._hosted.game
         if self._on_record and not self._recorded and any(entry.asked for entry in game.log):
             self._recorded = True
-            self._on_record(game.record())
+            self._on_record(self._hosted.live.recorder.record())

@@ -3,11 +3,11 @@
 from typing import Any
 
 from stacko.array_types import Floats
-from stacko.game import Felt, Observation
+from stacko.game import Felt, Game, Observation
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
-from stacko.rules import Position
-from stacko.rules.objections import pull_rule
+from stacko.rules import Move, Position, State
+from stacko.rules.objections import allowed, objection, pull_rule
 from stacko.rules.tower import SLOT_LETTERS
 from stacko.stability.arrangement import Arrangement
 from stacko.views.replay.clips import Clip, packed, table_as_dict
@@ -15,8 +15,6 @@ from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of
 from stacko.views.replay.timeline import why_it_ended, without_winner
 from stacko.web.hosted_game import HostedGame
-
-_RECENT_MOVES = 12
 
 
 def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
@@ -28,6 +26,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         "scenario": printable(game.scenario.name),
         "engine": game.scenario.physics.engine,
         "simulated": abilities(game.scenario.physics).simulates,
+        "rules": game.scenario.rules.model_dump(mode="json"),
         "seats": [
             {"player": "human" if seat in hosted.people else player, "name": name}
             for seat, (player, name) in enumerate(
@@ -35,18 +34,19 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
             )
         ],
         "set": set_as_dict(hosted.start, game.scenario.blocks),
-        "clips": [clip.to_dict() for clip in clips[-missed:]] if 0 < missed <= len(clips) else [],
+        "clips": [
+            clip.to_dict(with_feel=hosted.over or clip.entry.seat == game.to_move)
+            for clip in (clips[-missed:] if 0 < missed <= len(clips) else [])
+        ],
         "fall": _fall(*hosted.fall) if hosted.fall and missed else None,
         "poses": packed(hosted.live.animator.poses),
         "hands": [hand.to_list() for hand in clips[-1].keys[-1].hands] if clips else [],
         "table": table_as_dict(game.state, game.blocks_moved),
-        "recent": [
-            {"seat": clip.entry.seat, "words": clip.words, "note": clip.note}
-            for clip in clips[-_RECENT_MOVES:]
-        ],
+        "log": hosted.log,
         "agent_to_move": hosted.agent_to_move,
         "callers": hosted.callers,
         "turn": _turn(hosted, game.observation()) if hosted.person_to_move else None,
+        "explanation": hosted.explanation and hosted.explanation.state,
         "result": _result(hosted) if hosted.over else None,
     }
 
@@ -64,11 +64,14 @@ def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
         "demand": pull_rule(state) if state.phase == "pull" else "",
         "free_moves_left": seen.free_moves_left,
         "in_hand": state.in_hand and str(state.in_hand),
+        "pull_felt": _last_pull(hosted.game) if state.in_hand else None,
         "blocks": [
             {
                 "row": row,
                 "position": str(position),
-                "pullable": position in state.pullable,
+                "reachable": position in state.reachable,
+                "safe": position in state.safe_pulls,
+                "objection": _objection(state, position),
                 "felt": _feel(felt[position]) if position in felt else None,
             }
             for position, row in sorted(hosted.live.animator.rows.items(), reverse=True)
@@ -77,12 +80,25 @@ def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
     }
 
 
+def _objection(state: State, position: Position) -> str | None:
+    """Why this block may not be pulled. The page itself shows those that may."""
+    reason = objection(state, Move.pull(position))
+    return reason and reason.removesuffix(f"; {allowed(state)}")
+
+
 def _feel(felt: Felt) -> dict[str, Any]:
     return {
         "loose": bool(felt.feel.loose),
         "resistance_n": round(float(felt.feel.resistance_n), 3),
         "age": felt.age,
     }
+
+
+def _last_pull(game: Game) -> dict[str, Any] | None:
+    feel = next(entry.feel for entry in reversed(game.log) if entry.move.kind == "pull")
+    return (
+        _feel(Felt(feel, 0, False)) if feel and abilities(game.scenario.physics).simulates else None
+    )
 
 
 def _slot(seen: Observation, slot: int) -> dict[str, Any]:
@@ -103,5 +119,6 @@ def _result(hosted: HostedGame) -> dict[str, Any]:
         "toppler": record.toppler,
         "otherwise": without_winner(record),
         "why": why,
+        "collapse": hosted.live.animator.collapse(record.failed_layer),
         "seed": str(record.seed),
     }

@@ -135,6 +135,15 @@ def test_people_play_a_game_and_are_asked_again_after_a_slip(cli):
     assert "2b felt loose" in ran.err
 
 
+@pytest.mark.parametrize(("word", "speed"), [("slowly", 60), ("steady", 250), ("FAST", None)])
+def test_a_person_chooses_the_speed_of_a_pull(cli, tmp_path, word, speed):
+    typed = f"1b slow fast\nprobe 1b slow\n1b {word}\nquit"
+    ran = cli(*SMALL, "--players", "human,safe", "--record", tmp_path / "a.json", stdin=typed)
+    pull = stacko.load_record(tmp_path / "a.json").log[0]
+    assert pull.technique.speed_mm_s == speed
+    assert "slow or fast, not both" in ran.err and "slow goes with a pull" in ran.err
+
+
 @pytest.mark.parametrize(("typed", "code"), [("1a\n", 2), ("1a\nquit\n", 0)])
 def test_a_game_that_a_person_leaves_is_saved_unfinished(cli, tmp_path, typed, code):
     ran = cli(*SMALL, "--players", "human,safe", "--record", tmp_path / "a.json", stdin=typed)

@@ -10,7 +10,7 @@ from stacko.views import palette
 from stacko.views.replay import Replay
 from stacko.views.replay.caption import PANEL_SIZE
 from stacko.views.replay.gif import gif_of
-from stacko.views.replay.rasteriser import VIEW, Rasteriser
+from stacko.views.replay.rasteriser import FAILED, TOUCHED, VIEW, Rasteriser
 
 SIZE_MM = np.array([75.0, 25.0, 15.0])
 WINDOW_MM = np.array([[-60.0, -40.0], [60.0, 40.0]])
@@ -44,6 +44,8 @@ def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(scripted):
         assert where(scenes[0], colour).sum() > 50
     heights = [np.nonzero(np.ptp(scene, axis=2) > 120)[0].mean() for scene in scenes]
     assert heights[1] > heights[0] + 5  # rows count downwards
+    for mark in (TOUCHED, FAILED):
+        assert where(scenes[1], mark).any() and not where(scenes[0], mark).any()
 
 
 def test_the_gif_warns_from_its_first_frame_to_its_last(scripted):

@@ -194,3 +194,34 @@ def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(simulated, monkey
     monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", 1000)
     with pytest.raises(InputError, match="too long"):
         replay.to_html()
+
+
+def test_the_fall_keeps_the_words_of_its_move_and_marks_the_block_and_the_layer(scripted):
+    record = scripted(TOWER, "pull 1b", "place b", "pull 1a", **{"rules.matching": False})
+    data = data_of(Replay(record))
+    (pull, fall), collapse = data["clips"][-2:], data["result"]["collapse"]
+    tokens = data["set"]["tokens"]
+    assert fall["words"] == pull["words"] == "pushes B2 out of 1a" and fall["note"]
+    assert (tokens[collapse["row"]], collapse["layer"]) == ("B2", 1)
+    assert [tokens[row] for row in collapse["layer_rows"]] == ["B4"]
+    assert data_of(Replay(scripted(TOWER, "pull 1b")))["result"]["collapse"] is None
+
+
+@pytest.mark.parametrize("engine", ["ideal", "pybullet"])
+def test_two_side_blocks_share_a_centred_load_and_a_lone_block_has_it_all(scripted, engine):
+    level = {"blocks.height_sd_mm": 0}  # or else the block across them rests on two edges
+    record = scripted("R1 R2 R3\nR4 G1 G2\n- G4 -\nB2 B3 B4", "pull 1b", engine=engine, **level)
+    data = data_of(Replay(record))
+    loads = dict(zip(data["set"]["tokens"], data["clips"][0]["loads"], strict=True))
+    # A pull may shift the tower by a millimetre or two of the 51 between the side blocks.
+    expected = {"B2": 0.5, "B3": 0, "B4": 0.5, "G4": 1, "R1": 0}
+    assert {token: loads[token] for token in expected} == pytest.approx(expected, abs=0.04)
+
+
+def test_a_slow_pull_is_shown_for_as_long_as_it_takes(scripted):
+    def shown_s(speed_mm_s):
+        move = "pull 1b", stacko.Technique("push", speed_mm_s=speed_mm_s)
+        record = scripted("R1 R2 R3\nR4 G1 G2", move, engine="pybullet")
+        return data_of(Replay(record))["clips"][0]["keys"][-1]["ms"] / 1000
+
+    assert shown_s(40) > 75 / 40 > shown_s(None)  # a block's length, at no more than that speed

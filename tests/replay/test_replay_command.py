@@ -1,4 +1,7 @@
+import base64
+import gzip
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +12,11 @@ import stacko
 from stacko.agents import Safe
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
+
+
+def data_in(page):
+    packed = re.search(r'id="data"[^>]*>([^<]*)<', page.read_text(encoding="utf-8"))[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
 @pytest.fixture
@@ -86,6 +94,15 @@ def test_a_game_of_an_experiment_is_reproduced(cli, tmp_path, engine):
     assert cli("replay", file, "--game", 2, "--to", page).code == 2
 
 
+def test_a_game_of_an_experiment_is_shown_with_its_number_and_swept_values(cli, tmp_path):
+    file, page = tmp_path / "run.sqlite", tmp_path / "game.html"
+    plan = {"games": 1, "seed": 1, "workers": 1, "progress": False}
+    games = stacko.run("ideal", out=file, sweep={"tower.layers": [3, 4]}, **plan).games
+    assert cli("replay", file, "--game", 1, "--to", page).code == 0
+    subtitle = f"ideal, game 1, tower.layers = 4, seed {games.seed[1]}"
+    assert data_in(page)["subtitle"] == subtitle and not data_in(page)["error"]
+
+
 def test_card_games_have_no_replay(cli, tmp_path):
     file = tmp_path / "cards.sqlite"
     stacko.run("cards", out=file, games=1, seed=1, workers=1, progress=False)
@@ -110,3 +127,4 @@ def test_a_failed_game_of_an_experiment_is_shown_with_its_error(cli, tmp_path):
     ran = cli("replay", file, "--game", 0, "--to", page)
     assert ran.code == 0 and "game 0 failed" in ran.err and "no idea" in ran.err
     assert "could not be reproduced" not in ran.err and page.exists()
+    assert "no idea" in data_in(page)["error"] and "no idea" in data_in(page)["result"]["why"]

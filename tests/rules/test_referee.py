@@ -1,4 +1,3 @@
-
 import pytest
 
 from stacko.errors import IllegalMoveError, InputError

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import stacko
 from stacko.views.replay import Replay
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "record-with-poses-v2.json"
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
@@ -46,6 +48,36 @@ def test_a_replay_opens_from_disk_with_no_network(open_tab, record, tmp_path):
     assert not np.array_equal(tab.picture(), turned) and not page.is_visible("#warning")
     assert tab.errors == []
     assert [url for url in tab.requests if not url.startswith("data:")] == [page.url]
+
+
+def cyan_in(tab):
+    """Brighter than an edge between a green block and a blue one."""
+    red, green, blue = np.moveaxis(tab.picture(), 2, 0)
+    return ((red < 100) & (green > 200) & (blue > 200)).sum()
+
+
+def test_the_fall_is_marked_and_can_be_paused_and_stepped(open_tab, tmp_path):
+    Replay(stacko.load_record(SAMPLE), last=1).save(tmp_path / "game.html")
+    tab = open_tab((tmp_path / "game.html").as_uri(), offline=True)
+    page = tab.page
+    assert cyan_in(tab) == 0
+    page.click("#load")
+    pixels = tab.pixels()
+    assert page.is_visible("#load-key") and len(pixels["blue"]) == len(pixels["green"]) == 0
+    page.click("#load")
+
+    page.select_option("#speed", "0.1")
+    page.click("#fall")
+    page.keyboard.press("Space")
+    assert (page.inner_text("#play"), page.input_value("#speed")) == ("Play", "0.1")
+    move, before_ms = page.inner_text("#caption"), int(page.input_value("#scrubber"))
+    page.keyboard.press("ArrowRight")
+    assert 0 < int(page.input_value("#scrubber")) - before_ms <= 125
+    assert cyan_in(tab) > 20 and len(tab.pixels()["pink"]) > 20
+
+    page.fill("#scrubber", page.get_attribute("#scrubber", "max"))
+    assert "out of" in move and page.inner_text("#caption") == move
+    assert page.is_visible("#result") and tab.errors == []
 
 
 def test_a_replay_plays_itself_and_shows_warnings_and_names_as_text(open_tab, record, tmp_path):

@@ -1,5 +1,6 @@
 import http.client
 import json
+import time
 
 import numpy as np
 import pytest
@@ -132,6 +133,65 @@ def test_a_loose_block_is_seen_to_give_under_a_persons_probe_but_not_an_agents(s
     assert watcher.view["clips"][0]["words"] == f"probes {entry.block} at {entry.position}"
 
 
+def test_a_resistance_is_told_only_to_the_hand_that_feels_it(serve):
+    server = serve(["human", "careful"], "pybullet")
+    screen = Screen(server)
+    screen.play("pull 1a")
+    assert max(screen.view["clips"][0]["felt_n"]) > 0 and screen.view["turn"]["pull_felt"]
+    screen.play("place b")
+    while screen.view["turn"] is None:
+        screen.ask("advance")
+        assert not any(clip["felt_n"] for clip in screen.view["clips"])
+    server = serve(["human", "human"], "pybullet")
+    screen, behind = Screen(server), Screen(server)
+    screen.play("pull 1a", "place b")
+    behind.ask("look")
+    assert [clip["felt_n"] for clip in behind.view["clips"]] == [None, None]
+
+
+def test_the_resistance_on_show_has_the_hands_own_error(serve):
+    server = serve(["human", "human"], "pybullet", **{"hand.force_sense": 0.5})
+    screen = Screen(server)
+    for _ in range(3):
+        screen.play("probe 1b")
+        entry = server.lobby._hosted.game.log[-1]
+        shown = max(screen.view["clips"][0]["felt_n"])
+        assert abs(shown - entry.feel.resistance_n) < abs(shown - entry.force_n)
+
+
+def test_a_person_chooses_the_speed_of_a_pull(serve):
+    server = serve(["human", "human"])
+    screen = Screen(server)
+    assert "only a pull has" in screen.ask("move", move="probe 1a", speed="slow")[1]
+    assert screen.ask("move", move="pull 1a", speed="warp")[0] == 400
+    screen.ask("move", move="pull 1a", speed="slow")
+    assert server.lobby._hosted.game.log[0].technique.speed_mm_s == 60
+
+
+def test_each_block_that_may_not_be_pulled_has_its_reason(serve):
+    screen = Screen(serve(["human", "human"]))
+    screen.play("pull 1a", "place b")
+    blocks = {block["position"]: block for block in screen.view["turn"]["blocks"]}
+    assert blocks["3a"]["objection"] is None
+    assert blocks["2a"]["objection"].startswith("G3 does not fit") and blocks["2a"]["reachable"]
+    assert "in reach" in blocks["5a"]["objection"] and not blocks["5a"]["reachable"]
+    assert not blocks["1b"]["safe"]
+
+
+def test_a_lost_game_is_explained_when_someone_asks(serve):
+    screen = Screen(serve(["human", "human"], **{"rules.matching": False}))
+    assert screen.ask("explain")[0] == 409
+    screen.play("pull 1b", "place b", "pull 1a")
+    assert screen.view["explanation"] is None
+    screen.ask("explain")
+    while "done" in screen.view["explanation"]:
+        time.sleep(0.02)
+        screen.ask("look")
+    assert screen.view["explanation"]["sentences"][0].startswith("Seat 2 (human) was clumsy")
+    screen.ask("new")
+    assert screen.view["explanation"] is None
+
+
 def test_towers_of_different_hidden_heights_look_the_same(serve):
     servers = [serve(["human", "human"], "pybullet", seed=seed) for seed in (123456, 654321)]
     one, other = (Screen(server) for server in servers)
@@ -153,8 +213,9 @@ def test_a_new_game_seats_only_players_that_the_server_knows(serve):
     ):
         status, why = screen.ask("new", seats=seats)
         assert status == 400 and reason in why and not records
-    screen.ask("new", seats=[{"player": "random"}, {"player": "human", "name": " Zoë "}] * 2)
-    assert [seat["name"] for seat in screen.view["seats"]] == ["", "Zoë"] * 2
+    name = "Zoë " + "\U0001f468\u200d\U0001f469\u200d\U0001f467" * 20
+    screen.ask("new", seats=[{"player": "random"}, {"player": "human", "name": f" {name} "}] * 2)
+    assert [seat["name"] for seat in screen.view["seats"]] == ["", name] * 2
     assert [(record.moves, record.ending) for record in records] == [(["pull 1a"], "unfinished")]
 
 
@@ -192,7 +253,7 @@ def test_an_agent_that_leaves_stops_the_game(serve, monkeypatch):
 
 def test_the_die_edition_rolls_by_itself(serve):
     screen = Screen(serve(["human", "human"], **{"rules.edition": "die"}))
-    assert screen.view["recent"][-1]["words"].startswith("rolls")
+    assert screen.view["log"][-1]["words"].startswith("rolls")
     assert screen.view["turn"]["phase"] == "pull"
 
 
@@ -226,7 +287,9 @@ def test_only_the_page_is_served(serve):
 
 VALUES = st.one_of(st.none(), st.booleans(), st.integers(), st.text(max_size=8), st.just([{}]))
 MOVES = st.sampled_from(["pull 1a", "pull 2b two-handed", "place b", "uno 2 red", "switch"])
-DETAILS = st.dictionaries(st.sampled_from(["move", "style", "gently", "seats"]), VALUES | MOVES)
+DETAILS = st.dictionaries(
+    st.sampled_from(["move", "style", "speed", "gently", "seats"]), VALUES | MOVES
+)
 
 
 @settings(max_examples=40, suppress_health_check=list(HealthCheck))

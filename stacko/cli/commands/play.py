@@ -112,13 +112,21 @@ def _announce_a_tall_tower(settings: "Scenario") -> None:
 
 def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: float) -> None:
     """A game that is cut short is saved too, as unfinished."""
+    from stacko.game.recorder import Recorder
     from stacko.views.terminal.commentary import people_among, play_in_terminal
 
+    simulated = abilities(game.scenario.physics).simulates
+    recorder = Recorder(game) if record is not None and simulated else None
     try:
-        play_in_terminal(game, quiet=as_json and not people_among(game), pace_s=pace_s)
+        play_in_terminal(
+            game,
+            quiet=as_json and not people_among(game),
+            pace_s=pace_s,
+            after_move=recorder.catch_up if recorder else lambda: None,
+        )
     finally:
         if record is not None and (game.log or game.over):
-            _save(game.record(), record)
+            _save((recorder or game).record(), record)
 
 
 def _with_a_person(settings: "Scenario") -> "Scenario":

@@ -29,11 +29,13 @@ def replay(
     rules: options.Rules = None,
 ) -> None:
     """Show a recorded game as a 3D page or a GIF."""
-    from stacko.cli.saved_games import record_under, tower_record_in
+    from stacko.cli.saved_games import record_under, title_and_error, tower_record_in
     from stacko.views.replay.replay import Replay, check_replay_path
 
     check_replay_path(to, source=file)
-    film = Replay(record_under(tower_record_in(file, game), rules, file), last=last)
+    record = record_under(tower_record_in(file, game), rules, file)
+    title, error = ("", "") if game is None else title_and_error(file, game)
+    film = Replay(record, last=last, title=title, error=error)
     if film.warning:
         print(f"Warning: {film.warning}", file=sys.stderr)
     film.save(to)

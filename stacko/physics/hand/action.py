@@ -68,6 +68,10 @@ class Action:
             self._tracer.read(hold.resistance, hold.travel)
         self.shortcuts.watch(hold, self._beat_s)
 
+    def show_feel(self, force: float) -> None:
+        """Let watchers know the resistance that the hand feels."""
+        self.camera.felt_n = self.newtons(max(force, 0.0))
+
     def watch_clasp(self, clasp: Clasp) -> None:
         """After each beat on a whole layer."""
         if self._tracer:
@@ -100,7 +104,7 @@ class Action:
 
     def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
         """Let go, and wait for the tower to come to rest or to fall."""
-        self.camera.touched, self.scene.sliding = [], False
+        self.camera.touched, self.camera.felt_n, self.scene.sliding = [], 0.0, False
         outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
         self.scene.pause()
         fell, bending = outcome == "fell", self._bending.sways()

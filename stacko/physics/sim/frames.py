@@ -20,6 +20,7 @@ class Camera:
         self.on_frame: OnFrame | None = None
         self.touched: list[list[int]] = []  # for each hand, the blocks that it is on
         self.held: tuple[int, Floats] | None = None  # a block clear of the tower, and its pose
+        self.felt_n = 0.0
         self._stack = stack
         self._carried_s = 0.0
         self._last_shot_s = 0.0
@@ -39,7 +40,9 @@ class Camera:
             touched = [[block]]
         centres = poses[:, :3] / MM
         hands: list[Point] = [tuple(centres[blocks].mean(axis=0).tolist()) for blocks in touched]
-        return Frame(self.time_s, centres, poses[:, 3:], tuple(hands))
+        frame = Frame(self.time_s, centres, poses[:, 3:], tuple(hands))
+        frame.felt_n = self.felt_n
+        return frame
 
     def shoot_if_due(self) -> None:
         time_s = self._stack.scene.time_s

@@ -24,7 +24,7 @@ def caption(
     panel = Image.new("RGB", (PANEL_SIZE[0], height), _NIGHT)
     pen, record = _Pen(panel), timeline.record
     pen.write("UNO Stacko", 22, PAPER, bold=True)
-    pen.write(timeline.subtitle, 12, _SOFT, most_lines=1)
+    pen.write(timeline.subtitle, 12, _SOFT, most_lines=3 if timeline.title else 1)
     pen.y += 12
     active = record.winner if over else clip.entry.seat if clip else timeline.opening[0].to_move
     for seat, name in enumerate(record.players, start=1):
@@ -33,6 +33,8 @@ def caption(
     if over:
         headline = f"Seat {record.winner} wins!" if record.winner else without_winner(record)
         pen.write(headline, 22, _GOLD, True)
+        if timeline.collapse and clip:
+            pen.write(f"Seat {clip.entry.seat} {_as_printed(clip.words)}.", 13, PAPER)
         pen.write(timeline.why, 13, PAPER, most_lines=6)
     elif clip:
         pen.status(clip.state, clip.blocks_moved)

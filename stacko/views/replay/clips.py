@@ -23,6 +23,7 @@ class Key(NamedTuple):
     rows: NDArray[np.intp]
     poses: Floats
     hands: tuple[Hand, ...]
+    felt_n: float = 0.0
 
 
 class Clip(NamedTuple):
@@ -32,10 +33,16 @@ class Clip(NamedTuple):
     words: str  # what the seat did
     note: str  # what follows from it, if anything
     keys: tuple[Key, ...]  # the first is at time 0, and moves nothing
+    loads: Floats | None = None  # as in `Motion`
 
     @property
     def seconds(self) -> float:
         return self.keys[-1].time_s
+
+    @property
+    def is_touch(self) -> bool:
+        """Whether this is a probe, and no pull that was given up."""
+        return self.entry.move.kind == "probe" and not self.entry.gave_up
 
     def end_poses(self, start: Floats) -> Floats:
         poses = start.copy()
@@ -70,15 +77,27 @@ class Clip(NamedTuple):
                 moved = {}
         return self._replace(keys=tuple(keys))
 
-    def to_dict(self) -> dict[str, Any]:
-        """What anyone at the table sees of the move."""
+    def told(self) -> dict[str, Any]:
+        """The move in words. A `minor` one has changed nothing that a player need remember."""
+        move = self.entry.move
+        fell = self.entry.margin_mm is None
         return {
             "seat": self.entry.seat,
-            "kind": self.entry.move.kind,
-            "move": str(self.entry.move),
+            "kind": move.kind,
             "words": self.words,
             "note": self.note,
+            "fell": fell,
+            "minor": self.is_touch and not (move.two_handed or fell),
+        }
+
+    def to_dict(self, *, with_feel: bool = True) -> dict[str, Any]:
+        """What anyone at the table sees of the move, and what the hand felt if that is known."""
+        felt = with_feel and any(key.felt_n for key in self.keys)
+        return {
+            **self.told(),
+            "move": str(self.entry.move),
             "table": table_as_dict(self.state, self.blocks_moved),
+            "felt_n": [round(key.felt_n, 3) for key in self.keys] if felt else None,
             "keys": [
                 {
                     "ms": round(1000 * key.time_s),
@@ -108,4 +127,5 @@ def table_as_dict(state: State, blocks_moved: int) -> dict[str, Any]:
         "last_block": last and str(last),
         "named_colour": state.named_colour,
         "blocks_moved": blocks_moved,
+        "layers": state.tower.height,
     }

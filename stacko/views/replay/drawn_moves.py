@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.physics import Frame
+from stacko.game.motion import Snapshot
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
 from stacko.stability.arrangement import Arrangement
@@ -17,7 +17,7 @@ _LONGEST_TUMBLE_S = 4.0
 _LYING_STILL_MM = 0.05
 
 
-def pull(poses: Floats, row: int, face: Floats, blocks: BlockSettings) -> list[Frame]:
+def pull(poses: Floats, row: int, face: Floats, blocks: BlockSettings) -> list[Snapshot]:
     out = poses[row].copy()
     out[:3] += rotated(out[3:], face * (size_of(blocks) + _CLEAR_MM))
     return _along(poses, row, [poses[row], out])
@@ -25,26 +25,25 @@ def pull(poses: Floats, row: int, face: Floats, blocks: BlockSettings) -> list[F
 
 def place(
     poses: Floats, row: int, tower: Tower, position: Position, blocks: BlockSettings
-) -> list[Frame]:
+) -> list[Snapshot]:
     """Up the side of the tower, over, and down. `tower` has the block in its new place."""
     square = Arrangement.nominal(tower, blocks)
     end = poses_of(square)[square.positions.index(position)]
     beside, over = poses[row].copy(), end.copy()
     beside[2] = over[2] = end[2] + blocks.height_mm + _CLEAR_MM
-    frames = _along(poses, row, [poses[row], beside, over, end])
-    return [*frames, frames[-1]._replace(hands_mm=())]
+    carried = _along(poses, row, [poses[row], beside, over, end])
+    return [*carried, carried[-1]._replace(hand_mm=None)]
 
 
-def straighten(poses: Floats, tower: Tower, blocks: BlockSettings) -> list[Frame]:
+def straighten(poses: Floats, tower: Tower, blocks: BlockSettings) -> list[Snapshot]:
     heights = np.linspace(1, tower.height - 1, 6) * blocks.height_mm
-    sweep = [_frame(poses)._replace(hands_mm=((0.0, 0.0, float(z)),)) for z in heights]
-    return [*sweep, _frame(poses)]
+    return [*(Snapshot(0.0, poses, z) for z in heights.tolist()), Snapshot(0.0, poses)]
 
 
 def tumble(
     poses: Floats, rows: dict[Position, int], tower: Tower, blocks: BlockSettings
-) -> list[Frame]:
-    """Let PyBullet drop a square tower that cannot stand. One that can has no frames."""
+) -> list[Snapshot]:
+    """Let PyBullet drop a square tower that cannot stand. One that can has no snapshots."""
     from stacko.physics.sim.frames import Camera
     from stacko.physics.sim.settling import farthest_mm
     from stacko.physics.sim.stack import Stack
@@ -53,9 +52,9 @@ def tumble(
     square = Arrangement.nominal(tower, blocks)
     if margin_mm(square) > 0:
         return []
-    stack, seen = Stack(square, Solver()), list[Frame]()
+    stack, seen = Stack(square, Solver()), list[Snapshot]()
     camera = Camera(stack)
-    camera.on_frame = seen.append
+    camera.on_frame = lambda frame: seen.append(Snapshot.of(frame))
     try:
         while stack.scene.time_s < _LONGEST_TUMBLE_S:
             before = stack.centres()
@@ -65,19 +64,15 @@ def tumble(
     finally:
         stack.scene.close()
     replay = np.repeat(poses[None], len(seen), axis=0)
-    replay[:, [rows[position] for position in square.positions]] = [poses_of(one) for one in seen]
-    return [_frame(one) for one in replay]
+    replay[:, [rows[position] for position in square.positions]] = [one.poses for one in seen]
+    return [one._replace(poses=now) for one, now in zip(seen, replay, strict=True)]
 
 
-def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Frame]:
-    frames = []
+def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Snapshot]:
+    snapshots = []
     for start, end in pairwise(corners):
         for share in (0.16, 0.5, 0.84, 1.0):  # slow at both ends
             now = poses.copy()
             now[row] = blended(start, end, share)
-            frames.append(_frame(now)._replace(hands_mm=(tuple(now[row, :3].tolist()),)))
-    return frames
-
-
-def _frame(poses: Floats) -> Frame:
-    return Frame(0.0, poses[:, :3], poses[:, 3:], ())
+            snapshots.append(Snapshot(0.0, now, float(now[row, 2])))
+    return snapshots

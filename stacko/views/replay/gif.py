@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain
 from math import ceil
+from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor
@@ -11,8 +12,16 @@ from PIL import GifImagePlugin, Image, ImageColor
 from stacko.array_types import Floats
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
 from stacko.views.replay.clips import Clip
+from stacko.views.replay.hands import Hand
 from stacko.views.replay.poses import size_of
-from stacko.views.replay.rasteriser import Rasteriser, extent_mm, flat_colours, hand_extent_mm
+from stacko.views.replay.rasteriser import (
+    FAILED,
+    TOUCHED,
+    Rasteriser,
+    extent_mm,
+    flat_colours,
+    hand_extent_mm,
+)
 from stacko.views.replay.timeline import Timeline
 
 _LAYER_PX = 16.0
@@ -35,19 +44,31 @@ def gif_of(timeline: Timeline) -> bytes:
         whole.paste(scene, (PANEL_SIZE[0], 0))
         return whole
 
-    first = picture(caption(timeline, None, size[1]), rasteriser.paint(timeline.start))
+    def scene(clip: Clip | None, poses: Floats, hands: tuple[Hand, ...] = ()) -> Image.Image:
+        collapse = timeline.collapse if clip and clip.entry.margin_mm is None else None
+        state = clip.state if clip else timeline.opening[0]
+        rasteriser.number_layers(state.tower.height, collapse["layer"] if collapse else None)
+        return rasteriser.paint(poses, hands, _borders(collapse))
+
+    first = picture(caption(timeline, None, size[1]), scene(None, timeline.start))
     end = _poses_between_clips(timeline)[-1]
     final = timeline.clips[-1] if timeline.clips else None
     holding = final.keys[-1].hands if final else ()
-    last = picture(caption(timeline, final, size[1], over=True), rasteriser.paint(end, holding))
+    last = picture(caption(timeline, final, size[1], over=True), scene(final, end, holding))
     writer = _Writer(_palette(first, last), size)
     writer.add(first, _FIRST_MS)
     for clip, start, times_s, frame_ms in _schedule(timeline):
         panel = caption(timeline, clip, size[1])
         for poses, hands in clip.sample(start, times_s):
-            writer.add(picture(panel, rasteriser.paint(poses, hands)), frame_ms)
+            writer.add(picture(panel, scene(clip, poses, hands)), frame_ms)
     writer.add(last, _LAST_MS)
     return writer.finish()
+
+
+def _borders(collapse: dict[str, Any] | None) -> dict[int, str]:
+    if collapse is None:
+        return {}
+    return dict.fromkeys(collapse["layer_rows"], FAILED) | {collapse["row"]: TOUCHED}
 
 
 def _poses_between_clips(timeline: Timeline) -> list[Floats]:
@@ -95,22 +116,18 @@ def _widened(window: Floats, boxes: Floats, border_mm: float) -> Floats:
 
 def _schedule(timeline: Timeline) -> Iterator[tuple[Clip, Floats, list[float], int]]:
     """For each clip: its first poses, the times to paint, and how long each picture stays."""
-    shown_ms = 1000 * sum(clip.seconds for clip in timeline.clips if not _is_touch(clip)) / _SPEED
+    shown_ms = 1000 * sum(clip.seconds for clip in timeline.clips if not clip.is_touch) / _SPEED
     crowding = max(1.0, shown_ms / _FRAME_MS / _MOST_FRAMES)
     for clip, start in zip(timeline.clips, _poses_between_clips(timeline), strict=False):
         if clip.entry.margin_mm is None:
             count, frame_ms = ceil(1000 * clip.seconds / _FALLING_FRAME_MS / 1.2), _FALLING_FRAME_MS
-        elif _is_touch(clip):
+        elif clip.is_touch:
             if crowding == 1:
                 yield clip, start, [clip.seconds / 2], _PROBE_MS
             continue
         else:
             count, frame_ms = ceil(1000 * clip.seconds / _SPEED / _FRAME_MS / crowding), _FRAME_MS
         yield clip, start, [clip.seconds * (n + 1) / count for n in range(count)], frame_ms
-
-
-def _is_touch(clip: Clip) -> bool:
-    return clip.entry.move.kind == "probe" and not clip.entry.gave_up
 
 
 def _palette(*pictures: Image.Image) -> Image.Image:

@@ -21,12 +21,6 @@ def rotated(quaternions: Floats, vectors: Floats) -> Floats:
     return np.asarray(vectors + 2 * np.cross(axis, np.cross(axis, vectors) + w * vectors))
 
 
-def shifts_mm(poses: Floats, before: Floats, length_mm: float) -> Floats:
-    """About how far each block's corners have gone."""
-    change = np.abs(poses - before)
-    return np.asarray(change[:, :3].max(axis=1) + length_mm * change[:, 3:].max(axis=1))
-
-
 def blended(start: Floats, end: Floats, share: float) -> Floats:
     """The poses part of the way from `start` to `end`, turning the short way round."""
     end = end.copy()

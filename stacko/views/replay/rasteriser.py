@@ -4,7 +4,7 @@ The view has no perspective, so a block's picture depends only on how it is turn
 traced once, with its depths, and is then stamped wherever it is needed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from math import ceil, cos, radians, sin
@@ -24,6 +24,7 @@ from stacko.views.replay.hands import Hand, Shape
 from stacko.views.replay.poses import rotated
 
 PAPER, TABLE, SHADOW = "#FBF6EC", "#EBD9B8", "#D8BE92"
+TOUCHED, FAILED = "#FF4DF0", "#19E6FF"  # the borders of blocks in a collapse, as on the page
 
 _FINE = 2  # pixels are traced this many times finer, and then averaged
 _AZIMUTH, _ELEVATION = radians(42), radians(17)
@@ -35,7 +36,7 @@ VIEW = np.array([_RIGHT, np.cross(_RIGHT, _NEAR), _NEAR])  # to right, down and 
 _SHADES = (0.78, 0.92, 1.0)  # few, flat shades keep a GIF small
 _HAND_SHADES = (1.0, 0.86)
 _LIGHT = np.array([0.55, 0.1, 0.83])
-_EDGE_SHADE, _EDGE_PX = 0.42, 0.6
+_EDGE_SHADE, _EDGE_PX, _BORDER_PX = 0.42, 0.6, 2.5
 _TURN_STEP = 0.004  # of a quaternion: about half a degree
 _TEXELS_PER_PX = 2 * _FINE
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
@@ -62,7 +63,7 @@ def flat_colours() -> list[tuple[int, ...]]:
     return [
         *(_shaded(fill, shade) for fill in fills for shade in (*_SHADES, _EDGE_SHADE)),
         *(_shaded(part, shade) for part in (hands.GLOVE, hands.SLEEVE) for shade in _HAND_SHADES),
-        *map(ImageColor.getrgb, (PAPER, TABLE, SHADOW, palette.DARK_INK)),
+        *map(ImageColor.getrgb, (PAPER, TABLE, SHADOW, TOUCHED, FAILED, palette.DARK_INK)),
     ]
 
 
@@ -115,23 +116,32 @@ class Rasteriser:
         self._block_sprite = lru_cache(256)(self._trace_block)
         self._hand_sprite = lru_cache(128)(self._trace_hand)
         self._texture = cache(self._print_face)
-        self._backdrop = self._paint_table()
+        self._numbered_backdrop = lru_cache(2)(self._paint_backdrop)
+        self.number_layers(0)
 
     def pixel_of(self, point_mm: Floats) -> tuple[float, float]:
         right, down = (VIEW[:2] @ point_mm - self._corner_mm) * self._scale / _FINE
         return float(right), float(down)
 
-    def paint(self, poses: Floats, shown_hands: Iterable[Hand] = ()) -> Image.Image:
+    def paint(
+        self, poses: Floats, shown_hands: Iterable[Hand] = (), borders: Mapping[int, str] = {}
+    ) -> Image.Image:
+        """`borders` has a colour for each row that is to stand out."""
         canvas = _Sprite(self._backdrop.copy(), np.full(self._backdrop.shape, -np.inf, np.float32))
         turns = np.rint(poses[:, 3:] / _TURN_STEP).astype(int).tolist()
         rows = zip(self._blocks, self._own_sizes_mm, poses[:, :3], turns, strict=True)
-        for block, size_mm, centre, turn in rows:
-            self._stamp(canvas, self._block_sprite(block, size_mm, tuple(turn)), centre)
+        for row, (block, size_mm, centre, turn) in enumerate(rows):
+            sprite = self._block_sprite(block, size_mm, tuple(turn), borders.get(row))
+            self._stamp(canvas, sprite, centre)
         for hand in shown_hands:
             self._stamp(canvas, self._hand_sprite(hand.shape, _heading_deg(hand)), hand.point_mm)
         size = (self.size[0] * _FINE, self.size[1] * _FINE)
         fine = Image.frombuffer("RGBX", size, canvas.pixels, "raw", "RGBX", 0, 1)
         return fine.reduce(_FINE).convert("RGB")
+
+    def number_layers(self, count: int, failed: int | None = None) -> None:
+        """From now on, the pictures have the layers' numbers to the left of the tower."""
+        self._backdrop = self._numbered_backdrop(count, failed)
 
     def _stamp(self, canvas: _Sprite, sprite: _Sprite, point_mm: Floats) -> None:
         # Whole pixels, so that a shiver too small to see changes nothing in the picture.
@@ -158,7 +168,7 @@ class Rasteriser:
         return right[None, :], down[:, None]
 
     def _trace_block(
-        self, block: Block, size_mm: tuple[float, ...], turn: tuple[int, ...]
+        self, block: Block, size_mm: tuple[float, ...], turn: tuple[int, ...], border: str | None
     ) -> _Sprite:
         axes = rotated(np.array(turn) / np.linalg.norm(turn), np.eye(3))
         seen, half = axes @ VIEW.T, np.array(size_mm) / 2
@@ -180,7 +190,7 @@ class Rasteriser:
             inside = (np.abs(u) <= 1) & (np.abs(v) <= 1)
             u, v = u[inside], v[inside]
             light = float(axes[axis] * side @ _LIGHT)
-            texture = self._texture(block, axis, _SHADES[(light > 0.33) + (light > 0.7)])
+            texture = self._texture(block, axis, _SHADES[(light > 0.33) + (light > 0.7)], border)
             rows, columns = (
                 ((share + 1) / 2 * (count - 1) + 0.5).astype(np.intp)
                 for share, count in zip((v, u), texture.shape, strict=True)
@@ -189,13 +199,16 @@ class Rasteriser:
             sprite.depths[inside] = centre[2] + u * edges[0, 2] + v * edges[1, 2]
         return sprite
 
-    def _print_face(self, block: Block, axis: int, shade: float) -> NDArray[np.uint32]:
+    def _print_face(
+        self, block: Block, axis: int, shade: float, border: str | None
+    ) -> NDArray[np.uint32]:
         sides_mm = np.delete(self._size_mm, axis)
         width, height = (ceil(side * self._scale / _FINE * _TEXELS_PER_PX) for side in sides_mm)
         face = Image.new("RGBX", (width, height), _shaded(palette.fill(block), shade))
         draw = ImageDraw.Draw(face)
-        edge = _shaded(palette.fill(block), _EDGE_SHADE)
-        draw.rectangle((0, 0, width - 1, height - 1), None, edge, round(_EDGE_PX * _TEXELS_PER_PX))
+        edge = border or _shaded(palette.fill(block), _EDGE_SHADE)
+        thickness = round((_BORDER_PX if border else _EDGE_PX) * _TEXELS_PER_PX)
+        draw.rectangle((0, 0, width - 1, height - 1), None, edge, thickness)
         text = palette.label(block)
         if text and axis < 2:
             size = max(round(0.8 * height), 1)
@@ -226,7 +239,7 @@ class Rasteriser:
         pixels[_outline(depths, owners, 2.5)] = _as_pixel(_shaded(hands.GLOVE, 0.25))
         return _Sprite(pixels, depths)
 
-    def _paint_table(self) -> NDArray[np.uint32]:
+    def _paint_backdrop(self, layers: int, failed: int | None) -> NDArray[np.uint32]:
         image = Image.new("RGBX", (self.size[0] * _FINE, self.size[1] * _FINE), PAPER)
         draw = ImageDraw.Draw(image)
         x, y = (value * _FINE for value in self.pixel_of(np.zeros(3)))
@@ -234,6 +247,14 @@ class Rasteriser:
         for radius, colour in ((9, TABLE), (0.85, SHADOW)):
             across, deep = radius * length, radius * length * sin(_ELEVATION)
             draw.ellipse((x - across, y - deep, x + across, y + deep), colour)
+        height = self._size_mm[2] * self._scale
+        for layer in range(1, layers + 1):
+            right, middle = x - 0.8 * length, y - (layer - 0.5) * height * cos(_ELEVATION)
+            if layer == failed:
+                box = (right - 1.3 * height, middle - height / 2, right + 4, middle + height / 2)
+                draw.rectangle(box, FAILED)
+            size = max(round(0.7 * height), 1)
+            draw.text((right, middle), str(layer), palette.DARK_INK, font(size), anchor="rm")
         return _as_pixels(image)
 
 

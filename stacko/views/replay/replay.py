@@ -6,53 +6,64 @@ from numbers import Integral
 from pathlib import Path
 
 from stacko.errors import IllegalMoveError, InputError, StackoError
-from stacko.game import Game, MoveRecord, Record
+from stacko.game import MoveRecord, Record
+from stacko.game.motion import GameMotion, Motion
 from stacko.game.record import versions_used
+from stacko.game.recorder import played_again
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import REPLAY_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.spelling import printable, quoted
 from stacko.rules import State
-from stacko.views.replay.animator import Animator, LiveAnimator
+from stacko.views.replay.animator import Animator
 from stacko.views.replay.gif import gif_of
 from stacko.views.replay.replay_page import page_of
 from stacko.views.replay.timeline import Timeline
 
 _SUFFIXES = (".html", ".htm", ".gif")
-_RESULT = ("ending", "winner", "toppler", "blocks_moved", "cause", "failed_layer")
-
-
-class _DivergedError(StackoError):
-    """The game that is played again is not the one that was recorded."""
 
 
 class Replay:
-    """A recorded game in pictures. Making one plays the moves again, without the agents.
+    """A recorded game in pictures. It never runs the agents.
 
-    If the physics does not come out as recorded, `warning` says why, and so does every picture.
-    They then show the recorded moves on a square tower. With `last`, the pictures begin that many
-    blocks before the end.
+    A record that has its poses is shown from them. Any other is simulated again, and if that does
+    not come out as recorded, `warning` says why, and so does every picture. They then show the
+    recorded moves on a square tower.
+
+    Args:
+        record: From `stacko.play`, `stacko.load_record` or an experiment's `record`.
+        last: Begin this many blocks before the end.
+        title: Which game this is, in place of the scenario's name.
+        error: Why the game stopped early, to show with its result.
+
+    Raises:
+        IllegalMoveError: The record has an illegal move.
+        InputError: An argument is not what it should be.
     """
 
-    def __init__(self, record: Record, *, last: int | None = None) -> None:
+    def __init__(
+        self, record: Record, *, last: int | None = None, title: str = "", error: str = ""
+    ) -> None:
         if not isinstance(record, Record):
             raise InputError(f"a replay needs the Record of a Stacko game, not {quoted(record)}")
         if last is not None and not (isinstance(last, Integral) and last >= 0):
             raise InputError(f"last is a number of blocks from 0, not {quoted(last)}")
         self.record = record
         log = list(_judged(record))
+        if record.poses and (mismatch := record.poses.mismatch(record.tower, len(log))):
+            raise InputError(f"the record's poses {mismatch}")
         try:
-            self._timeline = _played_again(record)
-        except StackoError as error:
-            animator = Animator(record.tower, record.scenario)
-            start, clips = animator.poses, tuple(animator.animate(entry) for entry in log)
-            self._timeline = Timeline(record, start, clips, _warning(record, error))
+            motion, warning = _motion_of(record), None
+        except StackoError as failure:
+            motion, warning = None, _warning(record, failure)
+        timeline = _animated(record, log, motion)
+        self._timeline = timeline._replace(warning=warning, title=str(title), error=str(error))
         if last is not None:
             self._timeline = self._timeline.last_blocks(last)
 
     @property
     def warning(self) -> str | None:
-        """None if every move and the result came out as recorded."""
+        """None if the true game is shown: from its poses, or since it came out as recorded."""
         return self._timeline.warning
 
     def to_html(self) -> str:
@@ -100,33 +111,17 @@ def _judged(record: Record) -> Iterator[MoveRecord]:
         yield entry._replace(asked=asked, position=position, block=block)
 
 
-def _played_again(record: Record) -> Timeline:
-    with Game(record.scenario, record.seed) as game:
-        if game.tower != record.tower:
-            raise _DivergedError("its seed now gives another tower")
-        live, sizes_mm = LiveAnimator(game), game.arrangement().sizes_mm
-        start, clips = live.animator.poses, live.catch_up()
-        for move, technique in record.steps():
-            done = len(game.log)
-            game.step(move, technique)
-            _compare(game.log, record.log, done)
-            clips += live.catch_up()
-        again = game.record()
-    _compare(list(again.log), record.log, 0)
-    if again.moves != record.moves or any(
-        getattr(again, name) != getattr(record, name) for name in _RESULT
-    ):
-        raise _DivergedError("the game ends in another way")
-    return Timeline(record, start, tuple(clips), None, sizes_mm=sizes_mm)
+def _motion_of(record: Record) -> GameMotion:
+    return record.poses.unpacked() if record.poses else played_again(record)[1]
 
 
-def _compare(log: list[MoveRecord], recorded: tuple[MoveRecord, ...], start: int) -> None:
-    for index in range(start, len(log)):
-        if index >= len(recorded):
-            raise _DivergedError(f"the last move is now followed by {log[index].move}")
-        now, then = log[index], recorded[index]
-        if (now.move, now.seat) != (then.move, then.seat):
-            raise _DivergedError(f"move {index + 1} comes out as {now.move}, not {then.move}")
+def _animated(record: Record, log: list[MoveRecord], motion: GameMotion | None) -> Timeline:
+    start, moves = (motion.start, motion.moves) if motion else (Motion(), [Motion()] * len(log))
+    animator = Animator(record.tower, record.scenario, *start.snapshots[:1])
+    poses = animator.poses
+    clips = tuple(map(animator.animate, log, moves))
+    collapse = animator.collapse(record.failed_layer)
+    return Timeline(record, poses, start.loads, clips, collapse, motion and motion.sizes_mm)
 
 
 def _warning(record: Record, error: StackoError) -> str:

@@ -3,6 +3,7 @@
 from math import inf
 from typing import Any
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.spelling import printable
 from stacko.views.replay.clips import packed, table_as_dict
@@ -37,15 +38,25 @@ def _data(timeline: Timeline) -> dict[str, Any]:
         "subtitle": timeline.subtitle,
         "players": [printable(name) for name in record.players],
         "warning": timeline.warning,
+        "error": timeline.error and timeline.why,
         "note": timeline.note,
         "poses": packed(timeline.start),
         "table": table_as_dict(*timeline.opening),
         "left_out": len(timeline.left_out),
-        "clips": [clip.to_dict() | {"margin_mm": clip.entry.margin_mm} for clip in timeline.clips],
+        "loads": _listed(timeline.loads),
+        "clips": [
+            clip.to_dict() | {"margin_mm": clip.entry.margin_mm, "loads": _listed(clip.loads)}
+            for clip in timeline.clips
+        ],
         "result": {
             "winner": record.winner,
             "toppler": record.toppler,
             "otherwise": without_winner(record),
             "why": timeline.why,
+            "collapse": timeline.collapse,
         },
     }
+
+
+def _listed(loads: Floats | None) -> list[float] | None:
+    return None if loads is None else loads.round(2).tolist()

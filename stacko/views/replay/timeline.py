@@ -1,6 +1,6 @@
 """All the clips of a recorded game, and the words that go round them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stacko.array_types import Floats
 from stacko.game import Record
@@ -16,19 +16,23 @@ IDEAL_NOTE = "Ideal engine: statics decides the fall, and the movement is an ill
 class Timeline(NamedTuple):
     record: Record
     start: Floats  # every block's pose before the first clip
+    loads: Floats | None  # before the first clip, as in `Motion`
     clips: tuple[Clip, ...]
-    warning: str | None
+    collapse: dict[str, Any] | None  # what to mark on the fallen tower
+    sizes_mm: Floats | None  # of each block, if they are known
+    warning: str | None = None
+    title: str = ""
+    error: str = ""
     left_out: tuple[Clip, ...] = ()  # the moves before `start`
-    sizes_mm: Floats | None = None  # of each block, if they were simulated
 
     def last_blocks(self, count: int) -> "Timeline":
         """The end of the game alone: the last `count` blocks to be moved, and what followed."""
         placings = [n for n, clip in enumerate(self.clips, 1) if clip.entry.move.kind == "place"]
         cut = placings[-count - 1] if count < len(placings) else 0
-        start = self.start
-        for clip in self.clips[:cut]:
-            start = clip.end_poses(start)
-        return self._replace(start=start, clips=self.clips[cut:], left_out=self.clips[:cut])
+        start, loads, left_out = self.start, self.loads, self.clips[:cut]
+        for clip in left_out:
+            start, loads = clip.end_poses(start), loads if clip.loads is None else clip.loads
+        return self._replace(start=start, loads=loads, clips=self.clips[cut:], left_out=left_out)
 
     @property
     def opening(self) -> tuple[State, int]:
@@ -45,6 +49,8 @@ class Timeline(NamedTuple):
     @property
     def why(self) -> str:
         """Why the game ended. A tower that is said to fall, and is seen to stand, needs a word."""
+        if self.error:
+            return f"The game failed: {printable(self.error)}"
         clips = (*self.left_out, *self.clips)
         moving = any(len(key.rows) for clip in clips[-1:] for key in clip.keys)
         drawn = self.warning or self.note
@@ -53,7 +59,7 @@ class Timeline(NamedTuple):
 
     @property
     def subtitle(self) -> str:
-        return f"{printable(self.record.scenario.name)}, seed {self.record.seed}"
+        return f"{printable(self.title or self.record.scenario.name)}, seed {self.record.seed}"
 
 
 def without_winner(record: Record) -> str:

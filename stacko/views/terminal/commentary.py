@@ -1,6 +1,7 @@
 """Watching a game in a terminal: a line for each move, above a tower that keeps up with them."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
@@ -26,16 +27,24 @@ def people_among(game: Game) -> set[int]:
     return {seat for seat, name in seats if name.lower() == "human"}
 
 
-def play_in_terminal(game: Game, *, quiet: bool = False, pace_s: float = 0.0) -> None:
+def play_in_terminal(
+    game: Game,
+    *,
+    quiet: bool = False,
+    pace_s: float = 0.0,
+    after_move: Callable[[], object] = lambda: None,
+) -> None:
     """Seat the scenario's players at a new game, and tell it as they play."""
     table = Table(game)
     if quiet:
         while not game.over:
             table.advance()
+            after_move()
         return
     with Commentary(game, plain_console(), pace_s) as commentary, suppress(PlayerQuitError):
         while not game.over:
             table.move()
+            after_move()
             commentary.catch_up()  # a person must hear of a foul before being asked to call it
             table.offer_call()
             commentary.catch_up()

@@ -2,13 +2,13 @@
 
 import re
 import sys
-from dataclasses import replace
-from typing import get_args
+from collections.abc import Iterable
+from typing import TypeVar, get_args
 
 import numpy as np
 
 from stacko.agents.base_table import PlayerLeftError, PlayerQuitError
-from stacko.agents.skills import technique_for
+from stacko.agents.chosen_technique import SPEEDS_MM_S, Choices
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Decision, Observation
 from stacko.physics.engine import Style
@@ -25,11 +25,14 @@ HELP = """\
   colour red, or red     name the colour of a Wild
   straighten, switch     square the tower; change hands
   tower, help, quit
-After a pull you may add: push, tap, slide or swing; back, to go the other way; gently, to
-give up if the tower follows. Adding two-handed steadies the tower, and is a foul."""
+After a pull you may add: push, tap, slide or swing; slow, steady or fast; back, to go
+the other way; gently, to give up if the tower follows.
+Adding two-handed steadies the tower, and is a foul."""
 
+_Word = TypeVar("_Word", bound=str)
 _LONGEST_LINE = 1000
-_MANNERS = (*get_args(Style), "back", "gently")
+_MANNERS = (*get_args(Style), *SPEEDS_MM_S, "back", "gently")
+_ADVERBS = {"slowly": "slow", "steadily": "steady", "quickly": "fast", "quick": "fast"}
 
 
 class Human:
@@ -111,7 +114,7 @@ class Human:
 
 
 def _decision(answer: str, observation: Observation) -> Decision:
-    words = answer.split()
+    words = [_ADVERBS.get(word, word) for word in answer.split()]
     manners = [word for word in words if word in _MANNERS]
     move = Move.parse(_in_full(" ".join(word for word in words if word not in manners)))
     _require_offered(move, observation)
@@ -119,15 +122,16 @@ def _decision(answer: str, observation: Observation) -> Decision:
         if manners:
             raise InputError(f"{manners[0]} goes with a pull, as in pull 3b {manners[0]}")
         return move
-    felt = observation.felt.get(move.position)
-    suited = technique_for(
-        move.position,
-        felt.feel if felt else None,
-        observation.scenario,
-        may_give_up="gently" in words,
-    )
-    style = next((style for style in get_args(Style) if style in words), suited.style)
-    return move, replace(suited, style=style, direction=-1 if "back" in words else 1)
+    style, speed = _one_of(get_args(Style), words), _one_of(SPEEDS_MM_S, words)
+    choices = Choices(style, speed, gently="gently" in words, back="back" in words)
+    return move, choices.technique(move.position, observation)
+
+
+def _one_of(options: Iterable[_Word], words: list[str]) -> _Word | None:
+    given = [option for option in options if option in words]
+    if len(given) > 1:
+        raise InputError(f"a pull is {given[0]} or {given[1]}, not both")
+    return given[0] if given else None
 
 
 def _in_full(short: str) -> str:

@@ -1,6 +1,13 @@
 // The dialog in which the players of the next game are chosen.
 import { byId, element } from "stacko/dom";
 
+/** The browser's own `maxLength` would cut a joined emoji in half. */
+function shorten(input, most) {
+  const extra = [...new Intl.Segmenter().segment(input.value)][most];
+  if (extra) input.value = input.value.slice(0, extra.index);
+  return input.value;
+}
+
 export class Setup {
   #seats = [];
 
@@ -27,7 +34,7 @@ export class Setup {
   #seat(seat, number) {
     const options = this.players.map((value) => {
       const selected = value.toLowerCase() === seat.player.toLowerCase();
-      return element("option", { value, selected }, value === "human" ? "A person" : `Robot: ${value}`);
+      return element("option", { value, selected }, value === "human" ? "A person" : `Computer: ${value}`);
     });
     const onchange = (event) => (seat.player = event.target.value);
     return element(
@@ -39,9 +46,8 @@ export class Setup {
         type: "text",
         value: seat.name,
         placeholder: "Name",
-        maxLength: this.limits.name,
         ariaLabel: `Name of seat ${number}`,
-        oninput: (event) => (seat.name = event.target.value),
+        oninput: ({ target }) => (seat.name = shorten(target, this.limits.name)),
       }),
       element(
         "button",

@@ -1,12 +1,17 @@
 // The browser game. The server holds the game, so a reload or a second screen loses nothing.
 import { byId, element, pageData, prefersStillness } from "stacko/dom";
 import { Panel } from "stacko/panel";
+import { showExplanation } from "stacko/play-explanation";
+import { GOAL, openHelp } from "stacko/play-help";
+import { showLog, standingNote } from "stacko/play-log";
 import { Setup } from "stacko/play-setup";
+import { recall, remember } from "stacko/play-storage";
 import { Turn } from "stacko/play-turn";
 import { Stage } from "stacko/stage";
-import { duration, endPoses, sample, unpack } from "stacko/timeline";
+import { duration, endPoses, feltAt, sample, unpack } from "stacko/timeline";
 
 const LOOK_EVERY_MS = 1500; // for moves made on another screen
+const DOUBLE_TAP = { ms: 700, px: 30 };
 const STALE = 412;
 const NO_SERVER = "The game's server does not answer. Is stacko play --web still running?";
 
@@ -25,6 +30,7 @@ let theFall = null; // its clips and first poses, to watch again
 let queue = Promise.resolve();
 let waiting = 0;
 let timer = null;
+let lastPress = null;
 
 /** Requests and animations take turns. `aria-busy` tells when all are done. */
 function enqueue(task, quiet = false) {
@@ -72,8 +78,8 @@ function refuse(reason) {
 }
 
 async function accept(next) {
-  const now = (one) => JSON.stringify({ ...one, clips: 0, fall: 0 });
-  if (now(next) === now(view)) return;
+  const now = (one) => JSON.stringify({ ...one, clips: 0, fall: 0, explanation: 0 });
+  if (now(next) === now(view)) return showExplanation((view = next), panel);
   document.body.ariaBusy = "true";
   if (next.game !== view?.game) {
     stage.load(next.set);
@@ -82,11 +88,12 @@ async function accept(next) {
   panel.names = next.seats.map(({ player, name }, index) => {
     return name || (player === "human" ? `Player ${index + 1}` : player);
   });
+  const people = next.seats.filter(({ player }) => player === "human").length;
+  panel.roles = next.seats.map(({ player }) => (player !== "human" ? "computer" : people > 1 ? "person" : "you"));
   if (next.fall) theFall = { clips: next.fall.clips, start: unpack(next.fall.poses) };
   turn.show(null);
   const feeling = next.clips.length === 1 && next.clips[0].kind === "probe" && next.turn;
-  if (next.clips.length && !feeling) turn.clear();
-  await animate(next.clips, poses, () => Number(byId("speed").value));
+  await animate(next.clips, poses, () => Number(byId("speed").value), next.result?.collapse);
   const sameTask = next.game === view?.game && feeling;
   view = next;
   poses = unpack(view.poses);
@@ -95,18 +102,22 @@ async function accept(next) {
   if (!sameTask) document.querySelector("#result:not([hidden]) h2, #turn h2")?.scrollIntoView({ block: "nearest" });
 }
 
-async function animate(clips, start, speed) {
+async function animate(clips, start, speed, collapse) {
   stage.showGhosts([]);
-  stage.mark(() => "plain");
+  markCollapse(null);
   panel.showResult(null);
+  byId("call").replaceChildren();
   for (const clip of clips) {
     const end = endPoses(clip, start);
     panel.showTable(clip.table, clip.seat);
-    panel.showMove(clip);
+    panel.showMove(clip, clip.note || standingNote(view));
+    stage.numberLayers(clip.table.layers, clip.fell ? collapse?.layer : null);
+    if (clip.fell) markCollapse(collapse);
     stage.takeIn(start, end);
     let last = performance.now();
     for (let ms = 0; ms < duration(clip) && speed() < Infinity && !document.hidden; ) {
       stage.show(sample(clip, start, ms));
+      panel.showResistance(feltAt(clip, ms));
       await new Promise(requestAnimationFrame);
       const now = performance.now();
       ms += (now - last) * speed();
@@ -114,6 +125,7 @@ async function animate(clips, start, speed) {
     }
     start = end;
   }
+  panel.showResistance(null);
 }
 
 function showView() {
@@ -122,24 +134,47 @@ function showView() {
   stage.takeIn(poses);
   stage.showGhosts((view.turn?.slots ?? []).map(({ slot, pose }) => ({ slot, pose: unpack(pose) })));
   panel.showTable(table, result ? result.winner : table.to_move, result);
-  panel.showMove(view.recent.at(-1));
+  stage.numberLayers(table.layers, result?.collapse?.layer);
+  panel.showMove(view.log.at(-1), standingNote(view));
+  if (view.log.every(({ kind }) => kind === "roll")) byId("caption").replaceChildren(GOAL);
   panel.showResult(result);
   turn.show(view);
   markBlocks();
-  const lines = view.recent.map((move) => element("li", {}, ...panel.sentence(move)));
-  byId("recent").replaceChildren(...lines.reverse());
+  showLog(view, panel);
+  showExplanation(view, panel);
   const engine = view.simulated ? "" : `, ${view.engine} engine`;
   byId("subtitle").textContent = view.scenario + engine + (result ? `, seed ${result.seed}` : "");
   byId("fall").hidden = !theFall;
 }
 
+function markCollapse(collapse) {
+  stage.markCollapse(collapse);
+  panel.showCollapseKey(collapse);
+}
+
 function markBlocks() {
-  const pulling = view.turn?.phase === "pull";
-  const legal = new Set(view.turn?.blocks.filter((block) => block.pullable).map(({ row }) => row));
+  markCollapse(view.result?.collapse);
+  if (view.turn?.phase !== "pull") return;
+  const legal = new Set(view.turn.blocks.filter(({ objection }) => !objection).map(({ row }) => row));
   stage.mark((row) => {
-    if (!pulling) return "plain";
-    return row === turn.chosenRow ? "chosen" : legal.has(row) ? "legal" : "dim";
+    if (row === turn.chosenRow) return legal.has(row) ? "chosen" : "barred";
+    return legal.has(row) ? "legal" : "dim";
   });
+}
+
+/** A button that has just appeared under a finger must not take the second half of a double tap. */
+function dropSecondTap(event) {
+  const id = event.target.closest("button, a")?.id;
+  if (!event.detail || id === undefined) return; // the keyboard's clicks have no detail
+  const press = { id, x: event.x, y: event.y, ms: event.timeStamp, moves: view?.moves };
+  const last = lastPress;
+  const near = last && Math.hypot(press.x - last.x, press.y - last.y) < DOUBLE_TAP.px;
+  if (near && press.ms - last.ms < DOUBLE_TAP.ms && id !== last.id && press.moves !== last.moves) {
+    event.stopPropagation();
+    event.preventDefault();
+  } else {
+    lastPress = press;
+  }
 }
 
 /** The block of the tower that is picked, if a block may be chosen now. */
@@ -161,9 +196,15 @@ stage.onHover = (picked, event) => {
   const left = Math.min(event.offsetX + 16, stage.canvas.clientWidth - byId("tip").offsetWidth);
   Object.assign(byId("tip").style, { left: `${left}px`, top: `${event.offsetY + 16}px` });
 };
+byId("explain").onclick = () => send("explain");
 byId("again").onclick = () => send("new");
-byId("fall").onclick = () => enqueue(() => theFall && animate(theFall.clips, theFall.start, () => 1));
+byId("fall").onclick = () => {
+  enqueue(() => theFall && animate(theFall.clips, theFall.start, () => 1, view.result.collapse));
+};
+byId("open-help").onclick = () => view && openHelp(view, panel);
 byId("open-setup").onclick = () => view && setup.open(view);
-if (prefersStillness()) byId("speed").value = "Infinity";
+byId("speed").onchange = () => remember("speed", byId("speed").value);
+byId("speed").value = recall("speed") ?? (prefersStillness() ? "Infinity" : "1");
+document.addEventListener("click", dropSecondTap, { capture: true });
 
 send("look");

@@ -58,6 +58,7 @@ class Grip:
         """One beat of moving the block."""
         action.beat(lambda: self.drive(speed, most_force))
         action.peak_force = max(action.peak_force, min(abs(self.resistance), most_force))
+        action.show_feel(min(self.level_force, most_force))
         action.watch(self)
 
     def drive(self, speed: float | None, most_force: float) -> None:

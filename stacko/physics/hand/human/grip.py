@@ -133,6 +133,8 @@ class Grip:
         now = (self.resistance, sides[first], sides[second], self.travel)
         along, *across, _ = self._feeling.tell(self.seconds, now)
         self.felt = self.as_felt(along)
+        # Without its delay, since a quick pull is over before any of it has been felt.
+        action.show_feel(0.0 if self.axis == 2 else self.as_felt(self.resistance))
         # The hand gives way to what it feels across the stroke, which mends its aim.
         for index, force in zip(self._sides, across, strict=True):
             self._across[index] -= force / self._side_spring * BEAT_S / self._person.correcting_s

@@ -3,9 +3,14 @@ import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/rounded-box";
 
 const LAYER_TEXELS = 96;
-const BORDERS = { legal: "#ffffff", chosen: "#ff4df0", ghost: "#ff4df0" };
+const BORDERS = { legal: "#ffffff", chosen: "#ff4df0", ghost: "#ff4df0", barred: "#ffffff", failed: "#19e6ff" };
 const GHOST = { fill: "#ffe6fc", ink: "#8a1580" };
 const DIMMED = 0.36;
+// From a block that carries nothing to one that carries all that is above its layer.
+const LOAD_FILLS = ["#ffffff", "#fde3a7", "#f9ad5c", "#ea6b38", "#b92d2b", "#63101f"];
+const LOOSE_SHARE = 0.025;
+
+export const loadGradient = `linear-gradient(to right, ${LOAD_FILLS})`;
 
 /** One set's blocks. A texture has a block's long side on the left, and its end on the right. */
 export class BlockKit {
@@ -20,14 +25,17 @@ export class BlockKit {
     this.geometry.rotateX(Math.PI / 2);
   }
 
-  /** `mark` is plain, dim, legal or chosen; or ghost, with a slot's letter for the token. */
-  material(token, mark) {
-    const key = `${token} ${mark}`;
+  /** `mark` is plain, dim or one of `BORDERS`; a ghost comes, with a slot's letter for the token.
+   * With a `load`, from 0 to 1, the block has the colour of that in place of its own. */
+  material(token, mark, load) {
+    const shade = load === undefined ? null : load < LOOSE_SHARE ? 0 : Math.ceil(load * (LOAD_FILLS.length - 1));
+    const key = `${token} ${mark} ${shade}`;
     if (!this.materials.has(key)) {
-      const material = new THREE.MeshLambertMaterial({ map: this.#texture(token, BORDERS[mark]) });
-      if (mark === "dim") material.color.setScalar(DIMMED);
+      const material = new THREE.MeshLambertMaterial({ map: this.#texture(token, mark, shade) });
+      const dull = shade === null && (mark === "dim" || mark === "barred");
+      if (dull) material.color.setScalar(DIMMED);
       if (mark === "ghost") Object.assign(material, { transparent: true, opacity: 0.8 });
-      if (mark in BORDERS) {
+      if (mark in BORDERS && !dull) {
         material.emissiveMap = material.map;
         material.emissive.setScalar(0.22);
       }
@@ -58,9 +66,11 @@ export class BlockKit {
     this.geometry.clearGroups();
   }
 
-  #texture(token, border) {
+  #texture(token, mark, shade) {
+    const border = BORDERS[mark];
     const [length, width, height] = this.size;
-    const look = this.looks.blocks[token] ?? { ...GHOST, face: token, label: token };
+    const own = this.looks.blocks[token] ?? { ...GHOST, face: token, label: token };
+    const look = shade === null ? own : { ...own, fill: LOAD_FILLS[shade], ink: shade > 3 ? "#ffffff" : "#2b2d33" };
     const canvas = document.createElement("canvas");
     canvas.height = LAYER_TEXELS;
     canvas.width = Math.round(((length + width) / height) * LAYER_TEXELS);
@@ -74,6 +84,7 @@ export class BlockKit {
       pen.lineWidth = border ? 12 : 5;
       const inset = pen.lineWidth / 2;
       pen.strokeRect(left + inset, inset, wide - 2 * inset, LAYER_TEXELS - 2 * inset);
+      if (mark === "barred") pen.stroke(new Path2D(`M${left} 0l${wide} ${LAYER_TEXELS}M${left} ${LAYER_TEXELS}l${wide} ${-LAYER_TEXELS}`));
     }
     const texture = new THREE.CanvasTexture(canvas);
     return Object.assign(texture, { colorSpace: THREE.SRGBColorSpace, anisotropy: 4 });
@@ -96,6 +107,24 @@ function printLabel(pen, look, middle, room) {
     pen.fillText(part.text, left, 0.79 * LAYER_TEXELS, squeeze * part.width);
     left += squeeze * part.width;
   }
+}
+
+/** A layer's number. It stays to the left of the tower, however the view is turned. */
+export function buildLayerNumber(layer, failed, [length, , height]) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 96, height: 64 });
+  const pen = canvas.getContext("2d");
+  if (failed) {
+    pen.fillStyle = BORDERS.failed;
+    pen.fillRect(0, 0, canvas.width, canvas.height);
+  }
+  Object.assign(pen, { fillStyle: "#2b2d33", font: '700 52px system-ui, "DejaVu Sans", sans-serif', textAlign: "center" });
+  pen.fillText(layer, canvas.width / 2, 51, canvas.width);
+  const map = Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
+  const number = new THREE.Sprite(new THREE.SpriteMaterial({ map, depthWrite: false }));
+  number.scale.set(1.5 * height, height, 1);
+  number.center.x = 1 + (0.76 * length) / number.scale.x;
+  number.position.z = (layer - 0.5) * height;
+  return number;
 }
 
 export function buildHand(look, shape) {

@@ -1,12 +1,14 @@
 // The parts of the page that tell whose move it is, what they did and who won.
 import { byId, element } from "stacko/dom";
 
-const BLOCK_TOKEN = /\b([RYGB][1-4SRD]|W)\b/;
+const BLOCK_OR_SEAT = /\b([RYGB][1-4SRD]|W|[Ss]eat \d+(?: \([^()]*\))?)(?!\w)/;
+const GAUGE_HALF_N = 0.06; // the resistance that fills half of a gauge
 
 export class Panel {
   constructor(looks) {
     this.looks = looks;
     this.names = [];
+    this.roles = []; // such as "you" or "computer"
   }
 
   block(token, text) {
@@ -20,9 +22,13 @@ export class Panel {
     return this.block(this.looks.colours[name], name);
   }
 
-  /** A sentence from the server, with each block's token drawn as that block. */
+  /** A sentence from the server, with each block drawn as that block, and each seat by its name. */
   words(text) {
-    return text.split(BLOCK_TOKEN).map((part, index) => (index % 2 ? this.block(part) : part));
+    return text.split(BLOCK_OR_SEAT).map((part, index) => {
+      if (index % 2 === 0) return part;
+      const seat = /^seat (\d+)/i.exec(part)?.[1];
+      return seat ? element("bdi", {}, this.who(Number(seat)) ?? part) : this.block(part);
+    });
   }
 
   showTable(table, active, result) {
@@ -34,37 +40,67 @@ export class Panel {
         "li",
         seat === active ? { ariaCurrent: "true" } : {},
         element("span", { className: "number" }, seat),
-        element("span", { className: "name" }, name),
+        element(
+          "span",
+          { className: "who", title: name },
+          element("span", { className: "name" }, name),
+          element("span", { className: "role" }, this.roles[index]),
+        ),
         element("span", { className: "tag" }, tags[seat] ?? arrow),
       );
     });
     byId("seats").replaceChildren(...seats);
-    byId("moved").textContent = `${table.blocks_moved} moved`;
-    const last = table.last_block ? ["last ", this.block(table.last_block)] : [];
+    const current = seats[active - 1];
+    if (current) byId("seats").scrollTo(current.offsetLeft - current.offsetWidth, current.offsetTop - current.offsetHeight);
+    byId("moved").textContent = `Blocks moved: ${table.blocks_moved}`;
+    const last = table.last_block ? ["Last placed ", this.block(table.last_block)] : [];
     const named = table.named_colour ? [" ", this.colour(table.named_colour)] : [];
     byId("last").replaceChildren(...last, ...named);
   }
 
   sentence(clip) {
-    return [element("b", {}, this.who(clip.seat)), " ", ...this.words(clip.words)];
+    return [element("b", { dir: "auto" }, this.who(clip.seat)), " ", ...this.words(clip.words)];
   }
 
-  showMove(clip) {
+  showMove(clip, note = clip?.note) {
     byId("caption").replaceChildren(...(clip ? this.sentence(clip) : []));
-    byId("note").textContent = clip?.note ?? "";
+    byId("note").replaceChildren(...(note ? this.words(note) : []));
+  }
+
+  showResistance(felt) {
+    byId("resistance").hidden = !felt;
+    if (!felt) return;
+    const most = element("span", { className: "soft" }, `Most so far ${felt.most.toFixed(2)} N`);
+    byId("resistance").replaceChildren(gauge("Resistance", felt.now), most);
   }
 
   showResult(result) {
     byId("result").hidden = !result;
     if (!result) return;
-    this.showMove(null);
     byId("winner").textContent = result.winner ? `${this.who(result.winner)} wins!` : result.otherwise;
-    byId("why").textContent = result.why;
+    const loser = result.toppler ? ` ${this.who(result.toppler)} loses.` : "";
+    byId("why").textContent = result.why + loser;
+  }
+
+  /** What the marks on a falling tower mean. */
+  showCollapseKey(collapse) {
+    const entry = (mark, text) => element("li", { className: mark }, text);
+    const block = collapse?.position && entry("chosen-key", `Last touched: ${collapse.position}`);
+    const layer = collapse?.layer && entry("failed-key", `Gave way: layer ${collapse.layer}`);
+    byId("collapse-key").replaceChildren(...[block, layer].filter(Boolean));
   }
 
   who(seat) {
     const name = this.names[seat - 1];
     const shared = this.names.indexOf(name) !== this.names.lastIndexOf(name);
-    return shared ? `Seat ${seat} (${name})` : name;
+    return name && shared ? `${name} (seat ${seat})` : name;
   }
+}
+
+/** A force, as a bar and in figures. */
+export function gauge(label, newtons) {
+  const bar = element("div");
+  bar.style.width = `${Math.max(3, (100 * newtons) / (newtons + GAUGE_HALF_N))}%`;
+  const figures = element("span", { className: "soft" }, `${label} ${newtons.toFixed(2)} N`);
+  return element("div", { className: "gauge" }, figures, element("div", {}, bar));
 }

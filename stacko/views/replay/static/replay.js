@@ -1,27 +1,38 @@
 // The replay: a clock that runs over the clips of one game.
 import { byId, element, pageData, prefersStillness } from "stacko/dom";
+import { loadGradient } from "stacko/models";
 import { Panel } from "stacko/panel";
 import { Stage } from "stacko/stage";
-import { duration, endPoses, sample, unpack } from "stacko/timeline";
+import { duration, endPoses, feltAt, sample, unpack } from "stacko/timeline";
+
+const FALL_STEP_MS = 125; // a twentieth of a second of the fall, which is shown slowed
 
 const data = await pageData();
 const { clips } = data;
 const stage = new Stage(byId("stage"), data.looks);
 const panel = new Panel(data.looks);
 
-// Clip i runs from times[i] to times[i + 1], and likewise for poses.
+// Clip i runs from times[i] to times[i + 1], and likewise for poses and loads.
 const times = [0];
 const poses = [unpack(data.poses)];
+const loads = [data.loads];
 for (const clip of clips) {
   times.push(times.at(-1) + duration(clip));
   poses.push(endPoses(clip, poses.at(-1)));
+  loads.push(clip.loads ?? loads.at(-1));
 }
 const total = times.at(-1);
-const fatal = clips.findIndex((clip) => clip.margin_mm === null);
+const fatal = clips.findIndex((clip) => clip.fell);
+// Where a step may land: between moves, and all through the move that lost and the fall.
+const stops = [...times];
+for (let ms = times[fatal]; ms < total; ms += FALL_STEP_MS) stops.push(ms);
+stops.sort((one, other) => one - other);
 
 let now = 0;
 let told = null;
 let ticking = null;
+
+const showsLoad = () => byId("load").ariaPressed === "true";
 
 /** The clip that is running or has just ended; -1 before the first. */
 const clipAt = (ms) => times.findIndex((time) => time >= ms) - 1;
@@ -32,12 +43,13 @@ function seek(ms) {
   const start = { poses: poses[0], hands: [] };
   stage.show(index < 0 ? start : sample(clips[index], poses[index], now - times[index]));
   byId("scrubber").value = now;
-  const over = now === total;
-  if (told !== `${index} ${over}`) tell(index, over);
-  told = `${index} ${over}`;
+  panel.showResistance(now < total ? feltAt(clips[index], now - times[index]) : null);
+  const moment = [index, now === times[index + 1], now === total, showsLoad()];
+  if (told !== String(moment)) tell(...moment);
+  told = String(moment);
 }
 
-function tell(index, over) {
+function tell(index, ended, over, withLoad) {
   const clip = clips[index];
   const result = over ? data.result : null;
   const active = over ? result.winner : (clip?.seat ?? data.table.to_move);
@@ -48,6 +60,11 @@ function tell(index, over) {
   byId("count").textContent = `move ${data.left_out + index + 1} of ${data.left_out + clips.length}`;
   byId("scrubber").ariaValueText = byId("count").textContent;
   showMargin(clip);
+  const collapse = clip?.fell ? data.result.collapse : null;
+  panel.showCollapseKey(collapse);
+  stage.markCollapse(collapse, withLoad ? loads[index + Number(ended)] : null);
+  stage.numberLayers((clip?.table ?? data.table).layers, collapse?.layer);
+  byId("load-key").hidden = !withLoad;
   stage.takeIn(...poses.slice(over ? -1 : Math.max(index, 0), index + 2));
 }
 
@@ -95,32 +112,37 @@ function jump(ms) {
 }
 
 const toggle = () => (ticking ? pause() : play());
-const back = () => jump(times.findLast((time) => time < now) ?? 0);
-const forward = () => jump(times.find((time) => time > now) ?? total);
+const back = () => jump(stops.findLast((time) => time < now) ?? 0);
+const forward = () => jump(stops.find((time) => time > now) ?? total);
 
 byId("play").onclick = toggle;
 byId("back").onclick = back;
 byId("forward").onclick = forward;
 byId("scrubber").oninput = (event) => jump(Number(event.target.value));
+byId("load").onclick = () => {
+  byId("load").ariaPressed = String(!showsLoad());
+  seek(now);
+};
 byId("fall").onclick = () => {
-  byId("speed").value = "1";
   seek(times[fatal]);
   play();
 };
-document.onkeydown = (event) => {
+// These keys work whichever control was used last. Enter presses a button, and ↑ and ↓ set the speed.
+document.onkeydown = document.onkeyup = (event) => {
   const action = { " ": toggle, ArrowLeft: back, ArrowRight: forward }[event.key];
-  const taken = event.target.matches(event.key === " " ? "button, select" : "select");
-  if (!action || taken || event.altKey || event.metaKey) return;
+  if (!action || event.altKey || event.metaKey) return;
   event.preventDefault();
-  action();
+  if (event.type === "keydown") action();
 };
 
 panel.names = data.players;
 byId("subtitle").textContent = data.subtitle;
-byId("warning").textContent = data.warning ?? "";
+byId("warning").textContent = [data.error, data.warning].filter(Boolean).join(" ");
 byId("engine").textContent = data.note;
 byId("scrubber").max = total;
 byId("fall").hidden = fatal < 0;
+byId("load").hidden = !data.loads;
+byId("load-scale").style.background = loadGradient;
 stage.load(data.set);
 drawMargins();
 seek(0);

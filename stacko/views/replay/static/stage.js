@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/orbit";
 import { element, prefersStillness } from "stacko/dom";
-import { BlockKit, buildHand, buildTable } from "stacko/models";
+import { BlockKit, buildHand, buildLayerNumber, buildTable } from "stacko/models";
 import { POSE } from "stacko/timeline";
 
 const FIELD_DEG = 26;
@@ -18,6 +18,7 @@ export class Stage {
   #blocks = [];
   #ghosts = [];
   #hands = new Map();
+  #numbers = new Map();
   #view = null; // the box that the camera takes in
   #goal = null;
   #drawnAt = 0;
@@ -70,11 +71,33 @@ export class Stage {
     this.#redraw();
   }
 
-  /** `markOf(row)` is plain, dim, legal or chosen. */
-  mark(markOf) {
+  /** `markOf(row)` is a mark that `BlockKit.material` knows. `loads` has one for each row. */
+  mark(markOf, loads) {
     this.#blocks.forEach((block, row) => {
-      block.material = this.kit.material(block.userData.token, markOf(row));
+      block.material = this.kit.material(block.userData.token, markOf(row), loads?.[row]);
     });
+    this.#redraw();
+  }
+
+  /** The last block touched, and the layer that gave way. With no collapse, nothing is marked. */
+  markCollapse(collapse, loads) {
+    this.mark((row) => {
+      if (!collapse) return "plain";
+      return row === collapse.row ? "chosen" : collapse.layer_rows.includes(row) ? "failed" : "dim";
+    }, loads);
+  }
+
+  numberLayers(count, failedLayer) {
+    for (const number of this.#numbers.values()) number.visible = false;
+    for (let layer = 1; layer <= count; layer++) {
+      const failed = layer === failedLayer;
+      const key = `${layer} ${failed}`;
+      if (!this.#numbers.has(key)) {
+        this.#numbers.set(key, buildLayerNumber(layer, failed, this.kit.size));
+        this.scene.add(this.#numbers.get(key));
+      }
+      this.#numbers.get(key).visible = true;
+    }
     this.#redraw();
   }
 

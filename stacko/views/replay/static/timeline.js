@@ -22,6 +22,13 @@ export function sample(clip, start, ms) {
   return { poses, hands: last.hands };
 }
 
+/** The resistance that the hand feels now, and the most so far; null if that is not known. */
+export function feltAt(clip, ms) {
+  if (!clip?.felt_n) return null;
+  const soFar = clip.felt_n.filter((_, index) => clip.keys[index].ms <= ms);
+  return { now: soFar.at(-1), most: Math.max(...soFar) };
+}
+
 export function endPoses(clip, start) {
   return clip.keys.some((key) => key.rows.length) ? sample(clip, start, Infinity).poses : start;
 }

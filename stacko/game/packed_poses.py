@@ -1,0 +1,154 @@
+"""A game's motion, small enough for its record. What is read from a file is not trusted."""
+
+import base64
+import json
+import zlib
+from collections.abc import Iterator
+from math import inf
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from stacko.array_types import Floats
+from stacko.game.motion import UNSEEN_MM, GameMotion, Motion, Snapshot, shifts_mm
+from stacko.rules import Tower
+
+MOST_NUMBERS = 10_000_000  # in the table, once it is decompressed
+
+# The table has a row for each snapshot: its time within the move, the hand's height (or -1), the
+# felt force, and then each block's pose. These turn seconds, millimetres and newtons to integers.
+_HEAD_UNITS, _POSE_UNITS = [1000, 1, 1000], [50] * 3 + [4000] * 4
+_LARGEST = 5_000_000  # 100 m, for a centre
+# Seconds between the snapshots of an ordinary move, and of the last move and the fall.
+_GAPS_S = ((0.03, 0.02), (0.06, 0.02), (0.12, 0.04), (0.25, 0.08), (inf, 0.16), (inf, inf))
+
+_Side = Annotated[float, Field(ge=1, le=400)]
+_Percent = Annotated[int, Field(ge=0, le=100)]
+_Table = NDArray[np.int32]
+
+
+class PackedPoses(BaseModel):
+    """The `poses` of a saved record. Its lists have the start, and then each entry of the log."""
+
+    model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False)
+
+    sizes_mm: list[tuple[_Side, _Side, _Side]] = Field(min_length=1, repr=False)
+    snapshots: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, repr=False)
+    loads: list[list[_Percent] | None] = Field(repr=False)
+    table: str = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        blocks = len(self.sizes_mm)
+        if not self.snapshots[0]:
+            raise ValueError("there is no snapshot of the starting tower")
+        if len(self.loads) != len(self.snapshots):
+            raise ValueError("its loads and its snapshots are for different numbers of moves")
+        if any(loads is not None and len(loads) != blocks for loads in self.loads):
+            raise ValueError(f"a list of loads is not for {blocks} blocks")
+        table = self._table()
+        if table.min() < -_LARGEST or table.max() > _LARGEST:
+            raise ValueError("its table has a time, a force or a distance that no game reaches")
+        turns = table[:, len(_HEAD_UNITS) :].reshape(len(table), blocks, 7)[..., 3:]
+        if np.abs(np.linalg.norm(turns, axis=-1) / _POSE_UNITS[-1] - 1).max() > 0.01:
+            raise ValueError("its table has a quaternion that is no rotation")
+        return self
+
+    def mismatch(self, start: Tower, moves: int) -> str | None:
+        """Why these are not the poses of a game with this tower and so many entries in its log."""
+        blocks = len(list(start.items()))
+        if (len(self.sizes_mm), len(self.snapshots) - 1) == (blocks, moves):
+            return None
+        return (
+            f"are of {len(self.sizes_mm)} blocks and {len(self.snapshots) - 1} moves, "
+            f"but the game has {blocks} and {moves}"
+        )
+
+    def unpacked(self) -> GameMotion:
+        rows = self._table() / _units(len(self.sizes_mm))
+        parts = np.split(rows, np.cumsum(self.snapshots)[:-1])
+        start, *moves = (
+            Motion(
+                [_snapshot(row) for row in part], None if loads is None else np.divide(loads, 100)
+            )
+            for part, loads in zip(parts, self.loads, strict=True)
+        )
+        return GameMotion(np.array(self.sizes_mm), start, moves)
+
+    def _table(self) -> _Table:
+        rows, columns = sum(self.snapshots), len(_units(len(self.sizes_mm)))
+        if rows * columns > MOST_NUMBERS:
+            raise ValueError(f"its table would have over {MOST_NUMBERS:,} numbers")
+        return _decoded(self.table, rows, columns)
+
+
+def pack(motion: GameMotion, fatal_from: int, most_bytes: int) -> PackedPoses | None:
+    """The smoothest packing that fits, if any does. Moves from `fatal_from` are thinned last."""
+    for gap_s, fatal_gap_s in _GAPS_S:
+        moves = [
+            move.thinned(gap_s if index < fatal_from else fatal_gap_s)
+            for index, move in enumerate(motion.moves)
+        ]
+        motions = [motion.start, *moves]
+        counts = [len(one.snapshots) for one in motions]
+        if sum(counts) * len(_units(len(motion.sizes_mm))) > MOST_NUMBERS:
+            continue
+        packed = PackedPoses(
+            sizes_mm=motion.sizes_mm.round(3).tolist(),
+            snapshots=counts,
+            loads=[
+                None if one.loads is None else np.rint(100 * one.loads).tolist() for one in motions
+            ],
+            table=_encoded(np.array(list(_rows(motions, float(motion.sizes_mm.max()))))),
+        )
+        if len(json.dumps(packed.model_dump())) <= most_bytes:
+            return packed
+    return None
+
+
+def _units(blocks: int) -> list[int]:
+    return _HEAD_UNITS + _POSE_UNITS * blocks
+
+
+def _rows(motions: list[Motion], length_mm: float) -> Iterator[_Table]:
+    """A block keeps its numbers until it is seen to move, so that most of them repeat."""
+    poses = motions[0].snapshots[0].poses.copy()
+    units = np.array(_units(len(poses)))
+    for motion in motions:
+        for time_s, now, hand_mm, felt_n in motion.snapshots:
+            moved = shifts_mm(now, poses, length_mm) > UNSEEN_MM
+            poses[moved] = now[moved]
+            hand_mm = -1 if hand_mm is None else max(hand_mm, 0)
+            row = np.append([time_s - motion.snapshots[0].time_s, hand_mm, felt_n], poses)
+            yield np.rint(row * units).clip(-_LARGEST, _LARGEST).astype(np.int32)
+
+
+def _snapshot(row: Floats) -> Snapshot:
+    time_s, hand_mm, felt_n = row[: len(_HEAD_UNITS)].tolist()
+    poses = row[len(_HEAD_UNITS) :].reshape(-1, 7)
+    poses[:, 3:] /= np.linalg.norm(poses[:, 3:], axis=1, keepdims=True)
+    return Snapshot(time_s, poses, None if hand_mm < 0 else hand_mm, felt_n)
+
+
+def _encoded(table: _Table) -> str:
+    """Each column's changes, with the sign in the lowest bit, and their bytes sorted by weight."""
+    changes = np.diff(table, axis=0, prepend=np.int32(0)).T.ravel()
+    unsigned = ((changes << 1) ^ (changes >> 31)).astype("<u4")
+    return base64.b64encode(
+        zlib.compress(unsigned.view(np.uint8).reshape(-1, 4).T.tobytes())
+    ).decode()
+
+
+def _decoded(text: str, rows: int, columns: int) -> _Table:
+    size, reader = 4 * rows * columns, zlib.decompressobj()
+    try:
+        data = reader.decompress(base64.b64decode(text, validate=True), size + 1)
+    except (ValueError, zlib.error):
+        raise ValueError("its table is damaged") from None
+    if len(data) != size or not reader.eof:
+        raise ValueError(f"its table does not hold {rows:,} snapshots")
+    unsigned = np.frombuffer(data, np.uint8).reshape(4, -1).T.copy().view("<u4")
+    changes = (unsigned >> 1).astype(np.int32) ^ -(unsigned & 1).astype(np.int32)
+    return np.asarray(changes.reshape(columns, rows).cumsum(axis=1, dtype=np.int32).T)
