@@ -1,7 +1,7 @@
 """The tower and the block of a single pull.
 
-A stage of the game is reached by the rules alone, and only then built and settled. That costs a
-tenth of playing up to it, and the points of a trial that differ only in the pull share the tower.
+A stage of the game is reached by the rules alone, and only then built and settled. That costs far
+less than playing it, and the points of a trial that differ only in the pull share the tower.
 """
 
 from functools import lru_cache

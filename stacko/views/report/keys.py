@@ -48,7 +48,7 @@ _NAMES = {
     "limits.free_moves": "limit on free moves",
     "limits.max_blocks": "limit on blocks moved",
     "agents.notice_foul": "chance of calling a foul",
-    "pull.blocks_moved": "stage of the game",
+    "pull.blocks_moved": "number of blocks moved before",
     "pull.layer": "block's layer",
     "pull.slot": "block's slot",
     "pull.feel": "block's feel",
