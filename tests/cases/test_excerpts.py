@@ -105,3 +105,11 @@ def test_the_command_finds_the_illegal_move_of_a_released_record(cli, tmp_path, 
         ran = cli("case", path, *arguments)
         assert (ran.code, message in ran.err) == (2, True)
     assert (tmp_path / "a.stacko.toml").read_text() == text
+
+
+def test_blocks_chooses_the_move_after_a_placing(cli, tmp_path):
+    record = stacko.play("ideal", seed=1)
+    record.save(path := tmp_path / "game.json")
+    third = [n for n, move in enumerate(record.moves, start=1) if move.startswith("place")][2]
+    assert cli("case", path, "--blocks", 3) == cli("case", path, "--move", third + 1)
+    assert "--blocks must be from 0 to" in cli("case", path, "--blocks", 99).err

@@ -19,8 +19,9 @@ MoveNumber = Annotated[
         "--move", metavar="N", help="From 1. By default the first illegal move, or else the last."
     ),
 ]
-GameNumber = Annotated[
-    int | None, typer.Option("--game", metavar="N", help="Which game of an experiment, from 0.")
+BlocksMoved = Annotated[
+    int | None,
+    typer.Option("--blocks", metavar="N", help="The move that follows the Nth block's placing."),
 ]
 ListMoves = Annotated[bool, typer.Option("--list", help="Print the moves with their numbers.")]
 Target = Annotated[
@@ -47,22 +48,25 @@ def register(app: typer.Typer) -> None:
 def case(
     file: Source,
     move: MoveNumber = None,
-    game: GameNumber = None,
+    blocks: BlocksMoved = None,
+    game: options.GameNumber = None,
     list_moves: ListMoves = False,
     to: Target = None,
     rules: options.Rules = None,
 ) -> None:
     """Turn one move of a recorded game into a short case file, ready to edit."""
     from stacko.cases import case_from_record
-    from stacko.cli.saved_games import game_of_experiment
+    from stacko.cli.saved_games import game_of_experiment, moves_for_blocks
 
-    if list_moves and (move is not None or to is not None):
-        raise InputError("--list only prints the moves; leave out --move and --to")
+    if list_moves and (move, blocks, to) != (None, None, None):
+        raise InputError("--list only prints the moves; leave out --move, --blocks and --to")
     _require_new(to)
     record = game_of_experiment(file, game) or file
     if list_moves:
         _list_moves(record)
         return
+    if blocks is not None:
+        move = moves_for_blocks(_tower_moves(record, file), blocks, move, file) + 1
     with stdout_to_stderr():  # whatever the rules print is no part of the case
         text = case_from_record(record, move, rules=rules)
     _write(text, to)
@@ -98,6 +102,17 @@ def _rules_in(text: str) -> dict[str, Any]:
     if len(houses) > 1:
         raise InputError(f"{text}: a set of rules has one class; make a subclass of both")
     return parse_overrides([*houses, *(part for part in parts if "=" in part)])
+
+
+def _tower_moves(record: Any, file: Path) -> list[Any]:
+    from stacko.game import Record
+    from stacko.game.judge import read_case
+
+    if isinstance(record, Path):
+        return list(read_case(record).moves)
+    if not isinstance(record, Record):
+        raise InputError(f"{file}: a card game moves no blocks; use --move")
+    return [entry.move for entry in record.log]
 
 
 def _list_moves(record: Any) -> None:
