@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from stacko import stability
 from stacko.advice import reasons
 from stacko.advice.feels import touches_of
 from stacko.agents.risk import judges_as_version_1, pull_risks
@@ -10,13 +11,14 @@ from stacko.agents.situations import FASTEST_MM_S, FATAL, Risk
 from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
-from stacko.game import Observation, Scenario
+from stacko.game import Game, Observation, Scenario
 from stacko.inputs.arguments import checked
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State
 from stacko.rules.loaded_rules import STANDARD
+from stacko.stability import Arrangement
 
 NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
@@ -54,12 +56,14 @@ class Advice(NamedTuple):
 
 @checked
 def advise(
-    state: State, scenario: Scenario | None = None, *, felt: Mapping[Any, Any] | None = None
+    state: State | Game, scenario: Scenario | None = None, *, felt: Mapping[Any, Any] | None = None
 ) -> Advice:
     """Rank the legal pulls.
 
     Args:
-        state: The position and its rules, from `joined_game` or a game.
+        state: The position and its rules, from `joined_game` or a game. Given the `Game` itself,
+            margins and placings follow its true poses, and the other two arguments default to its
+            scenario and to what the seat to move has felt.
         scenario: The blocks, the hand, the table and the engine.
         felt: How blocks felt when they were nudged, such as `{"3b": "tight", "3a": "loose"}`. A
             game's `observation().felt` will do too. Any block of a layer tells about the others.
@@ -68,12 +72,18 @@ def advise(
         InputError: The game is over, the die is still to be rolled, the tower cannot stand, or
             `felt` names no block of the tower.
     """
+    game = state if isinstance(state, Game) else None
+    if isinstance(state, Game):
+        felt = state.observation().felt if felt is None else felt
+        scenario, state = scenario or state.scenario, state.state
     scenario = scenario or Scenario()
     _require_a_choice(state)
     IdealEngine(state.tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seen = Observation(state.to_move, state, scenario, touches=touches_of(felt or {}, state.tower))
+    poses = game.arrangement() if game else None
+    seen = seen._replace(shifted=game.observation().shifted) if game else seen
     risks = pull_risks(seen)
-    pulls = _ranked(seen, risks) if state.pullable else ()
+    pulls = _ranked(seen, risks, poses) if state.pullable else ()
     moves = [Move.pull(pull.position) for pull in pulls[:1]]
     if not pulls or pulls[0].risk < 1:
         moves += _finish(seen, state.after(moves[0]) if moves else state, risks)
@@ -95,14 +105,16 @@ def _require_a_choice(state: State) -> None:
         )
 
 
-def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice, ...]:
+def _ranked(
+    seen: Observation, risks: dict[Position, Risk], poses: Arrangement | None
+) -> tuple[PullAdvice, ...]:
     state = seen.state
     values = pull_values(seen, NODES, risks)
     best, pulls = max(values.values(), default=0.0), []
     for position in state.pullable:
         held = state.after(Move.pull(position))
         assert held.in_hand is not None
-        margin_mm = _margin_without(seen, position)
+        margin_mm = _margin_without(seen, position, poses)
         risk = risks.get(position, FATAL) if margin_mm > 0 else FATAL
         if risk == FATAL:
             score, reason = 0.0, reasons.fatal(state.tower, position)
@@ -116,7 +128,9 @@ def _ranked(seen: Observation, risks: dict[Position, Risk]) -> tuple[PullAdvice,
     return tuple(sorted(pulls, key=lambda pull: (-pull.score, pull.risk, -pull.position.layer)))
 
 
-def _margin_without(seen: Observation, position: Position) -> float:
+def _margin_without(seen: Observation, position: Position, poses: Arrangement | None) -> float:
+    if poses:
+        return round(stability.margin_mm(poses.without(position)), 2)
     statics = IdealEngine(seen.tower, seen.scenario.blocks, seen.scenario.table)
     statics.pull(position, Technique(), two_handed=False)
     return round(statics.margin_mm(), 2)

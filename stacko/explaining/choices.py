@@ -42,7 +42,8 @@ def _placings(game: Game) -> list[Tried]:
 
 def _pulls(game: Game, last: Tried) -> list[Tried]:
     """Each block as suits its load, and then the loser's block in every other way."""
-    loads = game.contacts().groupby("lower")["normal_n"].sum()
+    simulates = abilities(game.scenario.physics).simulates  # ideal hands feel no load
+    loads = game.contacts().groupby("lower")["normal_n"].sum() if simulates else {}
     weights = {
         at: loads.get(str(at), 0.0) / game.scenario.blocks.weight_n for at in game.state.pullable
     }

@@ -12,6 +12,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "what-if.md"
 def test_every_example_runs_in_order(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("stacko.explaining.trials._WORK", 1)
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
     pyplot.switch_backend("agg")
     examples = re.findall(r"^```(sh|python)\n(.*?)^```", PAGE.read_text("utf-8"), re.S | re.M)
     names = {}

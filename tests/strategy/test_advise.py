@@ -263,3 +263,21 @@ def test_each_simulated_pull_has_the_tower_to_itself():
     tower, fatal, safe = parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), Position(2, 1), Position(2, 0)
     results = simulate_pulls(tower, [fatal, safe], 1, seed=1)
     assert (results[fatal].falls, results[safe].falls) == (1, 0)
+
+
+def test_a_game_is_advised_on_its_true_poses(cli, tmp_path, monkeypatch):
+    """Without 2c, six blocks stand over 2b's edge, and one of them is 10 mm nearer to it."""
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
+    settings = {"tower.layers": 4, "hand.model": "flick", "rules.matching": False}
+    with stacko.Game(stacko.load_scenario("classic", settings), seed=1) as game:
+        game.step("pull 3b")
+        game.step("place b", stacko.Technique(offset_mm=10))
+        true, tidy = advise(game), advise(game.state, game.scenario)
+    margins = [{str(pull.position): pull.margin_mm for pull in a.pulls} for a in (true, tidy)]
+    assert margins[1]["2c"] == 12.5
+    assert margins[0]["2c"] == pytest.approx(12.5 - 10 / 6, abs=0.3)
+    game.record().save(path := tmp_path / "game.json")
+    for flags, expected in ((["--poses"], margins[0]), ([], margins[1])):
+        pulls = pulls_of(cli("advise", path, "--blocks", 1, "--json", *flags))
+        assert {at: pull["margin_mm"] for at, pull in pulls.items()} == expected
+    assert "leave out --simulate" in cli("advise", path, "--poses", "--simulate", 1).err

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stacko.cli.options import Json, Rules, Seed, Set, announced_seed, overrides_from
+from stacko.cli.options import BlocksMoved, Json, Rules, Seed, Set, announced_seed, overrides_from
 from stacko.cli.output import stdout_to_stderr
+from stacko.cli.saved_games import moves_for_blocks, record_under
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.advice import Advice, Simulated
-    from stacko.game import Scenario
+    from stacko.game import Game, Scenario
     from stacko.rules import Position, State
 
 
@@ -45,6 +46,9 @@ MoveNumber = Annotated[
     int | None,
     typer.Option("--move", metavar="N", help="In a case file or a record: stop after N moves."),
 ]
+Poses = Annotated[
+    bool, typer.Option("--poses", help="Play a record again, and use its true poses and feels.")
+]
 Simulate = Annotated[
     int | None,
     typer.Option("--simulate", metavar="N", help="Try each pull on N simulated towers."),
@@ -72,6 +76,8 @@ def advise(
     rules: Rules = None,
     loose: Loose = None,
     tight: Tight = None,
+    blocks: BlocksMoved = None,
+    poses: Poses = False,
 ) -> None:
     """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
     from stacko import advice as library
@@ -86,8 +92,14 @@ def advise(
     typed = {name: value for name, value in given.items() if value is not None}
     try:
         with stdout_to_stderr():
-            state, written = _position(file, scenario, typed, roll, move)
-            advice = library.advise(state, scenario, felt=felt)
+            if poses:
+                flags = {**typed, "roll": roll, "set": assignments, "simulate": simulate}
+                with _replayed(file, flags, move, blocks, rules) as game:
+                    state, written = game.state, True
+                    advice = library.advise(game, felt=felt or None)
+            else:
+                state, written = _position(file, scenario, typed, roll, move, blocks)
+                advice = library.advise(state, scenario, felt=felt)
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     for note in (*([] if written else _typing_doubts(state)), *advice.notes):
@@ -132,7 +144,12 @@ def _felt(flags: dict[str, list[str] | None]) -> dict[str, str]:
 
 
 def _position(
-    file: Path, scenario: "Scenario", typed: dict[str, Any], roll: str | None, move: int | None
+    file: Path,
+    scenario: "Scenario",
+    typed: dict[str, Any],
+    roll: str | None,
+    move: int | None,
+    blocks: int | None,
 ) -> "tuple[State, bool]":
     """The position, and whether it comes from a written game rather than a typed tower."""
     from stacko.advice.positions import joined_game, rolled
@@ -147,10 +164,24 @@ def _position(
         if typed:
             flags = ", ".join(f"--{name}" for name in typed)
             raise InputError(f"this is a written game, which says it all; leave out {flags}")
-        return rolled(_played(file, scenario, move), roll), True
-    if move is not None:
-        raise InputError("a typed tower has no moves; --move needs a case file or a record")
+        return rolled(_played(file, scenario, move, blocks), roll), True
+    if (move, blocks) != (None, None):
+        flag = "--move" if blocks is None else "--blocks"
+        raise InputError(f"a typed tower has no moves; {flag} needs a case file or a record")
     return joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed), False
+
+
+def _replayed(
+    file: Path, flags: dict[str, Any], moves: int | None, blocks: int | None, rules: str | None
+) -> "Game":
+    from stacko.game import load_record
+
+    if given := [f"--{name}" for name, value in flags.items() if value is not None]:
+        raise InputError(f"--poses takes the game as it was played; leave out {', '.join(given)}")
+    record = record_under(load_record(file), rules, file)
+    if blocks is not None:
+        moves = moves_for_blocks([entry.move for entry in record.log], blocks, moves, file)
+    return record.game(moves=moves)
 
 
 def _typing_doubts(state: "State") -> list[str]:
@@ -163,10 +194,12 @@ def _typing_doubts(state: "State") -> list[str]:
     return []
 
 
-def _played(file: Path, scenario: "Scenario", moves: int | None) -> "State":
+def _played(file: Path, scenario: "Scenario", moves: int | None, blocks: int | None) -> "State":
     from stacko.game.judge import read_case
 
     case = read_case(file, options=scenario.rules.model_dump(exclude_unset=True))
+    if blocks is not None:
+        moves = moves_for_blocks(case.moves, blocks, moves, file)
     if moves is not None and not 0 <= moves <= len(case.moves):
         raise InputError(f"--move must be from 0 to {len(case.moves)}, not {moves}")
     state = case.start

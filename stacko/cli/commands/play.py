@@ -127,6 +127,7 @@ def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: flo
     finally:
         if record is not None and (game.log or game.over):
             _save((recorder or game).record(), record)
+    _warn_of_moves(game.record())
 
 
 def _with_a_person(settings: "Scenario") -> "Scenario":
@@ -141,14 +142,27 @@ def _serve(
 ) -> None:
     from stacko.web.server import DEFAULT_PORT, LOOPBACK, serve
 
+    def finish(game: "Record") -> None:
+        if record is not None:
+            _save(game, _first_free(record))
+        _warn_of_moves(game)
+
     with stopping_as_ctrl_c():
         serve(
             settings,
             seed=options.announced_seed(seed),
             host=LOOPBACK if host is None else host,
             port=DEFAULT_PORT if port is None else port,
-            on_record=None if record is None else lambda game: _save(game, _first_free(record)),
+            on_record=finish,
         )
+
+
+def _warn_of_moves(record: "Record") -> None:
+    from stacko.game.cautions import cautions_of
+
+    with suppress(OSError):  # the terminal may have been closed
+        for caution in cautions_of(record):
+            print(f"Warning: {caution}", file=sys.stderr)
 
 
 def _first_free(first: Path) -> Path:
