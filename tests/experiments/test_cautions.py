@@ -17,7 +17,7 @@ class Pulls(BaseAgent):
 
 class Places(BaseAgent):
     def pull(self, observation):
-        return "pull 2a", Technique("slide", speed_mm_s=100)
+        return "pull 2a", Technique("slide")
 
     def place(self, observation):
         return "place b", Technique(speed_mm_s=10)
