@@ -68,9 +68,11 @@ def game_of_experiment(file: Path, game: int | None) -> Any:
     if game is None:
         raise InputError(f"{file}: say which game with --game N, from 0 to {results.planned - 1}")
     record = results.record(game)
-    if record.ending == "unfinished":
-        error = printable(str(results.games.set_index("game").error[game]))
-        print(f"Warning: game {game} failed, so it stops early: {error}", file=sys.stderr)
+    if record.ending == "unfinished":  # as a single pull is too, if the tower stood
+        error = results.games.set_index("game").error[game]
+        if isinstance(error, str):
+            warning = f"Warning: game {game} failed, so it stops early: {error}"
+            print(printable(warning), file=sys.stderr)
     return record
 
 
