@@ -48,8 +48,9 @@ def pattern_terms(pull: Situation, pattern: Pattern) -> tuple[float, ...]:
 
 def topple_terms(pull: Situation, pattern: Pattern) -> tuple[float, ...]:
     tight = pattern.centre if pull.centre else pattern.side
-    of_a_centre = (1, tight, 2 - pattern.side - pattern.other_side, tight * pull.weight)
-    of_a_centre += ((not tight) * pull.weight,)  # near the top, a loose one carries a rider off
+    loose_sides = 2 - pattern.side - pattern.other_side
+    # Weight makes a tight centre block worse. Near the top, a loose one can carry a rider off.
+    of_a_centre = (1, tight, loose_sides, tight * pull.weight, (not tight) * pull.weight)
     of_a_side = (tight, 4 * (pull.margin - 0.5), tight * pull.slowness)
     return (
         1.0,

@@ -286,3 +286,11 @@ def test_a_file_copied_without_its_log_has_games_and_says_what_is_missing(start,
     whole = cli("export", "x.sqlite", "--to", "x.csv").err
     assert "of 1,000,000" in whole
     assert "-wal" not in whole
+
+
+def test_single_pulls_on_a_cluster_stop_at_the_same_precision(run, cluster):
+    settings = {"physics.engine": "ideal", "pull.blocks_moved": 9}
+    plan = {"settings": settings, "games": 200, "precision": 0.1}
+    there = run("single-pull", **plan, scheduler=cluster.scheduler_address, workers=None)
+    assert there.planned < 200
+    assert there.games.equals(run("single-pull", **plan).games)

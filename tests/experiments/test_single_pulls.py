@@ -107,6 +107,15 @@ def test_the_report_has_the_chance_of_a_fall_and_the_forces(swept):
     assert "Players:" not in page
 
 
+def test_the_sample_of_this_format_opens_whole():
+    results = stacko.load(Path(__file__).parents[1] / "samples/experiment-single-pull-v2.sqlite")
+    assert (len(results.games), results.by) == (12, ["pull.speed_mm_s"])
+    for game in results.games.itertuples():
+        record = results.record(game.game)
+        assert record.moves == [f"pull {game.position}", *["fall"] * bool(game.fell)]
+        assert record.log[0].load_n == game.load_n
+
+
 def test_a_pull_replays(swept):
     assert Replay(swept.record(5)).warning is None
 

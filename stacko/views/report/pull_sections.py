@@ -51,7 +51,7 @@ def _draw_forces(study: Study, ax: Axes) -> None:
     ready_axes(ax)
     for fell, name, marker in ((False, "stood", "o"), (True, "fell", "x")):
         pulls = study.played[study.played["fell"] == fell][:_MOST_DOTS]
-        look = {"color": HUES[fell], "markersize": 4, "alpha": 0.7, "label": name}
-        ax.plot(pulls["load_n"], pulls["peak_force_n"], marker, **look)
+        loads, forces = pulls["load_n"], pulls["peak_force_n"]
+        ax.plot(loads, forces, marker, color=HUES[fell], markersize=4, alpha=0.7, label=name)
     ax.set(xlabel=_READINGS["load_n"], ylabel=_READINGS["peak_force_n"], ylim=(0, None))
     ax.legend(title="the tower")
