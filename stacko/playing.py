@@ -24,8 +24,17 @@ def play(
 ) -> Record:
     """Play one game to its end, and return its record.
 
-    `players` has a name or an agent for each seat. `settings` changes scenario keys, as in
-    `{"physics.engine": "ideal"}`. `rules` is a HouseRules class, or its `module:Class`.
+    Args:
+        scenario: A bundled name, a TOML file or a `Scenario`.
+        seed: Decides every chance in the game. Without it, one is drawn.
+        players: A name or an agent for each seat; by default the scenario's.
+        settings: Scenario keys to change, such as `{"physics.engine": "ideal"}`.
+        rules: A HouseRules class, or its `module:Class`.
+
+    Raises:
+        InputError: A setting, a player or the rules are refused.
+        AgentError: An agent raised, or made an illegal move.
+        SolverError: The simulation failed.
     """
     overrides = dict(settings or {})
     if players is not None:

@@ -146,6 +146,8 @@ LEVEL = TableSettings()
 
 
 class PhysicsSettings(Section):
+    """What decides whether a tower falls, and how finely it is worked out."""
+
     engine: Literal["pybullet", "rapier", "ideal"] = "pybullet"
     fidelity: Literal["standard", "reference"] = "standard"
     shortcuts: bool = True

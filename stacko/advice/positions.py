@@ -27,6 +27,9 @@ def joined_game(
     `last` is the last block placed, and `colour` the one named for it if it is a Wild. It is taken
     to have ended a turn, so a Draw Two makes seat 1 owe two blocks, unless `owed` says otherwise.
     The die edition takes a `roll` instead, with `owed=1` for the second block of a Draw Two.
+
+    `tower` is as it stands now, `players` the number of seats, and `rules` the options. Raises
+    InputError if these do not make a position.
     """
     rules, players = rules or RuleOptions(), check_player_count(players)
     if owed is not None and (owed < 1 or (owed > 2 and rules.house == STANDARD)):

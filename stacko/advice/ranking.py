@@ -26,6 +26,8 @@ _SLOWEST_MM_S = {"flick": 100, "human": 150}  # of the hands in each fit
 
 
 class PullAdvice(NamedTuple):
+    """One legal pull, with its risk and the reason for its place in the order."""
+
     position: Position
     block: Block
     risk: float  # the chance that probing, pulling and placing it topples the tower
@@ -35,12 +37,15 @@ class PullAdvice(NamedTuple):
 
 
 class Advice(NamedTuple):
+    """What `advise` makes of a position."""
+
     state: State
     pulls: tuple[PullAdvice, ...]  # best first; empty while a block is in hand or a colour is due
     moves: tuple[Move, ...]  # the best way to go on, up to the next pull
     notes: tuple[str, ...]  # reasons for doubt
 
     def to_dict(self) -> dict[str, Any]:
+        """The keys of `stacko advise --json`."""
         pulls = [
             pull._asdict() | {"position": str(pull.position), "block": str(pull.block)}
             for pull in self.pulls

@@ -49,6 +49,20 @@ def simulate_pulls(
     """Probe, pull and place each block as `careful` would, on the same `draws` towers.
 
     A draw that falls untouched is not the tower on the table, which stands, so it is replaced.
+
+    Args:
+        tower: The tower as typed, which is built square for each draw.
+        positions: The blocks to try, each on its own copy.
+        draws: How many towers to build, each with fresh tolerances.
+        scenario: The blocks, hand and engine; by default `classic`.
+        seed: Decides the draws. Without it, one is drawn.
+        on_draw: Called after each tower, to show progress.
+
+    Returns:
+        For each position, the falls and their 95% Wilson interval.
+
+    Raises:
+        InputError: The tower cannot stand, `draws` is out of range, or the engine is `ideal`.
     """
     scenario = scenario or Scenario()
     check_simulation(draws, scenario)

@@ -19,9 +19,11 @@ class BaseAgent(ABC):
     rng: np.random.Generator
 
     def reset(self, rng: np.random.Generator) -> None:
+        """Start a game, and keep `rng` as `self.rng`, the source of all this agent's chances."""
         self.rng = rng
 
     def act(self, observation: Observation) -> Decision:
+        """Pass `observation` to `pull`, `place` or `name_colour`, whichever is due."""
         phase = observation.state.phase
         if phase == "pull":
             return self.pull(observation)
@@ -29,15 +31,21 @@ class BaseAgent(ABC):
 
     @abstractmethod
     def pull(self, observation: Observation) -> Decision:
-        """The move to make with an empty hand: a pull, or a probe or straightening before it."""
+        """The move to make with an empty hand: a pull, or a probe or straightening before it.
+
+        Return one of `observation.legal_moves`, alone or paired with a `Technique`.
+        """
 
     def place(self, observation: Observation) -> Decision:
+        """Where to put the block in hand: one of `observation.state.open_slots`, as a move."""
         return Move.place(self.choose(observation.state.open_slots))
 
     def name_colour(self, observation: Observation) -> Decision:
+        """The colour for the Wild just placed, as one of `observation.legal_moves`."""
         return self.choose(COLOUR_MOVES)
 
     def react(self, observation: Observation) -> Move | None:
+        """After another's foul: one of `observation.legal_moves` to call UNO, or None."""
         noticed = self.rng.random() < observation.scenario.agents.notice_foul
         return self.choose(observation.legal_moves) if noticed else None
 

@@ -20,7 +20,10 @@ class CardAgent:
         raise NotImplementedError("an agent must define act(observation)")
 
     def react(self, observation: CardObservation) -> CardMove | str | None:
-        """Another player has forgotten to call UNO: return `catch SEAT`, or None to let it go."""
+        """Another player has forgotten to call UNO: return `catch SEAT`, or None to let it go.
+
+        The seat that forgot is `observation.catchable`.
+        """
         return None
 
 

@@ -58,7 +58,15 @@ class _SeededShuffler:
 
 
 class CardGame(Match):
-    """A round or a match. In a match, the move that ends a round also deals the next."""
+    """A round or a match. In a match, the move that ends a round also deals the next.
+
+    Args:
+        scenario: A bundled name, a TOML file with `game = "cards"`, or a `CardScenario`.
+        seed: Decides every chance in the game. Without it, one is drawn.
+
+    Raises:
+        InputError: The scenario or the seed is refused.
+    """
 
     @checked
     def __init__(

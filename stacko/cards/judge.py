@@ -40,7 +40,10 @@ class Case(CaseFile):
 
 @checked
 def check(path: PathLike) -> Verdict:
-    """What the rules say of a case file or a record, as `stacko cards check --json` prints it."""
+    """What the rules say of a case file or a record, as `stacko cards check --json` prints it.
+
+    Raises InputError if the file at `path` cannot be read. An illegal move is a verdict.
+    """
     return judge_file(Path(path)).verdict
 
 

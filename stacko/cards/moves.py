@@ -76,7 +76,10 @@ class CardMove:
 
     @staticmethod
     def parse(text: str) -> "CardMove":
-        """Read a move such as `play W blue uno`, in any case. It need not be legal."""
+        """Read a move such as `play W blue uno`, in any case. It need not be legal.
+
+        Raises InputError if `text` is not a move.
+        """
         return _parse(text)
 
     def __str__(self) -> str:

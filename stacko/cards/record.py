@@ -59,14 +59,17 @@ class CardRecord(BaseModel):
         return self.scenario.players
 
     def to_dict(self) -> dict[str, Any]:
+        """The keys of `stacko cards play --json`."""
         header = {"format": RECORD_FORMAT, "version": RECORD_VERSION, "players": list(self.players)}
         return header | self.model_dump(mode="json")
 
     def to_json(self) -> str:
+        """`to_dict` as one line of JSON."""
         return json.dumps(self.to_dict())
 
     @checked
     def save(self, path: PathLike) -> None:
+        """Write the JSON to `path`. Raises InputError rather than replace another kind of file."""
         write_atomically(path, self.to_json() + "\n", CARDS_RECORD)
 
     def __repr__(self) -> str:
@@ -75,7 +78,10 @@ class CardRecord(BaseModel):
 
 @checked
 def load_record(path: PathLike) -> CardRecord:
-    """Read a saved record. The agents that it names are not imported."""
+    """Read a saved record. The agents that it names are not imported.
+
+    Raises InputError if `path` is not a card record, or is of a newer version.
+    """
     text = read_text(path, max_bytes=MAX_RECORD_BYTES)
     return record_from_dict(parse_json(text, str(path)), str(path))
 

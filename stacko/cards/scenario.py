@@ -49,7 +49,10 @@ class CardScenario(Section):
         return self
 
     def with_settings(self, overrides: Mapping[str, Any]) -> "CardScenario":
-        """A copy with some keys changed, such as `{"rules.partners": True}`."""
+        """A copy with some keys changed, such as `{"rules.partners": True}`.
+
+        Raises InputError if `overrides` has an unknown key, or a value out of range.
+        """
         return validate(CardScenario, apply_overrides(self.model_dump(), overrides))
 
 
@@ -57,7 +60,10 @@ class CardScenario(Section):
 def load_scenario(
     name_or_path: CardScenario | PathLike = "cards", overrides: Mapping[str, Any] | None = None
 ) -> CardScenario:
-    """Read a bundled scenario or a TOML file, and change the dotted keys in `overrides`."""
+    """Read a bundled scenario or a TOML file, and change the dotted keys in `overrides`.
+
+    Raises InputError if `name_or_path` is not a card scenario, or a key or value is refused.
+    """
     if isinstance(name_or_path, CardScenario):
         return name_or_path.with_settings(overrides) if overrides else name_or_path
     raw = read_scenario(name_or_path)

@@ -39,8 +39,15 @@ def play(
 ) -> CardRecord:
     """Play a round or a match, and return its record.
 
-    `players` has a name or an agent for each seat. `settings` changes scenario keys, as in
-    `{"rules.seven_zero": True}`.
+    Args:
+        scenario: A bundled name, a TOML file with `game = "cards"`, or a `CardScenario`.
+        seed: Decides every chance in the game. Without it, one is drawn.
+        players: A name or an agent for each seat.
+        settings: Scenario keys to change, such as `{"rules.seven_zero": True}`.
+
+    Raises:
+        InputError: A setting or a player is refused.
+        AgentError: An agent raised, or made an illegal move.
     """
     overrides = dict(settings or {})
     if players is not None:

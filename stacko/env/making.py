@@ -33,8 +33,18 @@ def env(
 ) -> "StackoEnv":
     """A PettingZoo AEC environment: four players on the `ideal` engine, or as `scenario` says.
 
-    `players`, `engine` and the dotted keys of `settings` change the scenario. `rules` is a
-    HouseRules class, or its `module:Class`.
+    Args:
+        players: The number of seats, from 2 to 10.
+        engine: Replaces the scenario's `physics.engine`.
+        scenario: A bundled name, a TOML file or a `Scenario`.
+        settings: Scenario keys to change, such as `{"rules.edition": "die"}`.
+        rules: A HouseRules class, or its `module:Class`.
+        render_mode: "ansi" for text, "human" to print it, or "rgb_array" for a picture.
+        on_illegal: Whether an action outside the mask raises IllegalMoveError, or forfeits.
+
+    Raises:
+        InputError: A setting is refused, or the tower has over 60 blocks.
+        MissingExtraError: The extra `stacko[env]` is not installed.
     """
     require_extra("pettingzoo", "env")
     from stacko.env.aec import StackoEnv
@@ -57,9 +67,23 @@ def gym_env(
 ) -> "SingleAgentEnv":
     """A Gymnasium environment for one seat, drawn for each game unless `seat` is given.
 
-    `opponents` has a name or an agent for each other seat; by default, those of the scenario after
-    its first. Without a scenario, that is three `safe` players on the `ideal` engine.
-    An illegal action forfeits by default, as Gymnasium's tools may try any action in the space.
+    Without a scenario, the learner meets three `safe` players on the `ideal` engine. An illegal
+    action forfeits by default, as Gymnasium's tools may try any action in the space.
+
+    Args:
+        opponents: A name or an agent for each other seat; by default the scenario's players
+            after its first.
+        engine: Replaces the scenario's `physics.engine`.
+        seat: The learner's seat, from 1.
+        scenario: A bundled name, a TOML file or a `Scenario`.
+        settings: Scenario keys to change, such as `{"rules.edition": "die"}`.
+        rules: A HouseRules class, or its `module:Class`.
+        render_mode: "ansi" for text, "human" to print it, or "rgb_array" for a picture.
+        on_illegal: Whether an action outside the mask raises IllegalMoveError, or forfeits.
+
+    Raises:
+        InputError: A setting is refused, or the tower has over 60 blocks.
+        MissingExtraError: The extra `stacko[env]` is not installed.
     """
     require_extra("gymnasium", "env")
     require_extra("pettingzoo", "env")

@@ -25,6 +25,7 @@ class PolicyAgent:
         self._policy = policy
 
     def reset(self, rng: np.random.Generator) -> None:
+        """Start a game, and keep `rng` as `self.rng`."""
         self.rng = rng
 
     def policy(self, observation: Encoded) -> SupportsIndex:
@@ -34,10 +35,12 @@ class PolicyAgent:
         return self._policy(observation)
 
     def act(self, observation: Observation) -> Decision:
+        """The policy's move for `observation`, made with the environment's technique."""
         move = self.react(observation)
         assert move is not None, "the seat to move cannot pass"
         hands = technique(move, observation)
         return (move, hands) if hands else move
 
     def react(self, observation: Observation) -> Move | None:
+        """The policy's call of UNO for `observation`, or None if it passes."""
         return legal_move(self.policy(encode(observation)), observation)

@@ -28,6 +28,7 @@ class Tried(NamedTuple):
         return self.falls / self.trials if self.trials else 1.0
 
     def to_dict(self) -> dict[str, Any]:
+        """One of `alternatives` in `stacko explain --json`."""
         texts = {"move": str(self.move), "technique": asdict(self.technique)}
         return {**self._asdict(), **texts, "fall_rate": self.fall_rate}
 
@@ -42,6 +43,7 @@ class MarginLoss(NamedTuple):
     after_mm: float  # the most that the margin ever was again
 
     def to_dict(self) -> dict[str, Any]:
+        """`margin_loss` in `stacko explain --json`."""
         facts = {name: value for name, value in self._asdict().items() if name != "entry"}
         return facts | {"move": str(self.entry.move), "seat": self.entry.seat}
 

@@ -43,8 +43,16 @@ _PLAIN = Technique()
 class Game:
     """One game. It rolls the die and declares the fall itself; every other move is a `step`.
 
-    Close it, or use it in a `with` block, to release its engine. `rules` is a HouseRules class, or
-    its `module:Class`.
+    Close it, or use it in a `with` block, to release its engine.
+
+    Args:
+        scenario: A bundled name, a TOML file or a `Scenario`. The agents that it names are only
+            counted.
+        seed: Decides every chance in the game. Without it, one is drawn.
+        rules: A HouseRules class, or its `module:Class`.
+
+    Raises:
+        InputError: The scenario, the seed or the rules are refused.
     """
 
     @checked
@@ -122,14 +130,14 @@ class Game:
         self._connect_watchers()
 
     def watch(self, watcher: OnFrame) -> None:
-        """Give every `Frame` to this function too, until `unwatch`. Watching changes nothing."""
+        """Call `watcher` with every `Frame`, until `unwatch`. Watching changes nothing."""
         if not callable(watcher):
             raise InputError(f"a watcher is a function that takes a Frame, not {quoted(watcher)}")
         self._watchers.others.append(watcher)
         self._connect_watchers()
 
     def unwatch(self, watcher: OnFrame) -> None:
-        """Undo one `watch`. Raises InputError if the function is not watching."""
+        """Undo one `watch`. Raises InputError if `watcher` is not watching."""
         if watcher not in self._watchers.others:
             raise InputError(f"{quoted(watcher)} is not watching this game")
         self._watchers.others.remove(watcher)
@@ -175,6 +183,15 @@ class Game:
         """Make a move and return how it went. `log` also gets any fall or rolls that follow.
 
         A move that is refused changes nothing.
+
+        Args:
+            move: A `Move`, or its text, such as "pull 3b".
+            technique: How the hand makes it; by default `Technique()`.
+
+        Raises:
+            InputError: The move cannot be read.
+            IllegalMoveError: The move is not legal now.
+            SolverError: The simulation failed.
         """
         move = self.check(move)
         if technique is not None and not isinstance(technique, Technique):
@@ -242,7 +259,7 @@ class Game:
         return contact_table(self._engine.contacts(), self.tower)
 
     def trace(self, move: Move | str, technique: Technique | None = None) -> "pd.DataFrame":
-        """Measure a move on a copy of this game. `step` would then make exactly that move.
+        """Measure `move`, made with `technique`, on a copy. `step` would make exactly that move.
 
         Returns:
             A row for each moment. `time_s` is on the clock of the frames and the log. `force_n` is
@@ -294,6 +311,7 @@ class Game:
         )
 
     def close(self) -> None:
+        """Release the engine. The record can still be read, but no move can be made."""
         if not self._closed:
             self._closed = True
             try:

@@ -84,7 +84,7 @@ class Agent(Protocol):
         """Start a game. An agent that takes all its chances from `rng` repeats with the seed."""
 
     def act(self, observation: Observation) -> Decision:
-        """A move or its text, alone or with a technique."""
+        """One of `observation.legal_moves` or its text, alone or with a technique."""
 
 
 def visible_shifts(arrangement: Arrangement) -> tuple[tuple[Position, Offset], ...]:

@@ -77,6 +77,7 @@ class MoveRecord(NamedTuple):
         return self.asked is not None and self.asked != self.move
 
     def to_dict(self) -> dict[str, Any]:
+        """An entry of `log` in a saved record."""
         return {
             **self._asdict(),
             **{
@@ -186,6 +187,7 @@ class Record:
         return replace(self, scenario=under_rules(self.scenario, rules))
 
     def to_dict(self) -> dict[str, Any]:
+        """The keys of a saved record, and of `stacko play --json`."""
         return {
             "format": RECORD_FORMAT,
             "version": RECORD_VERSION,
@@ -209,6 +211,7 @@ class Record:
         }
 
     def to_json(self) -> str:
+        """`to_dict` as one line of JSON."""
         return json.dumps(self.to_dict())
 
     @checked

@@ -88,7 +88,11 @@ class _StoredPoses(_Stored):
 
 @checked
 def load_record(path: PathLike) -> Record:
-    """Read a file that `Record.save` or `stacko play --record` wrote."""
+    """Read a file that `Record.save` or `stacko play --record` wrote.
+
+    The agents and house rules that it names are not imported. Raises InputError if `path` is not
+    a record, or is of a newer version.
+    """
     text = read_text(path, max_bytes=MAX_RECORD_BYTES)
     return record_from_dict(parse_json(text, str(path)), str(path))
 

@@ -124,7 +124,10 @@ class Scenario(Section):
 
     @checked
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
-        """A copy with some keys changed, such as `{"blocks.friction": 0.4}`."""
+        """A copy with some keys changed, such as `{"blocks.friction": 0.4}`.
+
+        Raises InputError if `overrides` has an unknown key, or a value out of range.
+        """
         settings = apply_overrides(self.model_dump(exclude_unset=True), overrides)
         return validate(Scenario, with_measurements(settings))
 
@@ -133,7 +136,10 @@ class Scenario(Section):
 def load_scenario(
     name_or_path: Scenario | PathLike = "classic", overrides: Mapping[str, Any] | None = None
 ) -> Scenario:
-    """Read a bundled scenario or a TOML file, and change the dotted keys in `overrides`."""
+    """Read a bundled scenario or a TOML file, and change the dotted keys in `overrides`.
+
+    Raises InputError if `name_or_path` is not a tower's scenario, or a key or value is refused.
+    """
     if isinstance(name_or_path, Scenario):
         return name_or_path.with_settings(overrides) if overrides else name_or_path
     raw = read_scenario(name_or_path)

@@ -20,6 +20,8 @@ _GAUGE_S = 0.05  # the force is smoothed, since a single step's is noisy
 
 
 class PushResult(NamedTuple):
+    """What `push` measured."""
+
     fell: bool
     force_n: float  # the greatest force that the tower resisted with before it gave way
     layer: int
@@ -37,7 +39,20 @@ def push(
     seed: int = 0,
     table: TableSettings | None = None,
 ) -> PushResult:
-    """Advance a flat finger against a layer, until the tower falls or it has gone two lengths."""
+    """Advance a flat finger against a layer, until the tower falls or it has gone two lengths.
+
+    Args:
+        tower: A tower to build square, or an `Arrangement` of true poses.
+        layer: The layer to push, from 1 on the table.
+        direction_deg: Which way to push, from +x towards +y.
+        blocks: The blocks' sizes, mass and friction. Only with a `Tower`.
+        physics: The engine, which must be a simulator, and its fidelity.
+        seed: Draws each block's size and mass, for a `Tower`.
+        table: The table's own tilt. Only with a `Tower`.
+
+    Raises:
+        InputError: An argument is out of range, or the true poses fall untouched.
+    """
     layers = as_tower(tower).layers
     if not 1 <= layer <= len(layers):
         raise InputError(f"the layer to push must be from 1 to {len(layers)}: {layer}")

@@ -24,6 +24,8 @@ _MORE_ITERATIONS = 80
 
 
 class RestResult(NamedTuple):
+    """What `rest` measured."""
+
     fell: bool
     drift_mm: float  # the farthest that any block moved after settling, or until the fall
     lean_mm: float  # the farthest that any block moved sideways while settling
@@ -47,6 +49,17 @@ def rest(
     If it will not settle, or falls though statics says that it stands, the solver may be to
     blame. The test then starts again with more iterations, and then with finer steps too, down to
     that of `reference` fidelity. An engine that always creeps gets another try only after a fall.
+
+    Args:
+        tower: A tower to build square, or an `Arrangement` of true poses.
+        seconds: Simulated time, up to 600.
+        blocks: The blocks' sizes, mass and friction. Only with a `Tower`.
+        physics: The engine, which must be a simulator, and its fidelity.
+        seed: Draws each block's size and mass, for a `Tower`.
+        table: The table's own tilt. Only with a `Tower`.
+
+    Raises:
+        InputError: An argument is out of range.
     """
     require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
     bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS, table)

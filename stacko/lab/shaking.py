@@ -21,6 +21,8 @@ _HARDEST_ASKED_G = 20
 
 
 class ShakeResult(NamedTuple):
+    """What `shake` measured."""
+
     fell: bool
     amplitude_mm: float  # at which it fell, or the greatest tried
     frequency_hz: float
@@ -39,7 +41,21 @@ def shake(
     seed: int = 0,
     table: TableSettings | None = None,
 ) -> ShakeResult:
-    """Shake for 5 s at an amplitude or, given none, 15% harder at each stage until it falls."""
+    """Shake for 5 s at an amplitude or, given none, 15% harder at each stage until it falls.
+
+    Args:
+        tower: A tower to build square, or an `Arrangement` of true poses.
+        frequency_hz: From 0.5 to 50.
+        amplitude_mm: How far the table goes to either side, up to an acceleration of 20 g.
+        direction_deg: The line of the shaking, from +x towards +y.
+        blocks: The blocks' sizes, mass and friction. Only with a `Tower`.
+        physics: The engine, which must be a simulator, and its fidelity.
+        seed: Draws each block's size and mass, for a `Tower`.
+        table: The table's own tilt. Only with a `Tower`.
+
+    Raises:
+        InputError: An argument is out of range, or the true poses fall untouched.
+    """
     require_within("the frequency, in Hz,", frequency_hz, 0.5, 50)
     g_per_mm = MM * (tau * frequency_hz) ** 2 / GRAVITY
     if amplitude_mm is None:

@@ -24,6 +24,8 @@ _SLID_MM = 10.0
 
 
 class TiltResult(NamedTuple):
+    """What `tilt` measured."""
+
     fell: bool
     angle_deg: float
     direction_deg: float  # downhill, from +x towards +y
@@ -43,6 +45,17 @@ def tilt(
     """Tilt the table slowly, pausing whenever a block moves, until the tower tips or slides.
 
     The angle is counted from the tilt that `table` has already.
+
+    Args:
+        tower: A tower to build square, or an `Arrangement` of true poses.
+        direction_deg: Downhill, from +x towards +y.
+        blocks: The blocks' sizes, mass and friction. Only with a `Tower`.
+        physics: The engine, which must be a simulator, and its fidelity.
+        seed: Draws each block's size and mass, for a `Tower`.
+        table: The table's own tilt. Only with a `Tower`.
+
+    Raises:
+        InputError: An argument is out of range, or the true poses fall untouched.
     """
     with Bench(tower, blocks, physics, seed, _MOST_SOFTNESS, table).standing() as stack:
         return tilt_until_it_falls(stack, direction_deg)

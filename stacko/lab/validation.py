@@ -23,6 +23,8 @@ _FULL = tower_of(*["abc"] * 15)
 
 
 class Check(NamedTuple):
+    """A simulated value beside its closed form."""
+
     name: str
     unit: str
     expected: float
@@ -48,7 +50,10 @@ class _Case(NamedTuple):
 
 @checked
 def validate(*, quick: bool = False, physics: PhysicsSettings | None = None) -> list[Check]:
-    """Run every check, in under two minutes. `quick` runs one or two of each kind."""
+    """Run every check, in under two minutes. `quick` runs one or two of each kind.
+
+    `physics` chooses the engine and its fidelity. Raises InputError if that is not a simulator.
+    """
     physics = physics or PhysicsSettings()
     require_simulator(physics)
     return list(run_checks(quick=quick, physics=physics))

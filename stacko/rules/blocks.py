@@ -8,6 +8,8 @@ from stacko.inputs.spelling import quoted, suggest
 
 
 class Colour(StrEnum):
+    """A block's colour. Each equals its name in lower case."""
+
     RED = "red"
     YELLOW = "yellow"
     GREEN = "green"

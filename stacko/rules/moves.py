@@ -31,30 +31,35 @@ class Move(NamedTuple):
     @staticmethod
     @lru_cache(maxsize=4096)
     def pull(position: Position, *, two_handed: bool = False) -> "Move":
+        """Pull the block at `position`. `two_handed` steadies the tower, and is a foul."""
         return Move("pull", Position(*position), two_handed=two_handed)
 
     @staticmethod
     @lru_cache(maxsize=4096)
     def probe(position: Position, *, two_handed: bool = False) -> "Move":
+        """Feel whether the block at `position` is loose. `two_handed` is a foul."""
         return Move("probe", Position(*position), two_handed=two_handed)
 
     @staticmethod
     @lru_cache(maxsize=8)
     def place(slot: int) -> "Move":
+        """Put the block in hand on top, in `slot` 0, 1 or 2 (a, b or c)."""
         return Move("place", slot=slot)
 
     @staticmethod
     def name_colour(colour: Colour) -> "Move":
+        """Name `colour` for the Wild just placed."""
         return Move("colour", colour=colour)
 
     @staticmethod
     def uno(caller: int, colour: Colour) -> "Move":
+        """The seat `caller` calls a foul, and chooses the penalty's `colour`."""
         return Move("uno", colour=colour, caller=caller)
 
     @staticmethod
     @checked
     def parse(text: str) -> "Move":
-        """Read a move such as `pull 3b two-handed`, in any case. Raises InputError."""
+        """Read `text` such as `pull 3b two-handed`, in any case. Raises InputError."""
         return _parse(text)
 
     def __str__(self) -> str:

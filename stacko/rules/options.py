@@ -14,6 +14,8 @@ _House = Annotated[
 
 
 class RuleOptions(Section):
+    """The `[rules]` table of a scenario or a case. docs/rules.md explains each option."""
+
     edition: Literal["blocks", "die"] = "blocks"
     matching: bool = True
     no_match: Literal["any", "lose"] = "any"

@@ -20,6 +20,8 @@ Phase = Literal["roll", "pull", "place", "colour", "over"]
 
 
 class Outcome(NamedTuple):
+    """How a game ended. `winner` and `toppler` are seats, from 1."""
+
     winner: int | None
     toppler: int
     ending: Literal["collapse", "no_match"]
@@ -172,7 +174,7 @@ class State(NamedTuple):
         return tuple(moves)
 
     def check(self, move: Move | str) -> None:
-        """Raise an IllegalMoveError that names the broken rule and what was allowed."""
+        """If `move` is illegal, raise an IllegalMoveError naming the rule and what was allowed."""
         move = move if isinstance(move, Move) else as_move(move)
         if reason := objection(self, move):
             raise IllegalMoveError(f"{move}: {reason}")

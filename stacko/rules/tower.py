@@ -69,13 +69,15 @@ class Tower:
         return Position(len(self.layers) + all(self.layers[-1]), slot)
 
     def is_safe(self, position: Position) -> bool:
-        """Whether the layer still carries without this block: it keeps its centre or both sides."""
+        """Whether the layer keeps its centre or both sides without the block at `position`."""
         return bool(safe_among(self, (position,)))
 
     def without(self, position: Position) -> "Tower":
+        """A new tower with a gap at `position`, whatever the rules say."""
         return self._with_cell(position, None)
 
     def with_block(self, position: Position, block: Block) -> "Tower":
+        """A new tower with `block` at `position`, whatever the rules say."""
         return self._with_cell(position, block)
 
     def _with_cell(self, position: Position, block: Block | None) -> "Tower":

@@ -36,7 +36,7 @@ class _Row(NamedTuple):
 
 @checked
 def read_tower(path: PathLike, *, allow_unlabelled: bool = False) -> Tower:
-    """Read a file that holds a typed tower."""
+    """Read the typed tower at `path`. `allow_unlabelled` and the errors are as in `parse_tower`."""
     text = read_text(path)
     try:
         return parse_tower(text, allow_unlabelled=allow_unlabelled)
@@ -46,7 +46,10 @@ def read_tower(path: PathLike, *, allow_unlabelled: bool = False) -> Tower:
 
 @checked
 def parse_tower(text: str, *, allow_unlabelled: bool = False) -> Tower:
-    """Read one layer a line, top layer first. `allow_unlabelled` admits the token `x`."""
+    """Read one layer a line, top layer first. `allow_unlabelled` admits the token `x`.
+
+    Raises InputError, naming the line, if `text` is not a tower or could mean two things.
+    """
     titles, typed = _titles_and_layers(text)
     rows = _without_layer_numbers(_without_margin(typed))
     for title in titles:

@@ -51,7 +51,7 @@ class Arrangement:
     def nominal(
         cls, tower: Tower, settings: BlockSettings | None = None, table: TableSettings = LEVEL
     ) -> "Arrangement":
-        """A perfectly square tower of blocks of nominal size."""
+        """`tower` built perfectly square on `table`, every block of the size in `settings`."""
         settings = settings or BlockSettings()
         cells = dict(tower.items())
         centres = [
@@ -79,7 +79,7 @@ class Arrangement:
         )
 
     def without(self, position: Position) -> "Arrangement":
-        """The other blocks, each where it is now."""
+        """All the blocks but the one at `position`, each where it is now."""
         row = self.positions.index(position)
         kept = np.arange(len(self.positions)) != row
         return replace(

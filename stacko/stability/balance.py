@@ -27,7 +27,7 @@ _STILL = 1e-6  # a block that turns this much less than the fastest is not movin
 
 
 def stands(arrangement: Arrangement) -> bool:
-    """Whether the blocks can be in static balance. A tower on a knife edge can."""
+    """Whether the blocks of `arrangement` can be in static balance. On a knife edge they can."""
     return margin_mm(arrangement) >= 0 and Balance(arrangement).solve_level()
 
 

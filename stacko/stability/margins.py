@@ -37,7 +37,7 @@ class _Stray(NamedTuple):
 
 
 def layer_margins(arrangement: Arrangement) -> tuple[LayerMargin, ...]:
-    """The margin of each layer that has a block, from the bottom up.
+    """The margin of each layer of `arrangement` that has a block, from the bottom up.
 
     If a block of the layer falls by itself, with nothing to hold it down, the layer has that
     block's margin when it is worse. With no support at all, the margin is minus a block's length.
@@ -47,7 +47,7 @@ def layer_margins(arrangement: Arrangement) -> tuple[LayerMargin, ...]:
 
 
 def margin_mm(arrangement: Arrangement) -> float:
-    """The least of the layers' margins, found without working out all of them."""
+    """The least margin of any layer of `arrangement`, found without working out all of them."""
     parts = _Parts(arrangement)
     least = min((stray.margin_mm for stray in parts.strays.values()), default=inf)
     floors = parts.floors

@@ -40,7 +40,12 @@ def serve(
 ) -> None:
     """Serve games until Ctrl-C. The `human` seats are played in the browser.
 
-    `seed` is for the first game. `on_record` is given each game once it ends or is left.
+    Args:
+        scenario: A bundled name, a TOML file or a `Scenario`.
+        seed: For the first game.
+        host: The address to listen on. Anyone who can reach it can move.
+        port: 0 takes any free one.
+        on_record: Is given each game's record once it ends or is left.
     """
     with GameServer(load_scenario(scenario), seed, host, port, on_record) as server:
         print(f"Play at {server.url} (Ctrl-C stops)", file=sys.stderr, flush=True)

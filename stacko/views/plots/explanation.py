@@ -23,7 +23,7 @@ _MOST_WAYS = 9
 def explanation_figure(explanation: Explanation) -> Figure:
     """The tower before the last move, how often each move fell, and the margin through the game.
 
-    It needs no display: `savefig` writes it.
+    `explanation` is what `explain` returned. The figure needs no display: `savefig` writes it.
     """
     figure = Figure(figsize=(11, 7), dpi=110, layout="constrained")
     axes = figure.subplot_mosaic(

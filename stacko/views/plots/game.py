@@ -11,7 +11,10 @@ _LINE, _FALL = "#2F5F8F", "#D9660B"
 
 
 def plot_game(record: Record, *, ax: Axes | None = None) -> Axes:
-    """The tower's margin after each block was placed, coloured and labelled as that block."""
+    """The tower's margin after each block was placed, coloured and labelled as that block.
+
+    Draws the game of `record`, in mm, on `ax` or on a new figure, and returns the axes.
+    """
     if ax is None:
         from matplotlib import pyplot
 

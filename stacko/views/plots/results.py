@@ -29,7 +29,13 @@ FEWEST_AT_RISK = 5
 
 
 def plot_survival(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
-    """The share of towers still standing, with 95% bands for up to five curves."""
+    """The share of towers still standing, with 95% bands for up to five curves.
+
+    Args:
+        games: `Results`, or any table of games.
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+    """
     ax, conditions = ready_axes(ax), Conditions(games, by)
     draw_curves(ax, statistics.survival(games, by=by), conditions, "move", "survival")
     is_cards = length_column(table_of(games)) == "length"
@@ -47,7 +53,15 @@ def plot_hazard(
     by: By = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The chance of a fall at each move or height, as far as five towers were still at risk."""
+    """The chance of a fall at each move or height, as far as five towers were still at risk.
+
+    Args:
+        games: `Results`, or any table of games.
+        against: "move" for the block being moved, or "height" for the tower's layers.
+        width: How many moves or heights to pool in each step.
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+    """
     ax, conditions = ready_axes(ax), Conditions(games, by)
     table = statistics.hazard(games, against=against, width=width, by=by)
     table = table[table["at_risk"] >= FEWEST_AT_RISK * width]
@@ -61,7 +75,14 @@ def plot_hazard(
 
 
 def plot_win_rates(games: Games, *, of: Of = "seat", by: By = None, ax: Axes | None = None) -> Axes:
-    """Win rates with 95% intervals. A dash marks what an even share would be."""
+    """Win rates with 95% intervals. A dash marks what an even share would be.
+
+    Args:
+        games: `Results`, or any table of games.
+        of: "seat" or "agent".
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+    """
     ax, conditions = ready_axes(ax), Conditions(games, by)
     table = statistics.win_rates(games, of=of, by=by)
     places = draw_dots(ax, table, conditions, of, "rate")
@@ -73,7 +94,13 @@ def plot_win_rates(games: Games, *, of: Of = "seat", by: By = None, ax: Axes | N
 
 
 def plot_causes(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
-    """Each cause's share of the collapses, with 95% intervals."""
+    """Each cause's share of the collapses, with 95% intervals.
+
+    Args:
+        games: `Results`, or any table of games.
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+    """
     ax, conditions = ready_axes(ax), Conditions(games, by)
     table = statistics.causes(games, by=by)
     draw_dots(ax, table.assign(cause=table["cause"].map(CAUSES)), conditions, "cause", "share")
@@ -82,7 +109,13 @@ def plot_causes(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
 
 
 def plot_failed_layers(games: Games, *, by: By = None, ax: Axes | None = None) -> Axes:
-    """How often each layer was the one that stopped carrying, with 95% intervals."""
+    """How often each layer was the one that stopped carrying, with 95% intervals.
+
+    Args:
+        games: `Results`, or any table of games.
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+    """
     ax, conditions = ready_axes(ax), Conditions(games, by)
     draw_dots(
         ax, statistics.failed_layers(games, by=by), conditions, "failed_layer", "share", scale=True
@@ -100,7 +133,18 @@ def plot_sweep(
     by: By = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A column's mean, by default the game's length, against a swept key, with 95% intervals."""
+    """A column's mean, by default the game's length, against a swept key, with 95% intervals.
+
+    Args:
+        games: `Results`, or any table of games.
+        key: The key along the x axis; by default the first swept one.
+        measure: The column whose mean is drawn.
+        by: The columns that tell conditions apart; by default the swept keys and the line-up.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Raises:
+        InputError: Nothing was swept, or there is no such column.
+    """
     if key is None and not keys_of(games, None):
         raise InputError("these games have no swept key to plot against")
     key = key or keys_of(games, None)[0]

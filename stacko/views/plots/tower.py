@@ -31,7 +31,7 @@ _MOST_LAYER_TICKS = 50
 
 @checked
 def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"] = "x") -> Axes:
-    """The tower from one side, with the axis `across` running to the right."""
+    """Draw `tower` from one side on `ax`, with the axis `across` running to the right."""
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower)
     axis = "xy".index(across)
     corners = _corners(arrangement)
@@ -51,7 +51,10 @@ def plot_tower(tower: Tower | Arrangement, ax: Axes, *, across: Literal["x", "y"
 
 @checked
 def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
-    """A bar for the margin of each layer, with the weakest layer picked out."""
+    """A bar for the margin of each layer, with the weakest layer picked out.
+
+    Draws the margins of `analysis`, in mm, on `ax`, and returns it.
+    """
     height = analysis.arrangement.settings.height_mm
     bars = ax.barh(
         [(layer.layer - 0.5) * height for layer in analysis.layers],
@@ -75,7 +78,10 @@ def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
 
 @checked
 def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> Axes:
-    """From above: the centre of mass over a layer's support, by default the weakest's."""
+    """From above: the centre of mass over a layer's support, by default the weakest's.
+
+    Draws that part of `analysis`, in mm, on `ax`, and returns it.
+    """
     part = _part(analysis, analysis.weakest_layer if layer is None else layer)
     arrangement = analysis.arrangement
     corners = _corners(arrangement)
@@ -109,7 +115,7 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
 
 @checked
 def stability_figure(analysis: Analysis) -> Figure:
-    """Both sides, the margins and the weakest support. It needs no display."""
+    """Both sides, the margins and the weakest support of `analysis`. It needs no display."""
     layers = _layers_shown(analysis.arrangement)
     tall = min(max(0.22 * layers, 4.2), 20)
     inches_per_mm = tall / (layers * analysis.arrangement.settings.height_mm)
@@ -137,7 +143,10 @@ def check_plot_suffix(path: PathLike) -> None:
 
 @checked
 def save_stability(analysis: Analysis, path: PathLike) -> None:
-    """Write `stability_figure` in the format that the file's suffix names."""
+    """Write the `stability_figure` of `analysis` to `path`.
+
+    Raises InputError unless the suffix names a picture's format, such as `.png`.
+    """
     check_plot_suffix(path)
     with replacing(path) as scratch:
         stability_figure(analysis).savefig(scratch)

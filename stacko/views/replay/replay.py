@@ -71,11 +71,12 @@ class Replay:
         return page_of(self._timeline)
 
     def to_gif(self) -> bytes:
+        """The contents of an animated GIF file."""
         return gif_of(self._timeline)
 
     @checked
     def save(self, path: PathLike) -> None:
-        """Write the page or the GIF, as the file's suffix says."""
+        """Write the page or the GIF. Raises InputError unless `path` ends in .html or .gif."""
         is_gif = check_replay_path(path).suffix.lower() == ".gif"
         write_atomically(path, self.to_gif() if is_gif else self.to_html())
 
