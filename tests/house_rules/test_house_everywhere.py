@@ -130,7 +130,9 @@ def test_a_person_in_the_browser_is_offered_only_what_they_allow(family, cli, mo
     assert cli("play", "ideal", "--web", "--set", tower, "--rules", "family:Strict").code == 0
     lobby = Lobby(served[0], 0, None)
     view = lobby.handle("look", {})
-    pullable = sorted(block["position"] for block in view["turn"]["blocks"] if block["pullable"])
+    pullable = sorted(
+        block["position"] for block in view["turn"]["blocks"] if not block["objection"]
+    )
     assert (pullable, "Strict" in view["turn"]["demand"]) == (["1b", "1c", "2a", "2b", "2c"], True)
     view = lobby.handle("move", {"game": view["game"], "moves": 0, "move": "pull 1c"})
     assert [slot["slot"] for slot in view["turn"]["slots"]] == ["c"]

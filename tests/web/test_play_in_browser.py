@@ -156,6 +156,17 @@ def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(
     assert page.input_value("#pull-speed") == ""  # that was the other person's choice
 
 
+def test_the_second_half_of_a_double_tap_does_not_press_a_new_button(serve, open_tab):
+    page = open_tab(serve(["human", "human"]).url).page
+    press(page, "#choose-1a")
+    # An event keeps the time at which it was made, however long the move then takes.
+    page.evaluate("taps = [1, 2].map(() => new MouseEvent('click', {bubbles: true, detail: 1}))")
+    for button in ("#pull", "#place-b"):
+        page.eval_on_selector(button, "(button) => button.dispatchEvent(taps.shift())")
+        idle(page)
+    assert page.inner_text("#turn h2") == "Player 1, place it on top"
+
+
 @pytest.mark.parametrize(("width", "height"), [(360, 560), (640, 320)])
 def test_on_a_phone_the_tower_and_the_result_both_have_room(serve, open_tab, width, height):
     server = serve(["human", "human"], **{"rules.matching": False})

@@ -164,8 +164,8 @@ def test_a_person_chooses_the_speed_of_a_pull(serve):
     screen = Screen(server)
     assert "only a pull has" in screen.ask("move", move="probe 1a", speed="slow")[1]
     assert screen.ask("move", move="pull 1a", speed="warp")[0] == 400
-    screen.ask("move", move="pull 1a", speed="slow")
-    assert server.lobby._hosted.game.log[0].technique.speed_mm_s == 60
+    screen.ask("move", move="pull 1b", speed="slow")
+    assert server.lobby._hosted.game.log[0].technique == stacko.Technique("push", speed_mm_s=60)
 
 
 def test_each_block_that_may_not_be_pulled_has_its_reason(serve):

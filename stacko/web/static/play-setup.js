@@ -34,7 +34,7 @@ export class Setup {
   #seat(seat, number) {
     const options = this.players.map((value) => {
       const selected = value.toLowerCase() === seat.player.toLowerCase();
-      return element("option", { value, selected }, value === "human" ? "A person" : `Computer: ${value}`);
+      return element("option", { value, selected }, value === "human" ? "A person" : `${value} (computer)`);
     });
     const onchange = (event) => (seat.player = event.target.value);
     return element(

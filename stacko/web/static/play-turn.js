@@ -4,7 +4,7 @@ import { gauge } from "stacko/panel";
 import { GOAL } from "stacko/play-help";
 import { recall, remember } from "stacko/play-storage";
 
-const SPEEDS = { "": "Speed: auto", slow: "Slow", steady: "Steady", fast: "Fast" };
+const SPEEDS = { "": "Auto speed", slow: "Slow", steady: "Steady", fast: "Fast" };
 const STYLES = { "": "As suits the block", push: "Push", tap: "Tap", slide: "Slide sideways", swing: "Swing out" };
 const USUAL_CHOICES = { speed: "", style: "", gently: false };
 const FEW_FREE_MOVES = 3;
@@ -33,7 +33,7 @@ export class Turn {
   /** With null, there is nothing to press. */
   show(view) {
     this.#view = view;
-    if (document.activeElement?.closest("#turn, #call")) this.#focused = document.activeElement.id;
+    if (document.activeElement?.closest("#turn, #call, #result")) this.#focused = document.activeElement.id;
     byId("turn").inert = byId("call").inert = !view;
     if (!view) return;
     this.#follow(view);
@@ -115,6 +115,7 @@ export class Turn {
         button("Pull", pull, { id: "pull", className: "primary", disabled: !block || Boolean(block.objection) }),
       ),
       this.#advice(turn, block),
+      element("p", { className: "soft more" }, "More choices ↓"),
       simulated && label("Way of pulling", menu("style", "Way of pulling", STYLES, style, this.#setter("style"))),
       simulated && tick("gently", "Give up if the tower follows", gently && !spent, this.#setter("gently"), spent),
       tick("twoHands", "Use both hands (a foul!)", this.#twoHands, (on) => (this.#twoHands = on)),

@@ -93,7 +93,7 @@ export class Panel {
   who(seat) {
     const name = this.names[seat - 1];
     const shared = this.names.indexOf(name) !== this.names.lastIndexOf(name);
-    return name && shared ? `${name} (seat ${seat})` : name;
+    return name && shared ? `${name} (seat\u00a0${seat})` : name;
   }
 }
 

@@ -40,8 +40,11 @@ const clipAt = (ms) => times.findIndex((time) => time >= ms) - 1;
 function seek(ms) {
   now = Math.min(Math.max(ms, 0), total);
   const index = clipAt(now);
-  const start = { poses: poses[0], hands: [] };
-  stage.show(index < 0 ? start : sample(clips[index], poses[index], now - times[index]));
+  const shown = index < 0 ? { poses: poses[0], hands: [] } : sample(clips[index], poses[index], now - times[index]);
+  stage.show(shown);
+  // The view widens only as the blocks spread, so that the start of a fall is seen from near.
+  if (index < 0 || now === total) stage.takeIn(shown.poses);
+  else stage.takeIn(poses[index], clips[index].fell ? shown.poses : poses[index + 1]);
   byId("scrubber").value = now;
   panel.showResistance(now < total ? feltAt(clips[index], now - times[index]) : null);
   const moment = [index, now === times[index + 1], now === total, showsLoad()];
@@ -65,7 +68,6 @@ function tell(index, ended, over, withLoad) {
   stage.markCollapse(collapse, withLoad ? loads[index + Number(ended)] : null);
   stage.numberLayers((clip?.table ?? data.table).layers, collapse?.layer);
   byId("load-key").hidden = !withLoad;
-  stage.takeIn(...poses.slice(over ? -1 : Math.max(index, 0), index + 2));
 }
 
 function showMargin(clip) {
