@@ -19,7 +19,8 @@ CHANGES = {  # the number of games, and the settings
     "no-shortcuts": (15, {"physics.shortcuts": False}),  # a CPU minute each
     "short": (85, {"tower.layers": 9}),
     "short-no-shortcuts": (85, {"tower.layers": 9, "physics.shortcuts": False}),
-    "rapier": (100, {"physics.engine": "rapier"}),
+    "rapier": (15, {"physics.engine": "rapier"}),
+    "short-rapier": (85, {"tower.layers": 9, "physics.engine": "rapier"}),
     "overdamped": (20, {"blocks.damping_ms": 50}),
     "random": (60, {"players": ["random"] * 4}),
     "friction-0.15": (60, {"blocks.friction": 0.15}),
