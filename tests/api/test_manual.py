@@ -19,3 +19,15 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_file_that_is_named_exists(page):
+    text = page.read_text(encoding="utf-8")
+    names = re.findall(r"(?<=[` ])(?:stacko|tests|benchmarks|scripts)/[\w./-]*[\w/]", text)
+    assert [name for name in names if not (ROOT / name).exists()] == []

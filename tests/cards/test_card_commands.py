@@ -12,7 +12,6 @@ from stacko import cards
 from stacko.cli import main
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -183,16 +182,6 @@ def test_a_game_whose_input_ends_is_saved_as_unfinished(run):
 def test_quitting_says_how_far_the_game_got(run):
     _, out, _ = run("play", "--seed", 1, "--players", "human,human", typed="\ndraw\nquit\nquit\n")
     assert "unfinished, after 1 move." in out
-
-
-def test_the_examples_in_the_docs_run(run):
-    page = (ROOT / "docs" / "cards.md").read_text()
-    Path("game.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
-    assert run("check", "--expect", "game.toml")[0] == 0
-    examples = re.findall(r"```python\n(.*?)```", page, re.S)
-    assert examples
-    for example in examples:
-        exec(example, {"__name__": "example"})
 
 
 def test_people_who_share_a_terminal_see_no_card_of_another(run, monkeypatch):

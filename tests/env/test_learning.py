@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -113,15 +112,6 @@ def test_a_policy_that_ignores_its_mask_is_named():
     stubborn = PolicyAgent(lambda _: ACTIONS.index("place a"))
     with pytest.raises(AgentError, match=r"seat 1.*place a.*not in the mask"):
         stacko.play("ideal", seed=0, players=[stubborn, "safe"])
-
-
-def test_the_examples_in_the_docs_run(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "environment.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert len(blocks) == 3
-    for block in blocks:
-        exec(block, {"__name__": "page"})
-        assert capsys.readouterr().out
 
 
 def test_the_example_learns_and_takes_a_seat_on_the_physics(example, cli, capsys):
