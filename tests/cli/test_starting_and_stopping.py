@@ -17,8 +17,13 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and deletab
 
 def started(*arguments):
     command = [sys.executable, "-u", "-m", "stacko", *map(str, arguments)]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(command, text=True, preexec_fn=heed_hangups, **pipes)
+
+
+def heed_hangups():
+    """If the tests are run under nohup, a child would ignore SIGHUP too, and never end."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def wait_for(process, pattern):
