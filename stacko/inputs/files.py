@@ -87,6 +87,10 @@ def working_folder() -> Path:
         raise InputError("the working folder has been deleted; cd to one that exists") from None
 
 
+def absolute(path: PathLike) -> Path:
+    return Path(path) if Path(path).is_absolute() else working_folder() / path
+
+
 def read_toml(path: PathLike) -> dict[str, Any]:
     return parse_toml(read_text(path), str(path))
 
@@ -144,7 +148,7 @@ def check_output_path(
     try:
         if target.is_dir():
             raise InputError(f"{path}: this is a folder; give a file name")
-        folder = (target if target.is_absolute() else working_folder() / target).resolve().parent
+        folder = absolute(target).resolve().parent
         if not folder.is_dir():
             raise InputError(f"{path}: the folder {target.parent} does not exist")
         if target.exists() and not target.is_file():

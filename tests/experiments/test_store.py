@@ -274,6 +274,27 @@ def test_a_reader_in_mid_query_is_named_and_nothing_is_lost(run, monkeypatch):
         assert len(run(out="x.sqlite", games=6).games) == 6
 
 
+def test_a_reader_that_has_finished_its_query_holds_up_nothing(run, monkeypatch):
+    monkeypatch.setattr(database, "WAIT_S", 0.01)
+    results = run(out="x.sqlite")
+    with closing(sqlite3.connect("x.sqlite")) as reader:
+        for games in (6, 8):
+            assert len(pd.read_sql("SELECT * FROM games", reader)) == len(results.games)
+            results = run(out="x.sqlite", games=games)
+            assert len(results.games) == games
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder in use cannot be deleted")
+def test_python_works_in_a_deleted_folder_or_says_why_not(run, folder):
+    (folder / "gone").mkdir()
+    os.chdir("gone")
+    (folder / "gone").rmdir()
+    assert run(workers=2).games.equals(run(out=folder / "x.sqlite").games)
+    for needs_the_folder in (lambda: run(out="x.sqlite"), lambda: stacko.load("x.sqlite")):
+        with pytest.raises(InputError, match="working folder has been deleted"):
+            needs_the_folder()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the pickle holds POSIX paths")
 def test_results_that_version_1_pickled_still_open():
     for results in pickle.loads((SAMPLES / "results-v1.pickle").read_bytes()):

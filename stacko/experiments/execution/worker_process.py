@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
@@ -21,6 +20,7 @@ from stacko.experiments.execution.job import Job
 from stacko.experiments.execution.watchdog import Watchdog
 from stacko.experiments.kinds.protocol import Played
 from stacko.experiments.planning.lineups import LineupAgents
+from stacko.experiments.planning.working_folder import present_folder
 
 # Unlike multiprocessing's, this start never runs the user's script again, so it needs no guard.
 _BOOT = (
@@ -53,7 +53,7 @@ def pack(job: Job) -> PackedJob:
     except Exception as error:
         raise InputError(f"an agent cannot be sent to a worker ({error}); use workers=1") from None
     plan = replace(job.plan, agents=LineupAgents({}))
-    return PackedJob(pickled, replace(job, plan=plan), str(Path.cwd()))
+    return PackedJob(pickled, replace(job, plan=plan), present_folder())
 
 
 class WorkerProcess:

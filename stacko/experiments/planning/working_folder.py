@@ -6,12 +6,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def present_folder() -> str:
+    """Its full name. A deleted one is empty, since `.` on `sys.path` would then break imports."""
+    with suppress(OSError):
+        return str(Path.cwd())
+    return ""
+
+
 @contextmanager
 def same_folder() -> Iterator[None]:
     """Go back to the present folder afterwards, unless it has been deleted."""
-    folder = Path()
-    with suppress(OSError):
-        folder = Path.cwd()
+    folder = present_folder()
     try:
         yield
     finally:

@@ -20,7 +20,7 @@ from stacko.experiments.storage.cautions import stored_cautions
 from stacko.experiments.storage.database import log_is_missing, read_header, reading, uses_log
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.arguments import checked
-from stacko.inputs.files import PathLike, check_output_path, replacing
+from stacko.inputs.files import PathLike, absolute, check_output_path, replacing
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
 
@@ -69,7 +69,7 @@ class Results:
     _temporary: TemporaryFile | None = None
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).absolute()
+        self.path = absolute(path)
         with reading(Path(path)) as connection:
             self._header = read_header(connection, Path(path))
             cut_off = uses_log(connection) and log_is_missing(self.path)
