@@ -3,7 +3,7 @@
 import hashlib
 from copy import deepcopy
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -54,6 +54,8 @@ class Game:
     Raises:
         InputError: The scenario, the seed or the rules are refused.
     """
+
+    _in_move = False  # it stays set if the move is interrupted
 
     @checked
     def __init__(
@@ -197,6 +199,7 @@ class Game:
         if technique is not None and not isinstance(technique, Technique):
             raise InputError(f"{quoted(technique)} is not a Technique")
         self._require_open()
+        self._require_between_moves()
         if type(technique) is Redrawing:
             self._redraw_errors(technique.error_seed)
             technique = Technique(*(getattr(technique, field.name) for field in fields(Technique)))
@@ -224,6 +227,10 @@ class Game:
         if seed is not None:
             twin._redraw_errors(seed_or_random(seed))
         return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._require_between_moves()
+        return vars(self)
 
     def __copy__(self) -> Self:
         return deepcopy(self)  # two games that shared a tower would corrupt each other
@@ -348,6 +355,13 @@ class Game:
         if self._closed:
             raise StackoError("this game has been closed")
 
+    def _require_between_moves(self) -> None:
+        if self._in_move:
+            raise StackoError(
+                "this game is in the middle of a move, or was interrupted in one; "
+                "game.record().game() is the game before that move"
+            )
+
     def _time_and_hash(self) -> tuple[float, str]:
         if self._final:
             return self._final
@@ -372,6 +386,7 @@ class Game:
         after = before.after(asked)  # first, so that house rules which raise change nothing
         load_n = None if asked.position is None else engine.load_n(asked.position)
         self._watchers.placing = None if asked.slot is None else position
+        self._in_move = True
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
         self._state = after if move is asked else before.after(move)
@@ -395,6 +410,7 @@ class Game:
         )
         self._error_seed = None
         self.log.append(entry)
+        self._in_move = False
         if effect.fell:
             self._cause = _cause_of_collapse(before, asked)
             self._failed_layer = effect.failed_layer and int(effect.failed_layer)

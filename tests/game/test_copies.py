@@ -63,11 +63,34 @@ def test_a_seed_gives_the_same_tower_and_fresh_errors():
     assert first == again != other
 
 
-def test_a_copy_in_the_middle_of_a_move_is_refused():
-    game = begun({}, moves=0)
-    game.on_frame = lambda frame: game.copy()
-    with pytest.raises(StackoError, match="middle of a move"):
-        game.step("probe 1a")
+@pytest.mark.parametrize("settings", KINDS.values(), ids=KINDS)
+def test_a_copy_in_the_middle_of_a_move_is_refused(settings):
+    def try_to_copy(frame):
+        with pytest.raises(StackoError, match="middle of a move"):
+            game.copy()
+        refused.append(frame)
+
+    game, refused = begun(settings | {"tower.layers": 3}, moves=0), []
+    game.on_frame = try_to_copy
+    game.step("pull 1a")
+    game.step("place b")
+    assert refused
+
+
+@pytest.mark.parametrize("settings", KINDS.values(), ids=KINDS)
+def test_an_interrupted_move_says_how_to_go_on(settings):
+    def interrupt(frame):
+        raise KeyboardInterrupt
+
+    game, uninterrupted = (begun(settings | {"tower.layers": 3}, moves=0) for _ in "ab")
+    game.on_frame = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        game.step("pull 1a")
+    game.on_frame = None
+    with pytest.raises(StackoError, match=r"interrupted.*game\.record\(\)\.game\(\)"):
+        game.step("pull 1a")
+    assert game.record().game().step("pull 1a") == uninterrupted.step("pull 1a")
+    game.close()
 
 
 def test_an_environment_is_copied_with_its_game():
