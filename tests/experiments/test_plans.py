@@ -108,6 +108,23 @@ def test_a_sweep_that_the_engine_ignores_is_refused(cli, key):
 
 
 @pytest.mark.parametrize(
+    ("setting", "key", "who"),
+    [
+        ({"hand.model": "flick"}, "hand.tap_hz", "the flick hand"),
+        ({"version": 1}, "hand.aim_deg", "the flick hand"),
+        ({"version": 1}, "blocks.damping_ms", "a scenario of version 1"),
+        ({"version": 1, "hand.model": "human"}, "blocks.give_um", "a scenario of version 1"),
+    ],
+)
+def test_a_sweep_that_the_hand_or_the_version_ignores_is_refused(run, setting, key, who):
+    settings = setting | {"tower.layers": 3, "limits.max_blocks": 1}
+    games = (stacko.play(seed=1, settings=settings | {key: value}) for value in (2, 4))
+    assert len({game.pose_hash for game in games}) == 1
+    with pytest.raises(InputError, match=f"{who} ignores {key}"):
+        run("classic", settings=settings, sweep={key: [2, 4]})
+
+
+@pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ("ideal --players human,safe", "human cannot play"),

@@ -15,6 +15,7 @@ from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
+from stacko.physics.replayed import is_replayed
 from stacko.physics.sim.world import world_class
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
@@ -33,6 +34,8 @@ _IDEAL_IGNORES = (
     "physics.fidelity",
     "physics.shortcuts",
 )
+_FLICK_USES = ("hand.model", "hand.max_force_n", "hand.max_speed_mm_s", "hand.tremor_mm")
+_VERSION_1_IGNORES = ("blocks.damping_ms", "blocks.give_um")
 _PLAIN = asdict(Technique())
 _NO_FEEL = (None,) * len(Feel._fields)
 _COPIED = (
@@ -94,8 +97,13 @@ class TowerGames:
             return "a level table"
         if key == "blocks.height_mm" and scenario.table.tilt_deg:
             return None
-        is_ideal = not abilities(scenario.physics).simulates
-        return "the ideal engine" if is_ideal and key.startswith(_IDEAL_IGNORES) else None
+        if not abilities(scenario.physics).simulates:
+            return "the ideal engine" if key.startswith(_IDEAL_IGNORES) else None
+        if scenario.hand.model == "flick" and key.startswith("hand.") and key not in _FLICK_USES:
+            return "the flick hand"
+        if is_replayed(scenario.physics, scenario.version) and key in _VERSION_1_IGNORES:
+            return "a scenario of version 1"
+        return None
 
     def cautions(self, scenario: Scenario) -> list[str]:
         return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)

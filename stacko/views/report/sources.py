@@ -20,7 +20,6 @@ _CONSTANTS = ("blocks.", "hand.", "table.", "agents.notice_foul", "forget_uno")
 _CHOICES = ("hand.model", MEASURED_KEY)
 # Only the default value of each has a source.
 _PUBLISHED = ("hand.reflex_s", "hand.reaction_s", "hand.tremor_mm", "hand.force_sense")
-_FLICK_USES = ("hand.model", "hand.max_force_n", "hand.max_speed_mm_s", "hand.tremor_mm")
 # Each size of a block, and its spread, with the column that measures both.
 _SIZES = {f"blocks.{key}": size for size, sd in MEASURED_COLUMNS.items() for key in (size, sd)}
 
@@ -39,7 +38,7 @@ def settings_of(results: Results) -> list[Setting]:
         scenario = validate(results._kind.model, point.settings, results.path.name)
         values = dict(flattened(point.settings)) | {"players": point.lineup}
         for key, value in _shown(values):
-            unused = results._kind.ignored_by(scenario, key) or _flick_ignores(key, values)
+            unused = results._kind.ignored_by(scenario, key)
             source = UNUSED if unused else _source(key, values, jenga)
             found.setdefault((key, source), {})[value_text(value)] = None
     return [Setting(key, source, list(texts)) for (key, source), texts in found.items()]
@@ -55,11 +54,6 @@ def _shown(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             continue  # a typed tower has its own
         elif value is not None and key not in _NOT_SETTINGS and not key.startswith(MEASURED_KEY):
             yield key, value
-
-
-def _flick_ignores(key: str, values: Mapping[str, Any]) -> bool:
-    is_flick = values.get("hand.model") == "flick"
-    return is_flick and key.startswith("hand.") and key not in _FLICK_USES
 
 
 def _source(key: str, values: Mapping[str, Any], jenga: Mapping[str, Any]) -> str:
