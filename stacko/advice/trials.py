@@ -11,7 +11,7 @@ from stacko.errors import InputError
 from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings
 from stacko.inputs.arguments import checked
-from stacko.inputs.seeds import MAX_SEED, seed_or_random
+from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import HouseRules, Move, Position, RuleOptions, State, Tower
@@ -98,8 +98,8 @@ def standing_game(tower: Tower, scenario: Scenario, seeds: np.random.Generator) 
     )
     for _ in range(_MOST_FALLEN - 1):
         with suppress(InputError):
-            return Game(free, int(seeds.integers(MAX_SEED)))
-    return Game(free, int(seeds.integers(MAX_SEED)))
+            return Game(free, int(seeds.integers(DRAWN_SEEDS)))
+    return Game(free, int(seeds.integers(DRAWN_SEEDS)))
 
 
 def _topples(game: Game, position: Position) -> bool:

@@ -4,10 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import stacko
 from stacko.advice import advise, joined_game, simulate_pulls
+from stacko.advice.trials import standing_game
 from stacko.rules import Position, RuleOptions, State, parse_tower
 
 TOWER = "-  B2 -\nY3 RD Y3\nR2 B3 R2\nG1 Y2 -\n-  G4 -\nW  R3 B2\n"
@@ -257,6 +259,12 @@ def test_simulation_tells_a_fatal_pull_from_a_safe_one(ask):
     fatal = Position(2, 1)
     result = simulate_pulls(parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), [fatal], 3, seed=1)[fatal]
     assert result == pytest.approx((3, 3, 3 / (3 + 1.96**2), 1), abs=1e-4)  # Wilson's interval
+
+
+def test_the_seed_of_a_simulated_tower_survives_a_double():
+    tower, seeds = parse_tower("Y1 Y1 Y1\nG3 G3 G3"), np.random.default_rng(1)
+    with standing_game(tower, stacko.Scenario(), seeds) as game:
+        assert game.seed < 2**53
 
 
 def test_each_simulated_pull_has_the_tower_to_itself():
