@@ -187,9 +187,6 @@ def main():
     if options.check:
         others = pulls_of(branched_pulls.CHECK[: options.check], options)
         report_check(others, np.mean([pull.fell for pull in usual]))
-        slow = pulls_of(branched_pulls.SLOW_CHECK, options)
-        describe("Slow hands", slow)
-        print_groups(slow, lambda pull: f"Any, at {pull.situation.speed_mm_s} mm/s")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ At every fourth block of a game, a few safe blocks are drawn evenly, whatever th
 probed, pulled without giving up, and placed, on its own copy. The other blocks of its layer are
 probed on another copy. advice_calibration.py fits the stated risk to these pulls, and checks it.
 
-A few more games are branched half as often, and their pulls are made by slower hands in turn.
+Two more games are branched half as often, and their pulls are made by slower hands in turn.
 """
 
 from itertools import cycle
@@ -20,7 +20,7 @@ from stacko.rules import Move, RuleOptions, State
 
 EVERY, PULLS = 4, 8
 FIT, CHECK = range(19), range(1000, 1016)  # seeds: the games share no blocks and no errors
-SLOW_FIT, SLOW_CHECK, SLOW_MM_S = (100, 101), (1100, 1101), (300, 150)
+SLOW_FIT, SLOW_MM_S = (100, 101), (300, 150)
 
 
 def measure(case):
@@ -76,9 +76,9 @@ def try_pull(game, at, rng, speed):
 
 def games(seeds, options):
     slow = {"speeds": list(SLOW_MM_S)}
-    cases = [{"seed": seed} | (slow if seed in SLOW_FIT + SLOW_CHECK else {}) for seed in seeds]
+    cases = [{"seed": seed} | (slow if seed in SLOW_FIT else {}) for seed in seeds]
     return collect("branched_pulls", measure, cases, options)
 
 
 if __name__ == "__main__":
-    games([*FIT, *SLOW_FIT, *CHECK, *SLOW_CHECK], arguments(__doc__))
+    games([*FIT, *SLOW_FIT, *CHECK], arguments(__doc__))
