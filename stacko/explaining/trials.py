@@ -6,7 +6,7 @@ import numpy as np
 
 from stacko.explaining.explanation import Tried
 from stacko.game import Game
-from stacko.inputs.seeds import MAX_SEED
+from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.physics.abilities import abilities
 from stacko.physics.replayed import is_replayed
 
@@ -54,7 +54,7 @@ class Trials:
 
     def _once_more(self, way: Tried) -> Tried:
         scenario = self._game.scenario
-        seed = int(np.random.default_rng([self._seed, way.trials]).integers(MAX_SEED))
+        seed = int(np.random.default_rng([self._seed, way.trials]).integers(DRAWN_SEEDS))
         with self._game.copy(seed=seed) as game:
             before = 0 if is_replayed(scenario.physics, scenario.version) else game._work
             entry = game.step(way.move, way.technique)

@@ -12,7 +12,7 @@ _RANGES = {
     "blocks.gap_mm": (0.5, 2.0),
     "blocks.mass_g": (5.0, 25.0),
     "hand.max_force_n": (1.6, 8.0),  # only its ratio to a block's weight matters
-    "hand.max_speed_mm_s": (75.0, 1500.0),
+    "hand.max_speed_mm_s": (50.0, 1500.0),
     "hand.tremor_mm": (0.0, 1.0),
 }
 

@@ -13,7 +13,7 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.pull_scenario import SLOTS, PullScenario, PullSettings
 from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings, starting_tower
-from stacko.inputs.seeds import MAX_SEED
+from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Move, Position, Tower
@@ -38,7 +38,7 @@ def set_up(scenario: PullScenario, seed: int) -> Setup:
         if tower is None:
             continue
         rng = np.random.default_rng(choice)
-        tower_seed, places = int(rng.integers(MAX_SEED)), _places(tower, pull, rng)
+        tower_seed, places = int(rng.integers(DRAWN_SEEDS)), _places(tower, pull, rng)
         problem = f"no safe {pull.wanted()} is in reach"
         if not places:
             continue
