@@ -11,7 +11,7 @@ from stacko.physics.hand.flick import FlickHand
 from stacko.physics.hand.human import HumanHand
 from stacko.physics.hand.protocol import Hand
 from stacko.physics.sim.contact_forces import contact_forces, load_n
-from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
@@ -48,7 +48,7 @@ class RigidEngine:
         solver = replace(solver, rate_hz=max(solver.rate_hz, self._hand.coarsest_hz))
         self.rate_hz = solver.rate_hz
         self._stack = stack = Stack(start, solver, Scene if solver.version > 1 else LastingScene)
-        self._camera = Camera(stack)
+        self._frames = FrameSource(stack)
         self._in_hand: int | None = None
         self._tumbled_s = 0.0
         self._counts_carrying = version > 1  # the records of version 1 leave that time out
@@ -70,15 +70,15 @@ class RigidEngine:
 
     @property
     def on_frame(self) -> OnFrame | None:
-        return self._camera.on_frame
+        return self._frames.on_frame
 
     @on_frame.setter
     def on_frame(self, watcher: OnFrame | None) -> None:
-        self._camera.on_frame = watcher
+        self._frames.on_frame = watcher
 
     @property
     def sim_seconds(self) -> float:
-        clock = self._camera if self._counts_carrying else self._stack.scene
+        clock = self._frames if self._counts_carrying else self._stack.scene
         return round(clock.time_s - self._tumbled_s, 6)
 
     @property
@@ -86,10 +86,10 @@ class RigidEngine:
         return self._stack.scene.work
 
     def _action(self, layer: int = 0) -> Action:
-        stack, camera, readings = self._stack, self._camera, self._readings
-        tracer = None if readings is None else Tracer(stack, camera, layer, readings)
+        stack, frames, readings = self._stack, self._frames, self._readings
+        tracer = None if readings is None else Tracer(stack, frames, layer, readings)
         self._readings = None
-        return Action(stack, self._shortcuts, camera, self._hand.beat_s, tracer)
+        return Action(stack, self._shortcuts, frames, self._hand.beat_s, tracer)
 
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         self._hand.rng = np.random.default_rng(seed)
@@ -128,16 +128,16 @@ class RigidEngine:
         return self._readings
 
     def frame(self) -> Frame:
-        return self._camera.frame()
+        return self._frames.frame()
 
     def play_out(self) -> None:
         stack, scene = self._stack, self._stack.scene
-        dropped = [] if self._camera.held or self._in_hand is None else [self._in_hand]
+        dropped = [] if self._frames.held or self._in_hand is None else [self._in_hand]
         self._shortcuts.free_all(*dropped)
         start_s = scene.time_s
         while scene.time_s - start_s < _TUMBLE_S:
             before = stack.centres()
-            self._camera.run(scene.steps_in(2 * LOOK_S))
+            self._frames.run(scene.steps_in(2 * LOOK_S))
             if farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
                 break
         self._tumbled_s += scene.time_s - start_s

@@ -35,8 +35,8 @@ def replay(
     check_replay_path(to, source=file)
     record = record_under(tower_record_in(file, game), rules, file)
     title, error = ("", "") if game is None else title_and_error(file, game)
-    film = Replay(record, last=last, title=title, error=error)
-    if film.warning:
-        print(f"Warning: {film.warning}", file=sys.stderr)
-    film.save(to)
+    shown = Replay(record, last=last, title=title, error=error)
+    if shown.warning:
+        print(f"Warning: {shown.warning}", file=sys.stderr)
+    shown.save(to)
     print(f"Wrote {to} ({to.stat().st_size / 1e6:.2f} MB)", file=sys.stderr)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from stacko.physics.engine import Effect, Feel
 from stacko.physics.hand.clasp import Clasp, Spot, spot_of
 from stacko.physics.sim.bending import Bending
-from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.settling import LOOK_S
 from stacko.physics.sim.shortcuts import Hold, NoShortcuts
 from stacko.physics.sim.stack import Stack
@@ -23,12 +23,12 @@ class Action:
         self,
         stack: Stack,
         shortcuts: NoShortcuts,
-        camera: Camera,
+        frames: FrameSource,
         beat_s: float,
         tracer: Tracer | None = None,
     ) -> None:
         self.stack, self.scene, self.shortcuts = stack, stack.scene, shortcuts
-        self.camera = camera
+        self.frames = frames
         self.fell = False
         self.peak_force = 0.0
         self._brace: Clasp | None = None
@@ -46,7 +46,7 @@ class Action:
         if blocks:
             self.shortcuts.forgo(*held)
             self._brace = clasp({block: spot_of(self.scene, block) for block in blocks})
-            self.camera.touched = [*self.camera.touched[:1], blocks]
+            self.frames.touched = [*self.frames.touched[:1], blocks]
 
     def beat(self, apply_forces: Callable[[], None]) -> None:
         scene, brace = self.scene, self._brace
@@ -55,7 +55,7 @@ class Action:
             if brace:
                 brace.hold()
             scene.step()
-        self.camera.shoot_if_due()
+        self.frames.send_if_due()
         self._beats += 1
         if self._beats % round(LOOK_S / self._beat_s) == 0 and self._tower_is_free():
             self._measure_sway()
@@ -70,7 +70,7 @@ class Action:
 
     def show_feel(self, force: float) -> None:
         """Let watchers know the resistance that the hand feels."""
-        self.camera.felt_n = self.newtons(max(force, 0.0))
+        self.frames.felt_n = self.newtons(max(force, 0.0))
 
     def watch_clasp(self, clasp: Clasp) -> None:
         """After each beat on a whole layer."""
@@ -85,7 +85,7 @@ class Action:
         self._sway = max(self._sway, ((x - start_x) ** 2 + (y - start_y) ** 2) ** 0.5)
 
     def _run(self, steps: int) -> None:
-        self.camera.run(steps)
+        self.frames.run(steps)
         self._measure_sway()
         if self._tracer:
             self._tracer.read()
@@ -99,12 +99,12 @@ class Action:
 
     def carry_away(self, block: int) -> None:
         """Hold a block that is wholly clear of the tower until it is placed."""
-        self.camera.held = (block, self.scene.poses()[block].copy())
+        self.frames.held = (block, self.scene.poses()[block].copy())
         self.scene.carry(block, _OUT_OF_THE_WAY, (0.0, 0.0, 0.0, 1.0))
 
     def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
         """Let go, and wait for the tower to come to rest or to fall."""
-        self.camera.touched, self.camera.felt_n, self.scene.sliding = [], 0.0, False
+        self.frames.touched, self.frames.felt_n, self.scene.sliding = [], 0.0, False
         outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
         self.scene.pause()
         fell, bending = outcome == "fell", self._bending.sways()

@@ -52,7 +52,7 @@ def hover(action: Action, block: int, position: Position, miss: Miss, gap: float
     centre += up * (gap - seated)
     while gap_at(centre, below + beside) <= 0:
         centre += up * seated
-    action.camera.show_carry(block, scene.poses()[block])
+    action.frames.show_carry(block, scene.poses()[block])
 
 
 def _aim(

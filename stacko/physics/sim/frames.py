@@ -13,7 +13,7 @@ _CARRY_S = 0.6
 _CARRY_CLEARANCE = 25 * MM
 
 
-class Camera:
+class FrameSource:
     """Its clock also counts the time spent carrying a block, which is not simulated."""
 
     def __init__(self, stack: Stack) -> None:
@@ -23,7 +23,7 @@ class Camera:
         self.felt_n = 0.0
         self._stack = stack
         self._carried_s = 0.0
-        self._last_shot_s = 0.0
+        self._last_sent_s = 0.0
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"on_frame": None}
@@ -44,10 +44,10 @@ class Camera:
         frame.felt_n = self.felt_n
         return frame
 
-    def shoot_if_due(self) -> None:
+    def send_if_due(self) -> None:
         time_s = self._stack.scene.time_s
-        if self.on_frame and (time_s - self._last_shot_s) * FRAMES_PER_S > 0.999:
-            self._last_shot_s = time_s
+        if self.on_frame and (time_s - self._last_sent_s) * FRAMES_PER_S > 0.999:
+            self._last_sent_s = time_s
             self.on_frame(self.frame())
 
     def run(self, steps: int) -> None:
@@ -56,7 +56,7 @@ class Camera:
         chunk = scene.steps_in(0.5 / FRAMES_PER_S) if self.on_frame else steps
         for done in range(0, steps, chunk):
             scene.run(min(chunk, steps - done))
-            self.shoot_if_due()
+            self.send_if_due()
 
     def show_carry(self, block: int, end: Floats) -> None:
         """The held block goes outwards, up the side of the tower, and over to its place."""

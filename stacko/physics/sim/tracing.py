@@ -6,7 +6,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import Reading
-from stacko.physics.sim.frames import Camera
+from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 
@@ -14,8 +14,10 @@ from stacko.physics.sim.timestep import GRAVITY, MM
 class Tracer:
     """Adds to `readings`. The part that it follows is all that lies above `layer`."""
 
-    def __init__(self, stack: Stack, camera: Camera, layer: int, readings: list[Reading]) -> None:
-        self._stack, self._camera, self._readings = stack, camera, readings
+    def __init__(
+        self, stack: Stack, frames: FrameSource, layer: int, readings: list[Reading]
+    ) -> None:
+        self._stack, self._frames, self._readings = stack, frames, readings
         self._top = stack.blocks_in(stack.height)[-1]
         self._top_start = stack.centres()[self._top]
         self._part = stack.blocks_in(layer + 1) or stack.blocks_in(1)
@@ -24,7 +26,7 @@ class Tracer:
 
     def read(self, force: float = 0.0, travel: float = nan) -> None:
         """Take a reading now. There is a travel only while a hand is on one block."""
-        stack, time_s = self._stack, self._camera.time_s
+        stack, time_s = self._stack, self._frames.time_s
         centres, masses = stack.centres(), stack.scene.masses[self._part]
         x, y, z = (masses @ centres[self._part] / masses.sum() / MM).tolist()
         sway = hypot(*(centres[self._top] - self._top_start)[:2])

@@ -44,7 +44,7 @@ def tumble(
     poses: Floats, rows: dict[Position, int], tower: Tower, blocks: BlockSettings
 ) -> list[Snapshot]:
     """Let PyBullet drop a square tower that cannot stand. One that can has no snapshots."""
-    from stacko.physics.sim.frames import Camera
+    from stacko.physics.sim.frames import FrameSource
     from stacko.physics.sim.settling import farthest_mm
     from stacko.physics.sim.stack import Stack
     from stacko.physics.sim.timestep import Solver
@@ -53,12 +53,12 @@ def tumble(
     if margin_mm(square) > 0:
         return []
     stack, seen = Stack(square, Solver()), list[Snapshot]()
-    camera = Camera(stack)
-    camera.on_frame = lambda frame: seen.append(Snapshot.of(frame))
+    frames = FrameSource(stack)
+    frames.on_frame = lambda frame: seen.append(Snapshot.of(frame))
     try:
         while stack.scene.time_s < _LONGEST_TUMBLE_S:
             before = stack.centres()
-            camera.run(stack.scene.steps_in(0.1))
+            frames.run(stack.scene.steps_in(0.1))
             if stack.has_fallen() and farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
                 break
     finally:

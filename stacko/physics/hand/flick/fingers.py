@@ -29,7 +29,7 @@ class Fingers:
         self.tremor, self._other_tremor = Tremor(limits.tremor, rng), Tremor(limits.tremor, rng)
 
     def grip(self, block: int, axis: int, sign: int) -> Grip:
-        self.action.camera.touched = [[block]]
+        self.action.frames.touched = [[block]]
         return Grip(self.action.scene, block, axis, sign, self.limits, self.tremor)
 
     def clasp(self, goals: dict[int, Spot]) -> Clasp:

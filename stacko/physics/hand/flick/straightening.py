@@ -25,7 +25,7 @@ def square_layer(fingers: Fingers, layer: int, beyond_mm: float, two_handed: boo
     if action.fell or distance < beyond_mm * MM:
         return
     action.shortcuts.forgo()
-    action.camera.touched = [list(goals)]
+    action.frames.touched = [list(goals)]
     if two_handed:
         action.brace(layer - 2, fingers.second_hand)
     clasp = fingers.clasp(goals | held_below(stack, layer))

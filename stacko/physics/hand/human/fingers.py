@@ -55,7 +55,7 @@ class Fingers:
         return spread * float(self._rng.standard_normal())
 
     def grip(self, block: int, axis: int, sign: int) -> Grip:
-        self.action.camera.touched = [[block]]
+        self.action.frames.touched = [[block]]
         return Grip(self.action, self.person, self._rng, block, axis, sign)
 
     def clasp(self, goals: dict[int, Spot]) -> Clasp:

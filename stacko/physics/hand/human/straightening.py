@@ -37,7 +37,7 @@ def square_layer(
         if action.fell or distance < beyond_mm * MM:
             return
         action.shortcuts.forgo()
-        action.camera.touched = [list(goals)]
+        action.frames.touched = [list(goals)]
         if two_handed:
             action.brace(layer - 2, fingers.clasp)
         x, y = (fingers.error(0.0 if by_feel else _SQUEEZED * person.placing) for _ in "xy")
