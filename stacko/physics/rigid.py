@@ -85,21 +85,22 @@ class RigidEngine:
     def work(self) -> int:
         return self._stack.scene.work
 
-    def _action(self, layer: int = 0) -> Action:
+    def _action(self, position: Position | None = None) -> Action:
         stack, frames, readings = self._stack, self._frames, self._readings
-        tracer = None if readings is None else Tracer(stack, frames, layer, readings)
+        block = None if position is None else stack.block_at[position]
+        tracer = None if readings is None else Tracer(stack, frames, block, readings)
         self._readings = None
-        return Action(stack, self._shortcuts, frames, self._hand.beat_s, tracer)
+        return Action(stack, self._shortcuts, frames, self._hand.beat_s, block, tracer)
 
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         self._hand.rng = np.random.default_rng(seed)
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return self._hand.probe(self._action(position.layer), position, technique, two_handed)
+        return self._hand.probe(self._action(position), position, technique, two_handed)
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         block = self._stack.block_at[position]
-        effect = self._hand.pull(self._action(position.layer), position, technique, two_handed)
+        effect = self._hand.pull(self._action(position), position, technique, two_handed)
         self._in_hand = None if effect.gave_up else block
         return effect
 

@@ -73,6 +73,17 @@ def test_a_simulated_hand_can_pull_from_the_top_layer(family):
         assert (game.over, str(game.tower)) == (False, str(parse_tower(TOWER)))
 
 
+@pytest.mark.parametrize("top", ["R1 R2 R3", "- - R3"])
+def test_a_block_pulled_from_the_top_is_not_measured_as_part_of_the_tower(family, top):
+    settings = {"tower.start": f"{top}\nG1 G2 G3\nB1 B2 B3", "hand.model": "flick"}
+    with stacko.Game(stacko.load_scenario("classic", settings), 0, rules="family:Loose") as game:
+        slide = stacko.Technique("slide")
+        trace = game.trace("pull 3c", slide)
+        assert game.step("pull 3c", slide).sway_mm < 1
+    assert trace["sway_mm"].max() < 1
+    assert np.ptp(trace[["com_x_mm", "com_y_mm", "com_z_mm"]].to_numpy(), axis=0).max() < 1
+
+
 def test_the_ideal_tower_stands_when_its_top_layer_is_emptied(family):
     settings = {"tower.start": "- R1 -\nY4 R2 G1", "rules.matching": False}
     game = stacko.Game(stacko.load_scenario("ideal", settings), 0, rules="family:Loose")

@@ -25,6 +25,7 @@ class Action:
         shortcuts: NoShortcuts,
         frames: FrameSource,
         beat_s: float,
+        block: int | None,  # the one that is probed or pulled
         tracer: Tracer | None = None,
     ) -> None:
         self.stack, self.scene, self.shortcuts = stack, stack.scene, shortcuts
@@ -33,7 +34,7 @@ class Action:
         self.peak_force = 0.0
         self._brace: Clasp | None = None
         self._beat_s, self._beats = beat_s, 0
-        self._top = stack.blocks_in(stack.height)[-1]
+        self._top = stack.top_block(besides=block)
         self._top_start = self.scene.pose(self._top)[0]
         self._bending = Bending(stack)
         self._sway = 0.0

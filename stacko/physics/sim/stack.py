@@ -52,6 +52,11 @@ class Stack:
     def height(self) -> int:
         return int(self.layers.max())
 
+    def top_block(self, besides: int | None) -> int:
+        """A block to measure the sway by. House rules can let the hand pull the highest one."""
+        others = [block for block in self.blocks_in(1) if block != besides] or self.blocks_in(1)
+        return max(others, key=lambda block: (self.layers[block], block))
+
     def take(self, position: Position) -> int:
         """Put a block in the hand's charge: it no longer counts as part of the tower."""
         block = self.block_at.pop(position)

@@ -12,15 +12,16 @@ from stacko.physics.sim.timestep import GRAVITY, MM
 
 
 class Tracer:
-    """Adds to `readings`. The part that it follows is all that lies above `layer`."""
+    """Adds to `readings`. It follows all that lies above `block`, or else all the other blocks."""
 
     def __init__(
-        self, stack: Stack, frames: FrameSource, layer: int, readings: list[Reading]
+        self, stack: Stack, frames: FrameSource, block: int | None, readings: list[Reading]
     ) -> None:
         self._stack, self._frames, self._readings = stack, frames, readings
-        self._top = stack.blocks_in(stack.height)[-1]
+        self._top = stack.top_block(besides=block)
         self._top_start = stack.centres()[self._top]
-        self._part = stack.blocks_in(layer + 1) or stack.blocks_in(1)
+        above = [] if block is None else stack.blocks_in(stack.layers[block] + 1)
+        self._part = above or [other for other in stack.blocks_in(1) if other != block]
         self._first_touch_s: float | None = None
         self.read()
 
