@@ -79,6 +79,17 @@ def _fitted(value: object, classes: tuple[type, ...], what: str) -> Any:
             return kind(value)
         if kind is Mapping and hasattr(value, "to_dict"):  # a row of a pandas table
             return value.to_dict()
-    wanted = " or ".join(_WORDS.get(kind, f"a {kind.__name__}") for kind in classes)
-    hint = "; parse_tower reads one from text" if "Tower" in wanted and type(value) is str else ""
-    raise InputError(f"{what} must be {wanted}, not {quoted(value)}{hint}")
+    wanted = " or ".join(map(_in_words, classes))
+    raise InputError(f"{what} must be {wanted}, not {quoted(value)}{_hint(wanted, value)}")
+
+
+def _in_words(kind: type) -> str:
+    return _WORDS.get(kind, f"{'an' if kind.__name__[0] in 'AEIOU' else 'a'} {kind.__name__}")
+
+
+def _hint(wanted: str, value: object) -> str:
+    if "Tower" in wanted and type(value) is str:
+        return "; parse_tower reads one from text"
+    if "Arrangement" in wanted and callable(getattr(value, "arrangement", None)):
+        return "; game.arrangement() gives its true poses"
+    return ""

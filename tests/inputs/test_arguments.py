@@ -23,6 +23,7 @@ TOWER = parse_tower("R1 G2 B3\nR1 G2 B3\nY1 Y2 Y3")
         (lambda: read_tower(3), "path must be text or a path"),
         (lambda: solver.solve("3"), "a Tower or a whole number"),
         (lambda: lab.rest(TOWER, "1"), "seconds must be a number"),
+        (lambda: stacko.lab.rest(stacko.Game("ideal")), r"an Arrangement, .*game\.arrangement"),
         (lambda: advice.advise(TOWER), "state must be a State"),
         (lambda: stacko.Game(TOWER), "Game: scenario must be"),
         (lambda: stacko.Game("ideal", np.array(3.5)), "seed must be a whole number"),
