@@ -70,6 +70,19 @@ def test_a_stage_has_that_many_blocks_moved_to_the_top(pulls):
         assert (len(list(tower.items())), tower.height) == (45, 22)
 
 
+def test_the_ideal_engine_shares_the_load_evenly(pulls):
+    games = pulls(IDEAL | SMALL | {"pull.layer": 1, "pull.slot": "b"}, games=1).games
+    assert games["load_n"][0] == pytest.approx(12 / 3 * WEIGHT_N, rel=1e-3)
+
+
+def test_starting_positions_are_refused_at_a_later_stage(pulls):
+    """Otherwise only the towers that still had a block at 1a would be drawn."""
+    Path("set.csv").write_text("height_mm,position\n15,1a\n" + "15,\n" * 14)
+    settings = IDEAL | SMALL | {"blocks.measured": "set.csv"}
+    with pytest.raises(InputError, match=r"position column .*pull.blocks_moved = 3"):
+        pulls(settings, sweep={"pull.blocks_moved": [0, 3]})
+
+
 def test_the_points_of_a_trial_share_one_settled_tower(pulls):
     pull_setups._settled.cache_clear()
     pulls(IDEAL, games=3, sweep={"pull.slot": ["a", "b", "c"]})

@@ -55,6 +55,13 @@ class PullScenario(Scenario):
                 raise ValueError(f"a single pull has no use for {name}; [pull] says how it is made")
         if self.pull.feel == "tight" and not abilities(self.physics).simulates:
             raise ValueError('on the ideal engine no block is tight; change pull.feel = "tight"')
+        measured = self.blocks.measured
+        if self.pull.blocks_moved and measured and any(measured.position or ()):
+            raise ValueError(
+                "the position column of blocks.measured says where blocks start, but with "
+                f"pull.blocks_moved = {self.pull.blocks_moved} they have been moved; leave out "
+                "that column"
+            )
         return self
 
     def as_game(self) -> Scenario:

@@ -9,11 +9,11 @@ from stacko.experiments.kinds.protocol import Column, Row
 from stacko.experiments.kinds.pull_scenario import OF_A_GAME, PullScenario
 from stacko.experiments.kinds.pull_setups import Setup, at_stage, set_up
 from stacko.experiments.kinds.tower_games import TowerGames, rows_of
-from stacko.game import Record, Scenario
+from stacko.game import Game, Record, Scenario
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.physics.hand.pulled_block import way_out
-from stacko.rules import Move
+from stacko.rules import Move, Position
 
 _BY_HAND = ("pull.style", "pull.speed_mm_s", "pull.direction", "pull.give_up_mm", "pull.two_handed")
 _ALSO_SHOWN = ("ending", "failed_layer", "sim_seconds", "error")
@@ -69,6 +69,7 @@ class SinglePulls(TowerGames):
         position, technique = setup.position, _technique(scenario, setup)
         with setup.game as game:
             above = sum(at.layer > position.layer for at, _ in game.tower.items())
+            shared_n = None if abilities(scenario.physics).simulates else _load_n(game, position)
             entry = game.step(Move.pull(position, two_handed=scenario.pull.two_handed), technique)
             row, moves = rows_of(game)
         return row | {
@@ -77,7 +78,7 @@ class SinglePulls(TowerGames):
             "position": str(position),
             "blocks_above": above,
             "style": way_out(position, technique)[0],
-            "load_n": entry.load_n,
+            "load_n": shared_n if entry.load_n is None else entry.load_n,
             "peak_force_n": entry.force_n,
             "followed_mm": float(entry.feel.followed_mm) if entry.feel else None,
             "sway_mm": entry.sway_mm,
@@ -94,6 +95,12 @@ class SinglePulls(TowerGames):
         return super().record(
             at_stage(scenario.as_game(), row["tower"]), as_a_game, moves, versions
         )
+
+
+def _load_n(game: Game, position: Position) -> float:
+    """The ideal engine leaves the load out of its log, as it would slow every move of a game."""
+    contacts = game.contacts()
+    return float(contacts.loc[contacts["lower"] == str(position), "normal_n"].sum())
 
 
 def _technique(scenario: PullScenario, setup: Setup) -> Technique:
