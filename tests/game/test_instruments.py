@@ -169,6 +169,7 @@ def test_the_plots_draw_what_was_measured():
     trace, (left, right) = game.trace("pull 1b"), Figure().subplots(1, 2)
     (line,) = plot_force(trace, ax=left).lines
     assert max(line.get_xdata()) > 75 and max(line.get_ydata()) == trace["force_n"].max()
+    assert plot_force(trace, ax=left).lines[1].get_linestyle() != line.get_linestyle()
     widths = [line.get_linewidth() for line in plot_load_path(game, ax=right).lines]
     assert np.corrcoef(widths, game.contacts()["normal_n"])[0, 1] > 0.99
     assert len(right.patches) == 12

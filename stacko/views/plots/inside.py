@@ -14,6 +14,7 @@ from stacko.views.plots.tower import block_outlines, frame_tower
 _FORCE, _BEARING, _LOOSE, _EDGE = "#B3261E", "#D5DBE1", "#FFE9A8", "#7A848E"
 _LOOSE_WEIGHTS = 0.5  # a block with less than this on top holds nothing up
 _WIDEST_PT = 9.0
+_LINE_STYLES = (".-", ".--", ".:", ".-.")
 _TRACED = ("travel_mm", "force_n", "move", "fell")
 
 
@@ -40,10 +41,12 @@ def plot_force(trace: pd.DataFrame, *, ax: Axes | None = None, label: str | None
         _, ax = pyplot.subplots(figsize=(7, 3.5), layout="constrained")
     last = held.iloc[-1]
     name = (label or last["move"]) + (", and the tower fell" if last["fell"] else "")
-    ax.plot(held["travel_mm"], held["force_n"], ".-", ms=3, lw=1.2, label=name)
+    style = _LINE_STYLES[len(ax.lines) % len(_LINE_STYLES)]
+    ax.plot(held["travel_mm"], held["force_n"], style, ms=3, lw=1.2, label=name)
     ax.set(xlabel="travel of the block (mm)", ylabel="force on the tower (N)")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False)
+    # Above the axes, since a pull's force can fill them.
+    ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
     return ax
 
 
