@@ -44,6 +44,7 @@ def _plot_sides(explanation: Explanation, front: Axes, side: Axes) -> None:
     marked[explanation.last.move.position] = _LAST
     plot_tower(arrangement, front, across="x")
     plot_tower(arrangement, side, across="y")
+    in_one_layer = len(marked) > len({position and position.layer for position in marked})
     for position, colour in marked.items():
         if position is None:
             continue
@@ -54,7 +55,8 @@ def _plot_sides(explanation: Explanation, front: Axes, side: Axes) -> None:
             ax.add_patch(Polygon(shape, fill=False, ec=ink, lw=width, zorder=3))
         height_mm = sum(z for _, z in shape) / len(shape)
         place = (1.0, height_mm)
-        style = {"color": colour, "weight": "bold", "va": "center"}
+        apart = "bottom" if colour == _LAST else "top"
+        style = {"color": colour, "weight": "bold", "va": apart if in_one_layer else "center"}
         ax.annotate(f" {position}", place, xycoords=ax.get_yaxis_transform(), **style)  # type: ignore[arg-type]
 
 
