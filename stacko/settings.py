@@ -13,6 +13,7 @@ from stacko.measured import MEASURED_COLUMNS, MeasuredBlocks
 __all__ = ["BlockSettings", "HandSettings", "PhysicsSettings", "TableSettings"]
 
 GRAVITY_M_S2 = 9.81  # measured: standard gravity, rounded
+LOOSE_WEIGHTS = 0.5  # a block with less than this on top, in block weights, holds nothing up
 # With a wider spread, a block that settles on to a short neighbour would count as fallen.
 _SIZE_OVER_SD = 15
 _MASS_OVER_SD = 4  # so that no block is drawn weightless

@@ -6,11 +6,11 @@ from stacko.game import Game
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Feel, Style, Technique
 from stacko.rules import Move, Position
+from stacko.settings import LOOSE_WEIGHTS
 from stacko.stability import margin_mm
 
 # A tower whose weight is this far beyond its support falls, however the block is taken out.
 _HOPELESS_MM = -2.0
-_LOOSE_WEIGHTS = 0.5
 _SIDE_STYLES: tuple[Style, ...] = ("slide", "swing", "tap", "push")
 _CENTRE_STYLES: tuple[Style, ...] = ("push", "tap")
 
@@ -49,7 +49,7 @@ def _pulls(game: Game, last: Tried) -> list[Tried]:
     }
     ways = []
     for at in sorted(weights, key=lambda at: (weights[at], -at.layer)):
-        feel = Feel(bool(weights[at] < _LOOSE_WEIGHTS), 0.0, 0.0, 0.0)
+        feel = Feel(bool(weights[at] < LOOSE_WEIGHTS), 0.0, 0.0, 0.0)
         ways.append(Tried(Move.pull(at), technique_for(at, feel, game.scenario)))
     chosen = last.move.position
     if chosen and chosen in weights and _technique_matters(game, Move.pull(chosen)):

@@ -6,9 +6,9 @@ from stacko.explaining.explanation import Explanation, Tried
 from stacko.inputs.spelling import counted, printable
 from stacko.physics.abilities import abilities
 from stacko.physics.hand.pulled_block import way_out
+from stacko.settings import LOOSE_WEIGHTS
 
 _DOUBTFUL_P, _FEW_TRIALS = 0.05, 5
-_LOOSE_WEIGHTS = 0.5
 
 
 def way_in_words(way: Tried, explanation: Explanation) -> str:
@@ -63,7 +63,7 @@ def _last_move(explanation: Explanation) -> str:
     if entry.load_n is not None:
         weights = entry.load_n / explanation.record.scenario.blocks.weight_n
         loaded = f"a block that bore {entry.load_n:.2f} N"
-        words += f", {'a loose block' if weights < _LOOSE_WEIGHTS else loaded}"
+        words += f", {'a loose block' if weights < LOOSE_WEIGHTS else loaded}"
     if not _by_hand(explanation):
         return f"{words}. Ideal hands make no errors, so that move always ends so."
     words += f". Made again with fresh errors of the hand, it fell in {_share(last)}"

@@ -8,11 +8,11 @@ from matplotlib.patches import Patch, Polygon
 from stacko.errors import InputError
 from stacko.game import Game
 from stacko.inputs.arguments import checked
+from stacko.settings import LOOSE_WEIGHTS
 from stacko.stability import Arrangement
 from stacko.views.plots.tower import block_outlines, frame_tower
 
 _FORCE, _BEARING, _LOOSE, _EDGE = "#B3261E", "#D5DBE1", "#FFE9A8", "#7A848E"
-_LOOSE_WEIGHTS = 0.5  # a block with less than this on top holds nothing up
 _WIDEST_PT = 9.0
 _LINE_STYLES = (".-", ".--", ".:", ".-.")
 _TRACED = ("travel_mm", "force_n", "move", "fell")
@@ -98,7 +98,7 @@ def _draw_ends(
     for row, position in enumerate(arrangement.positions):
         axis, weights = position.layer % 2, loads_n.get(str(position), 0.0)
         weights /= arrangement.settings.weight_n
-        fill = _LOOSE if weights < _LOOSE_WEIGHTS and position.layer < top else _BEARING
+        fill = _LOOSE if weights < LOOSE_WEIGHTS and position.layer < top else _BEARING
         ax.add_patch(Polygon(outlines[axis][row], fc=fill, ec=_EDGE, lw=0.6))
         centres[str(position)] = tuple(arrangement.centres_mm[row, [axis, 2]].tolist())
     return centres
