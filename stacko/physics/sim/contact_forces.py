@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from stacko.physics.engine import ContactForce
-from stacko.physics.sim.scene import Scene
+from stacko.physics.sim.boxes import gaps
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.physics.sim.world import TABLE
@@ -36,21 +38,20 @@ def contact_forces(stack: Stack) -> list[ContactForce]:
 def load_n(stack: Stack, position: Position) -> float:
     """The weight above a layer, shared among its blocks as their contacts are pressed now.
 
-    It takes no step, so it is cheap enough for every move, and less exact than `contact_forces`.
+    It needs no world, so it is cheap enough for every move, and less exact than `contact_forces`.
     """
     block, layer = stack.block_at[position], stack.blocks_in(position.layer, position.layer)
     above = stack.scene.masses[stack.blocks_in(position.layer + 1)].sum()
     weight_n = float(above) * stack.settings.weight_n * -stack.gravity[2] / GRAVITY
     if len(layer) == 1 or not weight_n:
         return weight_n
-    scene = stack.scene.still_copy()
-    try:
-        scene.free_only(layer)
-        pressed = {one: _force_on_top(scene, one) for one in layer}
-    finally:
-        scene.close()
-    return weight_n * pressed[block] / sum(pressed.values()) if pressed[block] else 0.0
+    own = _pressed_in(stack, block)
+    others = sum(_pressed_in(stack, other) for other in layer if own and other != block)
+    return weight_n * own / (own + others) if own else 0.0
 
 
-def _force_on_top(scene: Scene, block: int) -> float:
-    return sum(contact.force for contact in scene.contacts(block) if contact.upward < -_LEVEL)
+def _pressed_in(stack: Stack, block: int) -> float:
+    """How deep the blocks above lie in this one, all told."""
+    layer = int(stack.layers[block]) + 1
+    rows = [block, *stack.blocks_in(layer, layer)]
+    return float(np.maximum(-gaps(stack.scene.poses()[rows], stack.scene.sizes[rows]), 0).sum())
