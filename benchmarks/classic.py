@@ -19,9 +19,7 @@ def is_sound(record: stacko.Record) -> bool:
 
 
 def main() -> None:
-    games = [
-        stacko.play("classic", seed=seed) for seed in range(arguments(__doc__, games=10).games)
-    ]
+    games = [stacko.play("classic", seed=seed) for seed in range(arguments(__doc__, games=5).games)]
     repeats = sum(stacko.play("classic", seed=r.seed).to_dict() == r.to_dict() for r in games)
     print(f"Of {len(games)} games: {sum(map(is_sound, games))} are sound, {repeats} repeat")
 

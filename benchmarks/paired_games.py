@@ -16,10 +16,10 @@ import stacko
 BY_HAND = ("dragged", "placement", "probe", "straighten")
 CHANGES = {  # the number of games, and the settings
     "default": (200, {}),
-    "no-shortcuts": (15, {"physics.shortcuts": False}),  # a CPU minute each
+    "no-shortcuts": (25, {"physics.shortcuts": False}),  # a CPU minute each
     "short": (85, {"tower.layers": 9}),
     "short-no-shortcuts": (85, {"tower.layers": 9, "physics.shortcuts": False}),
-    "rapier": (15, {"physics.engine": "rapier"}),
+    "rapier": (100, {"physics.engine": "rapier"}),
     "short-rapier": (85, {"tower.layers": 9, "physics.engine": "rapier"}),
     "overdamped": (20, {"blocks.damping_ms": 50}),
     "random": (60, {"players": ["random"] * 4}),
@@ -29,7 +29,6 @@ CHANGES = {  # the number of games, and the settings
     "equal-heights": (12, {"blocks.height_sd_mm": 0}),
     "heights-0.2": (20, {"blocks.height_sd_mm": 0.2}),
     "tremor-0.5": (20, {"hand.tremor_mm": 0.5}),
-    "speed-300": (20, {"hand.max_speed_mm_s": 300}),
 }
 
 

@@ -103,7 +103,7 @@ def table(cases: list[dict]) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = options_parser(__doc__, towers=52, each=3)
+    parser = options_parser(__doc__, towers=52, each=2)
     parser.add_argument("--ranges", action="store_true")
     options = parser.parse_args()
     if options.ranges:

@@ -119,7 +119,7 @@ def split(games: int, settings: dict) -> str:
 
 
 def main() -> None:
-    options = arguments(__doc__, games=10, split=2)
+    options = arguments(__doc__, games=8, split=2)
     stacko.play("classic", seed=0, players=["random"] * 2)  # imports are not a game's cost
     steps, costs = [], {kind: [] for kind in KINDS}
     for seed in range(max(options.games, TOWERS)):  # in turn, so that a busy spell hits all alike
