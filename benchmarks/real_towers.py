@@ -9,13 +9,12 @@ import argparse
 import json
 import time
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import spring_tower
-from study import RESULTS, in_copy, share
+from study import RESULTS, share
 
 from stacko import Game, Technique, load_scenario
 
@@ -112,7 +111,7 @@ def simulate_jenga(settings: dict, towers: int, pushes: int) -> dict:
                     if (slot in slots) == (kind == "loose")
                 ]
                 for position in rng.permutation(choices)[:pushes]:
-                    got.append(in_copy(partial(pushed, game, position))["force_n"])
+                    got.append(pushed(game.copy(), position)["force_n"])
     return {
         "patterns": patterns(found),
         "force_n": {

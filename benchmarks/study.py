@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -69,27 +68,6 @@ def _saved(path: Path, discard: list[dict]) -> dict[str, dict]:
 
 def _key(case: dict) -> str:
     return json.dumps(case, sort_keys=True)
-
-
-def in_copy(work: Callable[[], dict]) -> dict:
-    """Do some work in a forked copy of this process, so that a tower here stays as it is.
-
-    If the work raises, the result is {"error": ...}.
-    """
-    reader, writer = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            os.write(writer, json.dumps(work()).encode())
-        except Exception as error:
-            os.write(writer, json.dumps({"error": repr(error)}).encode())
-        finally:
-            os._exit(0)
-    os.close(writer)
-    with os.fdopen(reader) as pipe:
-        answer = pipe.read()
-    os.waitpid(child, 0)
-    return json.loads(answer)
 
 
 def share(count: int, total: int) -> str:

@@ -73,10 +73,15 @@ class Action:
         """Let watchers know the resistance that the hand feels."""
         self.frames.felt_n = self.newtons(max(force, 0.0))
 
-    def watch_clasp(self, clasp: Clasp) -> None:
-        """After each beat on a whole layer."""
-        if self._tracer:
-            self._tracer.read(clasp.force)
+    def ease(self, clasp: Clasp, beats: int, progress: Callable[[float], float]) -> None:
+        """Move a clasp towards its goals. `progress` gives the share of the way at each time."""
+        for _ in range(beats):
+            self.beat(lambda: clasp.hold(progress(clasp.seconds)))
+            if self._tracer:
+                self._tracer.read(clasp.force)
+            if self.fell:
+                break
+        self.peak_force = max(self.peak_force, clasp.peak_force)
 
     def _tower_is_free(self) -> bool:
         return len(self.scene.frozen) < len(self.scene.sizes) - 1

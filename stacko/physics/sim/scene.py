@@ -230,6 +230,10 @@ class Scene:
             for other, upward, force, depth in self._world.contacts(self._bodies[block])
         ]
 
+    def load_on(self, block: int) -> float:
+        """The force with which others press down on a block that moves by itself."""
+        return sum(contact.force for contact in self.contacts(block) if contact.upward < -0.5)
+
     def halt(self) -> None:
         """Bring every block to a stop where it is."""
         self._velocities[:] = 0

@@ -130,7 +130,7 @@ class Shortcuts(NoShortcuts):
         self._touch_allowed = self._lift_allowed = self._force_allowed = 0.0
         self._impulse_allowed = self._impulse = 0.0
         self._clamped = self._bears_alone = False
-        self._centres_when_free = self._carried_centres()
+        self._centres_when_free = self._stack.carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
         joints = self._begin(block, layer)
@@ -139,7 +139,7 @@ class Shortcuts(NoShortcuts):
         # A block clamped with more friction than the probe has force does not slip between its
         # neighbours. The tower could only lean with the finger, which does too little work to
         # tip it, and come back.
-        friction = self._stack.spare_friction * (2 * self._load_on(block) + GRAVITY)
+        friction = self._stack.spare_friction * (2 * self._stack.scene.load_on(block) + GRAVITY)
         work = force * travel / 2
         if friction > CLAMPED * force and work < _WORK_SHARE * joints.tipping_energy():
             self._clamped = True
@@ -151,7 +151,10 @@ class Shortcuts(NoShortcuts):
         joints = self._begin(block, layer)
         if joints and self._is_loaded(block):
             above = GRAVITY * joints.masses[layer : layer + 1].sum()
-            self._unloaded, self._bears_alone = True, self._load_on(block) > _MOST_SHARE * above
+            self._unloaded, self._bears_alone = (
+                True,
+                self._stack.scene.load_on(block) > _MOST_SHARE * above,
+            )
             self._open_joints()
 
     def before_place(self, block: int, layer: int) -> None:
@@ -186,11 +189,7 @@ class Shortcuts(NoShortcuts):
         return self._stack.margin_mm() >= STURDY_MM
 
     def _is_loaded(self, block: int) -> bool:
-        return self._load_on(block) >= self._touch_allowed
-
-    def _load_on(self, block: int) -> float:
-        contacts = self._stack.scene.contacts(block)
-        return sum(contact.force for contact in contacts if contact.upward < -0.5)
+        return self._stack.scene.load_on(block) >= self._touch_allowed
 
     def watch(self, hold: Hold, seconds: float) -> None:
         if self._moving == "tower" or self._clamped:
@@ -258,7 +257,7 @@ class Shortcuts(NoShortcuts):
         outcome = "restless" if self._forgone else self._settle_what_moved(run)
         if outcome == "restless" or (outcome == "rest" and not self._is_sturdy()):
             outcome = super().settle(run)
-            self._centres_when_free = self._carried_centres()
+            self._centres_when_free = self._stack.carried_centres()
         self._moving, self._forgone, self._unloaded = "block", False, False
         return outcome
 
@@ -272,7 +271,7 @@ class Shortcuts(NoShortcuts):
             if outcome != "rest":
                 return outcome
             if not scene.merged and len(scene.frozen) <= 1:
-                self._centres_when_free = self._carried_centres()
+                self._centres_when_free = self._stack.carried_centres()
                 return outcome
         # What a pulled block was carrying has a new seat, which merged blocks cannot find.
         reseated = max(self._layer - 1, 1) if self._unloaded else None
@@ -282,7 +281,7 @@ class Shortcuts(NoShortcuts):
         scene.free_only(stack.blocks_in(lowest))
         outcome = self._calm(run, PATIENCE_S if lowest == 1 else _MERGED_PATIENCE_S)
         known = self._centres_when_free[: lowest - 1]
-        self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
+        self._centres_when_free = np.vstack([known, self._stack.carried_centres()[len(known) :]])
         return outcome
 
     def _calm(self, run: Callable[[int], None], patience_s: float) -> Outcome:
@@ -297,11 +296,8 @@ class Shortcuts(NoShortcuts):
         sturdy = joints and joints.margins.min() >= STURDY_MM * MM
         return joints.tipping_energy() if joints and sturdy else 0.0
 
-    def _carried_centres(self) -> Floats:
-        return self._stack.carried()[1][:, :2]
-
     def _lowest_shifted(self) -> int | None:
-        return lowest_shifted(self._carried_centres(), self._centres_when_free)
+        return lowest_shifted(self._stack.carried_centres(), self._centres_when_free)
 
 
 def lowest_shifted(now: Floats, before: Floats) -> int | None:

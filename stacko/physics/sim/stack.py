@@ -84,6 +84,10 @@ class Stack:
         masses = included.sum(axis=1)
         return masses, included @ self.centres() / masses[:, None]
 
+    def carried_centres(self) -> Floats:
+        """Those centres of mass, seen from above."""
+        return self.carried()[1][:, :2]
+
     def arrangement(self) -> Arrangement:
         positions = tuple(sorted(self.block_at))
         rows = [self.block_at[position] for position in positions]

@@ -77,13 +77,13 @@ class Freezing(Unfrozen):
         self._layer = 1
         self._lightest_touch: float | None = None
         self._impulse_allowed = 0.0
-        self._centres_when_free = self._carried_centres()
+        self._centres_when_free = self._stack.carried_centres()
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
         # A block clamped with more friction than the probe has force does not slip between its
         # neighbours, so the tower takes only the probe's small impulse, which `watch` bounds. At
         # most, a sole support under a light load would have crept along with it, and come back.
-        friction = self._stack.spare_friction * (2 * self._load_on(block) + GRAVITY)
+        friction = self._stack.spare_friction * (2 * self._stack.scene.load_on(block) + GRAVITY)
         self._begin(block, layer, clamped=friction > CLAMPED * force)
 
     def before_pull(self, block: int, layer: int) -> None:
@@ -104,7 +104,7 @@ class Freezing(Unfrozen):
         # friction than holds them, since they bear its weight and their own. A touch of half the
         # friction under a lone block cannot move any other.
         touch = stack.spare_friction * GRAVITY / 2
-        if clamped or self._load_on(block) < touch:
+        if clamped or self._stack.scene.load_on(block) < touch:
             self._lowest_free, self._lightest_touch = None, None if clamped else touch
             stack.scene.free_only([block])
         else:
@@ -134,7 +134,7 @@ class Freezing(Unfrozen):
         stack = self._stack
         layers = (
             self._lowest_free,
-            lowest_shifted(self._carried_centres(), self._centres_when_free),
+            lowest_shifted(self._stack.carried_centres(), self._centres_when_free),
         )
         lowest = min((layer for layer in layers if layer is not None), default=None)
         outcome: Outcome = "rest"
@@ -148,7 +148,9 @@ class Freezing(Unfrozen):
             outcome, lowest = super().settle(run), 1
         if lowest is not None:
             known = self._centres_when_free[: lowest - 1]
-            self._centres_when_free = np.vstack([known, self._carried_centres()[len(known) :]])
+            self._centres_when_free = np.vstack(
+                [known, self._stack.carried_centres()[len(known) :]]
+            )
         return outcome
 
     def _tipping_energy(self) -> float:
@@ -166,13 +168,6 @@ class Freezing(Unfrozen):
         height = self._stack.settings.height_mm * MM
         masses, centres = self._stack.carried()
         return masses, np.maximum(centres[:, 2] - np.arange(len(masses)) * height, height / 2)
-
-    def _load_on(self, block: int) -> float:
-        contacts = self._stack.scene.contacts(block)
-        return sum(contact.force for contact in contacts if contact.upward < -0.5)
-
-    def _carried_centres(self) -> Floats:
-        return self._stack.carried()[1][:, :2]
 
     def _tipping_impulse(self, layer: int) -> float:
         """The least sideways impulse at this layer that could tip it, or any part that it is in.

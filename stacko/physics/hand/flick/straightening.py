@@ -30,9 +30,5 @@ def square_layer(fingers: Fingers, layer: int, beyond_mm: float, two_handed: boo
         action.brace(layer - 2, fingers.second_hand)
     clasp = fingers.clasp(goals | held_below(stack, layer))
     seconds = distance / min(_EASING_MM_S * MM, fingers.limits.speed)
-    for _ in range(round((seconds + _HOLD_S) / BEAT_S)):
-        action.beat(lambda: clasp.hold(min(clasp.seconds / seconds, 1.0)))
-        action.watch_clasp(clasp)
-        if action.fell:
-            break
-    action.peak_force = max(action.peak_force, clasp.peak_force)
+    beats = round((seconds + _HOLD_S) / BEAT_S)
+    action.ease(clasp, beats, lambda elapsed_s: min(elapsed_s / seconds, 1.0))

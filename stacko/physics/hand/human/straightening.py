@@ -49,9 +49,5 @@ def _ease(fingers: Fingers, goals: dict[int, Spot], distance: float) -> None:
     """The hand stays on until the eye has caught up with it."""
     action, person, clasp = fingers.action, fingers.person, fingers.clasp(goals)
     seconds = person.stroke_s(distance, _EASING_MM_S * MM)
-    for _ in range(ceil((seconds + person.reaction_s) / BEAT_S)):
-        action.beat(lambda: clasp.hold(least_jerk(clasp.seconds / seconds)[0]))
-        action.watch_clasp(clasp)
-        if action.fell:
-            break
-    action.peak_force = max(action.peak_force, clasp.peak_force)
+    beats = ceil((seconds + person.reaction_s) / BEAT_S)
+    action.ease(clasp, beats, lambda elapsed_s: least_jerk(elapsed_s / seconds)[0])
