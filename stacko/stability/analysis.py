@@ -38,6 +38,7 @@ class Analysis:
     weakest_part: tuple[Position, ...] = field(repr=False)  # the blocks that tip first
     layers: tuple[LayerMargin, ...] = field(repr=False)
     arrangement: Arrangement = field(repr=False)
+    in_reach: tuple[Position, ...] | None = field(default=None, repr=False)  # None: as standard
 
     @property
     def margin_mm(self) -> float:
@@ -67,7 +68,7 @@ class Analysis:
         return {
             position: margin_mm(self.arrangement.without(position))
             for position in sorted(self.arrangement.positions)
-            if position.layer <= reach
+            if (position.layer <= reach if self.in_reach is None else position in self.in_reach)
         }
 
     def _repr_png_(self) -> bytes:

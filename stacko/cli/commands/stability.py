@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -24,7 +25,7 @@ from stacko.inputs.files import check_output_path
 
 if TYPE_CHECKING:
     from stacko.game import Game
-    from stacko.rules import Tower
+    from stacko.rules import Position, State, Tower
     from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
     from stacko.stability import Analysis, Arrangement
 
@@ -115,6 +116,7 @@ def stability(
         move, game = _replayed(tower, move, blocks_moved, rules)
         with game:
             analysis, physics = analyse(game.arrangement()), game.scenario.physics
+            analysis = replace(analysis, in_reach=_in_reach(game.state))
     else:
         typed = read_tower(tower, allow_unlabelled=True)
         if blocks and blocks.measured:
@@ -197,6 +199,11 @@ def _replayed(
         return move, record.game(moves=move)
     except StackoError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def _in_reach(state: "State") -> "tuple[Position, ...]":
+    """House rules say what is in reach only when a pull is due, so ask as if one were."""
+    return state._replace(in_hand=None, phase="pull").reachable
 
 
 def _run(trials: _Trials, tower: "Tower | Arrangement", **common: Any) -> dict[str, Any]:
