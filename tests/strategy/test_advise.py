@@ -53,7 +53,7 @@ def test_the_table_has_a_row_for_each_pull_and_the_best_moves(ask):
     ran = ask(TOWER, "--last", "B2")
     assert all(f" {position} " in ran.out for position in ("4a", "4b", "4c", "3b", "1a", "1c"))
     assert "falls" in ran.out
-    assert "Best: pull" in ran.out
+    assert ran.out.startswith("Best: pull")
     assert "this one has 13" in ran.err
 
 
@@ -128,7 +128,7 @@ def test_a_game_under_way_without_its_last_block_gets_a_hint(ask):
 
 
 def test_a_written_game_names_the_seat_that_is_advised(ask):
-    assert ask(CASE + 'moves = ["pull 4b", "place a"]\n').out.startswith("You are seat 2.")
+    assert "\nYou are seat 2." in ask(CASE + 'moves = ["pull 4b", "place a"]\n').out
     assert "seat" not in ask(TOWER).out
 
 

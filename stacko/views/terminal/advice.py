@@ -26,15 +26,16 @@ def advice_table(
     *,
     name_seat: bool = False,
 ) -> Group:
-    """What is due, the pulls with the best first, and the advised moves."""
+    """The advised moves, what is due, and the pulls with the best first."""
     seat = f"You are seat {advice.state.to_move}. " if name_seat else ""
-    parts: list[RenderableType] = [Text(seat + _due(advice.state))]
+    best = f"Best: {', '.join(map(str, advice.moves))}"
+    if advice.pulls and advice.pulls[0].risk == 1:
+        best = "Every legal pull topples the tower."
+    parts: list[RenderableType] = [Text(best, style="bold"), Text(seat + _due(advice.state))]
     if advice.pulls:
         key = f"{_KEY}\n{_SIMULATED_KEY}" if simulated else _KEY
-        parts += [Text(), _pulls(advice, simulated or {}), Text(f"\n{key}\n", style="dim")]
-    if advice.pulls and advice.pulls[0].risk == 1:
-        return Group(*parts, Text("Every legal pull topples the tower.", style="bold"))
-    return Group(*parts, Text(f"Best: {', '.join(map(str, advice.moves))}", style="bold"))
+        parts += [Text(), _pulls(advice, simulated or {}), Text(f"\n{key}", style="dim")]
+    return Group(*parts)
 
 
 def _due(state: State) -> str:
