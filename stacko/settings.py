@@ -115,6 +115,20 @@ class BlockSettings(Section):
         return self.mass_g / 1000 * GRAVITY_M_S2
 
 
+# What each model changes in the defaults of the other keys.
+HAND_MODELS: dict[str, dict[str, float]] = {
+    "human": {},
+    "flick": {
+        "reflex_s": 0.0,
+        "reaction_s": 0.0,
+        "aim_deg": 0.0,
+        "place_mm": 0.0,
+        "force_sense": 0.0,
+        "tap_hz": 12.0,
+    },
+}
+
+
 class HandSettings(Section):
     """A person's limits, which no agent can exceed. docs/hands.md has the sources."""
 
@@ -122,13 +136,18 @@ class HandSettings(Section):
     max_force_n: float = Field(4.0, ge=0.01, le=100)  # assumed
     max_speed_mm_s: float = Field(600.0, ge=10, le=2000)  # assumed
     tremor_mm: float = Field(0.1, ge=0, le=3)  # rms; within the published range
-    # The flick ignores the rest.
     reflex_s: float = Field(0.075, ge=0, le=0.5)  # the delay in answering what is felt
     reaction_s: float = Field(0.21, ge=0, le=1)  # the delay in answering what is seen
     aim_deg: float = Field(2.0, ge=0, le=10)  # assumed: sd of a stroke's direction
     place_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a block is put down
     tap_hz: float = Field(5.0, ge=1, le=12)  # assumed: the fastest tapping
     force_sense: float = Field(0.07, ge=0, le=0.5)  # the error in a felt force, as a share of it
+
+    @model_validator(mode="after")
+    def _the_model_gives_the_defaults(self) -> Self:
+        defaults = HAND_MODELS[self.model]
+        vars(self).update({key: defaults[key] for key in defaults.keys() - self.model_fields_set})
+        return self
 
 
 class TableSettings(Section):

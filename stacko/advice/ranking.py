@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from stacko import stability
 from stacko.advice import reasons
 from stacko.advice.feels import touches_of
-from stacko.agents.risk import judges_as_version_1, pull_risks
+from stacko.agents.risk import pull_risks
 from stacko.agents.situations import FASTEST_MM_S, FATAL, Risk
 from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
@@ -22,7 +22,7 @@ from stacko.stability import Arrangement
 
 NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
-_SLOWEST_MM_S = {"flick": 100, "human": 150}  # of the hands in each fit
+_SLOWEST_MM_S = 150  # of the hands in the fit
 
 
 class PullAdvice(NamedTuple):
@@ -164,10 +164,9 @@ def _doubts(state: State, scenario: Scenario, has_felt: bool) -> Iterator[str]:
         if has_felt:
             yield "On the ideal engine it makes no difference how a block feels."
         return
-    model = "flick" if judges_as_version_1(scenario) else "human"
-    slowest = _SLOWEST_MM_S[model]
+    slowest = _SLOWEST_MM_S
     speed = max(scenario.hand.max_speed_mm_s, slowest)
-    fitted = Scenario().with_settings({"hand.max_speed_mm_s": speed, "hand.model": model})
+    fitted = Scenario().with_settings({"hand.max_speed_mm_s": speed})
     if (scenario.blocks, scenario.hand) != (fitted.blocks, fitted.hand):
         yield (
             f"The risks were fitted to the default blocks and hand, at {slowest} to "

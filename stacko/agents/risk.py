@@ -2,19 +2,13 @@
 
 from collections.abc import Mapping
 
-from stacko.agents.flick_risk import flick_risk
 from stacko.agents.human_risk import Evidence, human_risk
 from stacko.agents.situations import FATAL, NO_RISK, Risk, situations
-from stacko.game import Felt, Observation, Scenario
+from stacko.game import Felt, Observation
 from stacko.physics.abilities import abilities
 from stacko.rules import Position
 
 _FORGETTING = 0.1  # assumed: the trust in a feel that is lost with each block moved
-
-
-def judges_as_version_1(scenario: Scenario) -> bool:
-    """Whether risks and strategy are those that version 1 had for its flick."""
-    return scenario.version == 1 or scenario.hand.model == "flick"
 
 
 def pull_risks(observation: Observation) -> dict[Position, Risk]:
@@ -27,8 +21,6 @@ def pull_risks(observation: Observation) -> dict[Position, Risk]:
             risks[at] = FATAL
         elif not abilities(scenario.physics).simulates:
             risks[at] = NO_RISK
-        elif judges_as_version_1(scenario):
-            risks[at] = flick_risk(pull, *_evidence(felt, at))
         else:
             slots = (2, 1, 0) if at.slot == 2 else (0, 1, 2)
             risks[at] = human_risk(pull, [_evidence(felt, at._replace(slot=s)) for s in slots])

@@ -28,18 +28,13 @@ def technique_for(
     give_up_mm = GIVE_UP_MM if may_give_up else None
     if position.slot != 1:
         return Technique("slide", give_up_mm=give_up_mm)
-    human = has_human_hand(scenario)
     if feel is not None and feel.loose:
-        return Technique("push", speed_mm_s=_STEADY_MM_S if human else None, give_up_mm=give_up_mm)
-    if feel is None and may_give_up and human:  # feel it first, and leave it if it is tight
+        return Technique("push", speed_mm_s=_STEADY_MM_S, give_up_mm=give_up_mm)
+    if feel is None and may_give_up:  # feel it first, and leave it if it is tight
         blocks = scenario.blocks
         tight_n = (blocks.friction + _TIGHT_WEIGHTS) * blocks.weight_n
         return Technique("push", 1, _STEADY_MM_S, give_up_mm, give_up_n=tight_n)
     return Technique("tap", give_up_mm=give_up_mm)
-
-
-def has_human_hand(scenario: Scenario) -> bool:
-    return scenario.hand.model == "human" and abilities(scenario.physics).simulates
 
 
 def fresh_feels(observation: Observation) -> dict[Position, Felt]:
@@ -49,7 +44,7 @@ def fresh_feels(observation: Observation) -> dict[Position, Felt]:
 
 def trusted_feels(observation: Observation) -> dict[Position, Felt]:
     """The feels that need no new probe. A person's probe leans on the tower, so fewer are made."""
-    if not has_human_hand(observation.scenario):
+    if not abilities(observation.scenario.physics).simulates:
         return fresh_feels(observation)
     return {
         position: felt
@@ -62,7 +57,7 @@ def should_straighten(observation: Observation) -> bool:
     """Whether a layer is seen to be well out of line. It is asked once, before any other move."""
     scenario = observation.scenario
     first = observation.free_moves_left == scenario.limits.free_moves > 1
-    if not (first and observation.shifted and has_human_hand(scenario)):
+    if not (first and observation.shifted):
         return False
     layers: dict[int, list[complex]] = {}
     for position, offset in observation.offsets.items():

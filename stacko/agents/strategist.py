@@ -5,12 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from stacko.agents.careful import Careful
-from stacko.agents.risk import judges_as_version_1, pull_risks
+from stacko.agents.risk import pull_risks
 from stacko.agents.search import CONFIDENCE, DIE_CONFIDENCE, move_values
 from stacko.agents.situations import Risk
 from stacko.agents.skills import (
     balanced_placing,
-    has_human_hand,
     should_straighten,
     technique_for,
     trusted_feels,
@@ -26,7 +25,6 @@ from stacko.stability.arrangement import slot_centre_mm
 NODES = 2000
 _WORTH_LEANING = 0.01  # assumed: the gain in the chance to win that pays for a less even placing
 _AFTER_GIVING_UP = 0.8  # assumed: a block that dragged the tower once is worth this much as another
-_UNSETTLING = 0.1  # assumed: the worth lost by a tight flick, which shakes the tower
 _STAYING_IN = 0.001  # the worth of a lost position while the tower stands: anyone can slip
 
 
@@ -55,9 +53,8 @@ class Strategist(Careful):
         if self._searched[0] != position:
             self._searched = (position, pull_values(observation, self._nodes, risks))
         gave_up = {at for at, felt in feels.items() if felt.gave_up}
-        unsettling = _UNSETTLING if judges_as_version_1(observation.scenario) else 0.0
         worth = {
-            at: value * _kept(risks[at], unsettling) * (_AFTER_GIVING_UP if at in gave_up else 1)
+            at: value * (1 - risks[at].topple) * (_AFTER_GIVING_UP if at in gave_up else 1)
             for at, value in self._searched[1].items()
         }
         best = max(worth, key=worth.__getitem__)
@@ -66,10 +63,7 @@ class Strategist(Careful):
         fallback = max((worth[at] for at in worth.keys() - gave_up - {best}), default=0.0)
         if fallback and (beside := _worth_feeling_beside(best, observation, feels)):
             return Move.probe(beside)
-        # A centre block that is flicked back can catch on one that has sunk behind it.
-        gentle = best.slot != 1 or has_human_hand(observation.scenario)
-        can_go_back = gentle and best not in gave_up
-        may_give_up = can_go_back and fallback > _AFTER_GIVING_UP * worth[best]
+        may_give_up = best not in gave_up and fallback > _AFTER_GIVING_UP * worth[best]
         feel = feels[best].feel if best in feels else None
         return Move.pull(best), technique_for(
             best, feel, observation.scenario, may_give_up=may_give_up
@@ -87,7 +81,7 @@ def _worth_feeling_beside(
 ) -> Position | None:
     """A tight centre block is far more dangerous if the sides leave the whole load to it."""
     tight_centre = position.slot == 1 and position in feels and not feels[position].feel.loose
-    if not tight_centre or judges_as_version_1(observation.scenario):
+    if not tight_centre:
         return None
     sides = (position._replace(slot=slot) for slot in (0, 2))
     probes = observation.legal_moves
@@ -95,15 +89,7 @@ def _worth_feeling_beside(
 
 
 def _confidence(observation: Observation) -> float:
-    by_die = observation.state.rules.edition == "die"
-    return (
-        DIE_CONFIDENCE if by_die and not judges_as_version_1(observation.scenario) else CONFIDENCE
-    )
-
-
-def _kept(risk: Risk, unsettling: float) -> float:
-    """The share of a pull's value that is left after its risk and the upset that it causes."""
-    return (1 - risk.topple) * (1 - unsettling * risk.tight)
+    return DIE_CONFIDENCE if observation.state.rules.edition == "die" else CONFIDENCE
 
 
 def pull_values(

@@ -8,7 +8,6 @@ from stacko.explaining.explanation import Tried
 from stacko.game import Game
 from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.physics.abilities import abilities
-from stacko.physics.replayed import is_replayed
 
 # The default effort is counted in the engine's work rather than in seconds, so that a seed gives
 # one answer on a fast machine and a slow one. This is about half a minute of one core.
@@ -56,7 +55,7 @@ class Trials:
         scenario = self._game.scenario
         seed = int(np.random.default_rng([self._seed, way.trials]).integers(DRAWN_SEEDS))
         with self._game.copy(seed=seed) as game:
-            before = 0 if is_replayed(scenario.physics, scenario.version) else game._work
+            before = game._work
             entry = game.step(way.move, way.technique)
             # An engine that takes longer steps divides them.
             dearness = _USUAL_HZ / (abilities(scenario.physics).base_hz or _USUAL_HZ)

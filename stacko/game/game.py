@@ -81,7 +81,6 @@ class Game:
             scenario.physics,
             self._stream(_TOLERANCES),
             self._stream(_TREMOR),
-            scenario.version,
             scenario.table,
         )
         self._watchers = Watchers(tower, self.log)
@@ -404,7 +403,7 @@ class Game:
             float(effect.sway_mm),
             self._margin_mm,
             float(engine.sim_seconds),
-            effect.restless,
+            False,
             load_n,
             self._error_seed,
         )

@@ -108,7 +108,7 @@ class Scenario(Section):
     @classmethod
     def _version_1_has_the_flick(cls, hand: HandSettings, info: ValidationInfo) -> HandSettings:
         if info.data.get("version") == 1 and "model" not in hand.model_fields_set:
-            return hand.model_copy(update={"model": "flick"})
+            return HandSettings(**hand.model_dump(exclude_unset=True), model="flick")
         return hand
 
     @model_validator(mode="after")

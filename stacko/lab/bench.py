@@ -23,7 +23,7 @@ from stacko.physics.sim.timestep import (
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.world import Vector, world_class
 from stacko.rules import Tower
-from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
+from stacko.settings import LEVEL, BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
@@ -60,7 +60,7 @@ class Bench:
             raise InputError(f"the seed must be 0 or more: {seed}")
         rng = np.random.default_rng(seed)
         self.start = poses or load_tray(tower, self.blocks, rng, table or LEVEL)
-        in_a_game = solver_for_game(tower, self.blocks, HandSettings(), physics)
+        in_a_game = solver_for_game(tower, self.blocks, physics)
         if self.blocks.give_um is None:
             # Never softer than in a game: on the coarsest contacts a short column tips 4% early.
             needed = choose_solver(physics, softness(tower, self.blocks), most_softness).refinement

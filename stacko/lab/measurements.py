@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,11 +9,6 @@ import numpy as np
 from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, load_gently
 from stacko.lab.tilting import tilt_until_it_falls
 from stacko.lab.towers import tower_of
-from stacko.physics.hand.clasp import Clasp, spot_of
-from stacko.physics.hand.flick import FlickHand
-from stacko.physics.hand.flick.fingers import RigidPalm
-from stacko.physics.hand.flick.grip import Grip
-from stacko.physics.hand.limits import Limits, Tremor
 from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import settle
@@ -27,11 +21,12 @@ from stacko.physics.sim.timestep import (
     solver_for_game,
 )
 from stacko.rules import Position, Tower
-from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings
 
 EQUAL_BLOCKS = BlockSettings(height_sd_mm=0)
 _BLOCKS = BlockSettings()
 _SIZE = np.array([_BLOCKS.length_mm, _BLOCKS.width_mm, _BLOCKS.height_mm]) * MM
+_GAUGE_SPEED, _GAUGE_PER_S = 10 * MM, 250.0  # its spring is critically damped on one block
 
 
 @contextmanager
@@ -44,7 +39,7 @@ def _as_in_a_game(tower: Tower, blocks: BlockSettings, solver: Solver) -> Iterat
 
 
 def game_solver(tower: Tower, physics: PhysicsSettings) -> Solver:
-    return solver_for_game(tower, _BLOCKS, HandSettings(), physics)
+    return solver_for_game(tower, _BLOCKS, physics)
 
 
 def tilt_at_game_step_deg(tower: Tower, direction_deg: float, physics: PhysicsSettings) -> float:
@@ -69,22 +64,23 @@ def pull_force_weights(
     tower: Tower, position: Position, physics: PhysicsSettings, *, braced: bool
 ) -> float:
     """The steady force, in block weights, that slides a block lengthwise at 10 mm/s."""
-    limits, steady = Limits(40 * GRAVITY, 10 * MM, 0), Tremor(0, np.random.default_rng(0))
-    solver = game_solver(tower, physics)
-    solver = replace(solver, rate_hz=max(solver.rate_hz, FlickHand.coarsest_hz))
-    with _as_in_a_game(tower, EQUAL_BLOCKS, solver) as stack:
-        scene = stack.scene
+    with _as_in_a_game(tower, EQUAL_BLOCKS, game_solver(tower, physics)) as stack:
+        scene, block = stack.scene, stack.block_at[position]
         held = stack.blocks_in(position.layer + 1, position.layer + 1) if braced else []
-        brace = Clasp(
-            scene, RigidPalm(limits, steady), {block: spot_of(scene, block) for block in held}
-        )
-        grip = Grip(scene, stack.block_at[position], 0, 1, limits, steady)
+        starts = {row: np.array(scene.pose(row)[0]) for row in (block, *held)}
+        along = np.array(axes(scene.pose(block)[1])[0])
+        level = np.array([1, 1, 0])
         forces = []
-        for _ in range(scene.steps_in(0.2)):
-            grip.drive(limits.speed, limits.force)
-            brace.hold()
+        for step in range(scene.steps_in(0.4)):
+            for row, start in starts.items():  # a spring gauge on the block, and a rig on the rest
+                centre, speed = scene.pose(row)[0], along * _GAUGE_SPEED * (row == block)
+                stretch = start + speed * step * scene.dt - centre
+                closing_speed = speed - scene.velocity(row)[0]
+                force = level * (_GAUGE_PER_S**2 * stretch + 2 * _GAUGE_PER_S * closing_speed)
+                scene.push(row, tuple(force), centre)
+                if row == block:
+                    forces.append(force @ along)
             scene.step()
-            forces.append(grip.force)
     return float(np.mean(forces[len(forces) // 2 :])) / GRAVITY
 
 

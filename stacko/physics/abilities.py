@@ -10,7 +10,6 @@ class Abilities(NamedTuple):
     world: str | None = None  # its `World`, as module:Class
     base_hz: int = 0  # the step rate of a game at `standard` fidelity
     merges: bool = False  # whether a contact is as stiff on merged blocks as on free ones
-    has_version_1: bool = False  # whether version 1 scenarios keep their own contacts on it
     creeps: bool = False  # whether blocks at rest go on moving, at any step
     title: str = ""  # what people call the library
 
@@ -27,7 +26,6 @@ ENGINES = {
         "stacko.physics.sim.bullet:BulletWorld",
         2000,
         merges=True,
-        has_version_1=True,
         title="PyBullet",
     ),
     "rapier": Abilities(

@@ -1,6 +1,6 @@
 """What a game asks of an engine, and what it gets back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from numbers import Real
@@ -11,6 +11,7 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
+from stacko.physics.standing import Standing
 from stacko.rules import Block, Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
@@ -77,7 +78,7 @@ class Effect(NamedTuple):
     force_n: float = 0.0  # the greatest force that the hand put on the tower
     sway_mm: float = 0.0  # the farthest that the top of the tower moved
     failed_layer: int | None = None  # after a fall: the layer that stopped carrying
-    restless: bool = False  # it had neither stopped nor fallen when the wait ran out
+    disturbed_mm: float = 0.0  # the farthest that any other block ended from where it began
 
 
 class _Poses(NamedTuple):
@@ -124,8 +125,8 @@ FRAMES_PER_S = 100
 class Engine(Protocol):
     """A tower and the hands that touch it. It knows no rules, and trusts its caller's moves.
 
-    Watching through `on_frame` never changes what happens. Between moves, a deep copy or a pickle
-    is exact and independent, and has no watcher.
+    Watching through `on_frame` never changes what happens, and a move's frames come once it is
+    over. Between moves, a deep copy or a pickle is exact and independent, and has no watcher.
     """
 
     on_frame: OnFrame | None
@@ -152,6 +153,24 @@ class Engine(Protocol):
 
     def straighten(self, two_handed: bool) -> Effect: ...
 
+    def standing(self) -> Standing | None:
+        """The exact state, or None if the moves alone give it."""
+
+    def restore(self, standing: Standing) -> None:
+        """Go to a state of a game with this scenario and seed. Raises InputError if it is not."""
+
+    def arrange(
+        self,
+        positions: Sequence[Position | None],
+        poses: Floats | None = None,
+        sizes_mm: Floats | None = None,
+    ) -> None:
+        """Build a position and let it bed down. Raises InputError if it does not stand.
+
+        Rows are as in a Frame, and the block in hand has no position. `poses` are centres in
+        millimetres with quaternions, and need not be exact. Without them it is built square.
+        """
+
     def arrangement(self) -> Arrangement:
         """The blocks in the tower as they really lie, without the one in hand."""
 
@@ -169,6 +188,12 @@ class Engine(Protocol):
 
     def frame(self) -> Frame: ...
 
+    def blocks_fallen(self) -> int | None:
+        """How many, other than the one being moved, end over half a height lower, if it is known.
+
+        After a fall this simulates the rest of it, once, and changes nothing.
+        """
+
     def play_out(self) -> None:
         """After a fall, let the blocks tumble until they lie still, for `on_frame` to watch."""
 
@@ -181,8 +206,7 @@ def create_engine(
     hand: HandSettings,
     physics: PhysicsSettings,
     tolerance_seed: np.random.SeedSequence,
-    tremor_seed: np.random.SeedSequence,
-    version: int = 2,
+    error_seed: np.random.SeedSequence,
     table: TableSettings = LEVEL,
 ) -> Engine:
     """Build and settle a tower. Raises InputError if it does not stand by itself."""
@@ -190,8 +214,6 @@ def create_engine(
         from stacko.physics.ideal import IdealEngine
 
         return IdealEngine(tower, blocks, table)
-    from stacko.physics.replayed import ReplayedEngine, is_replayed
     from stacko.physics.rigid import RigidEngine
 
-    kind = ReplayedEngine if is_replayed(physics, version) else RigidEngine
-    return kind(tower, blocks, hand, physics, tolerance_seed, tremor_seed, version, table)
+    return RigidEngine(tower, blocks, hand, physics, tolerance_seed, error_seed, table)

@@ -1,5 +1,6 @@
 """The ideal engine: equal blocks and perfect hands, where statics alone decides the fall."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.engine import ContactForce, Effect, Feel, Frame, OnFrame, Reading, Technique
+from stacko.physics.standing import Standing
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import LEVEL, BlockSettings, TableSettings
@@ -77,6 +79,23 @@ class IdealEngine:
 
     def straighten(self, two_handed: bool) -> Effect:
         return _UNTOUCHED
+
+    def standing(self) -> None:
+        """The moves alone give the state."""
+
+    def restore(self, standing: Standing) -> None:
+        raise InputError("the ideal engine has no poses to restore")
+
+    def arrange(
+        self,
+        positions: Sequence[Position | None],
+        poses: Floats | None = None,
+        sizes_mm: Floats | None = None,
+    ) -> None:
+        raise InputError("the ideal engine reaches a position only by making its moves")
+
+    def blocks_fallen(self) -> None:
+        """Statics says that the tower falls, but not what."""
 
     def margin_mm(self) -> float:
         return self._margin_mm

@@ -1,32 +1,36 @@
 """The engine of a rigid-body tower, and of hands that move its blocks by force."""
 
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Technique
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.flick import FlickHand
-from stacko.physics.hand.human import HumanHand
-from stacko.physics.hand.protocol import Hand
+from stacko.physics.hand.human.fingers import Fingers
+from stacko.physics.hand.human.person import BEAT_S, COARSEST_HZ, Person
+from stacko.physics.hand.human.placing import place
+from stacko.physics.hand.human.probing import probe
+from stacko.physics.hand.human.pulling import pull
+from stacko.physics.hand.human.straightening import straighten
 from stacko.physics.sim.contact_forces import contact_forces, load_n
 from stacko.physics.sim.frames import FrameSource
-from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.settling import LOOK_S, farthest_mm
+from stacko.physics.sim.overlaps import OverlapError
 from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import solver_for_game
+from stacko.physics.sim.timestep import MM, solver_for_game
 from stacko.physics.sim.tracing import Tracer
-from stacko.physics.sim.tray import load_tray
-from stacko.physics.sim.version1 import Freezing, LastingScene, Unfrozen
+from stacko.physics.sim.tray import load_tray, square_poses
+from stacko.physics.sim.tumbling import tumble
+from stacko.physics.standing import Standing
 from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
-_HANDS: dict[str, type[Hand]] = {"human": HumanHand, "flick": FlickHand}
-_TUMBLE_S = 4.0
-_LYING_STILL_MM = 0.05
+_SAME_SIZE_MM = 0.02  # a stored size that is this near is the seed's own, rounded
 
 
 class RigidEngine:
@@ -37,36 +41,36 @@ class RigidEngine:
         hand: HandSettings,
         physics: PhysicsSettings,
         tolerance_seed: np.random.SeedSequence,
-        tremor_seed: np.random.SeedSequence,
-        version: int = 2,
+        error_seed: np.random.SeedSequence,
         table: TableSettings = LEVEL,
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed), table)
         _require_strength(hand, blocks, len(start.positions))
-        self._hand = _HANDS[hand.model](hand, blocks, np.random.default_rng(tremor_seed))
-        solver = solver_for_game(tower, blocks, hand, physics, version)
-        solver = replace(solver, rate_hz=max(solver.rate_hz, self._hand.coarsest_hz))
+        self._person = Person(hand, blocks)
+        self.redraw_errors(error_seed)
+        solver = solver_for_game(tower, blocks, physics)
+        solver = replace(solver, rate_hz=max(solver.rate_hz, COARSEST_HZ))
         self.rate_hz = solver.rate_hz
-        self._stack = stack = Stack(start, solver, Scene if solver.version > 1 else LastingScene)
+        self._stack = stack = Stack(start, solver)
         self._frames = FrameSource(stack)
-        self._in_hand: int | None = None
+        self._fell = self._played_out = False
+        self._blocks_fallen: int | None = None
         self._tumbled_s = 0.0
-        self._counts_carrying = version > 1  # the records of version 1 leave that time out
         self._readings: list[Reading] | None = None
-        self._shortcuts = NoShortcuts(stack) if solver.version > 1 else Unfrozen(stack)
-        if self._shortcuts.settle_new_tower() == "fell":
-            self.close()
-            tilted = f", with table.tilt_deg = {table.tilt_deg:g}" if table.tilt_deg else ""
-            raise InputError(
-                "the starting tower falls before anyone touches it "
-                f"(layer {stack.failed_layer()} does not carry{tilted})"
-            )
-        stack.scene.pause()
-        if physics.shortcuts:
-            coarsest_hz = self._hand.coarsest_hz
-            self._shortcuts = (
-                Shortcuts(stack, coarsest_hz) if solver.version > 1 else Freezing(stack)
-            )
+        self._shortcuts = Shortcuts(stack, COARSEST_HZ) if physics.shortcuts else NoShortcuts(stack)
+        self._bed_down("the starting tower falls before anyone touches it")
+
+    def _bed_down(self, otherwise: str) -> None:
+        stack = self._stack
+        try:
+            outcome = NoShortcuts(stack).settle_new_tower()
+        finally:
+            stack.scene.close()
+        if outcome == "fell":
+            tilt_deg = stack.table.tilt_deg
+            tilted = f", with table.tilt_deg = {tilt_deg:g}" if tilt_deg else ""
+            raise InputError(f"{otherwise} (layer {stack.failed_layer()} does not carry{tilted})")
+        self._shortcuts.settled_loads = stack.carried_centres()
 
     @property
     def on_frame(self) -> OnFrame | None:
@@ -78,39 +82,111 @@ class RigidEngine:
 
     @property
     def sim_seconds(self) -> float:
-        clock = self._frames if self._counts_carrying else self._stack.scene
-        return round(clock.time_s - self._tumbled_s, 6)
+        return round(self._frames.time_s - self._tumbled_s, 6)
 
     @property
     def work(self) -> int:
         return self._stack.scene.work
 
-    def _action(self, position: Position | None = None) -> Action:
-        stack, frames, readings = self._stack, self._frames, self._readings
-        block = None if position is None else stack.block_at[position]
-        tracer = None if readings is None else Tracer(stack, frames, block, readings)
-        self._readings = None
-        return Action(stack, self._shortcuts, frames, self._hand.beat_s, block, tracer)
-
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
-        self._hand.rng = np.random.default_rng(seed)
+        assert isinstance(seed.entropy, int)
+        self._error_key, self._moves = (seed.entropy, *seed.spawn_key), 0
 
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return self._hand.probe(self._action(position), position, technique, two_handed)
+        return self._make(lambda hand: probe(hand, position, technique, two_handed), position)
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        block = self._stack.block_at[position]
-        effect = self._hand.pull(self._action(position), position, technique, two_handed)
-        self._in_hand = None if effect.gave_up else block
-        return effect
+        return self._make(lambda hand: pull(hand, position, technique, two_handed), position)
 
     def place(self, position: Position, technique: Technique) -> Effect:
-        block, self._in_hand = self._in_hand, None
+        block = self._stack.in_hand
         assert block is not None, "the rules allow no placing with an empty hand"
-        return self._hand.place(self._action(), block, position, technique)
+        return self._make(lambda hand: place(hand, block, position, technique))
 
     def straighten(self, two_handed: bool) -> Effect:
-        return self._hand.straighten(self._action(), two_handed)
+        return self._make(lambda hand: straighten(hand, two_handed))
+
+    def _make(self, move: Callable[[Fingers], Effect], position: Position | None = None) -> Effect:
+        """Blocks that overlap show that a shortcut has failed, whether or not the tower falls."""
+        before, readings, self._readings = self.standing(), self._readings, None
+        try:
+            effect = self._attempt(move, position, readings, self._shortcuts)
+        except OverlapError:
+            if not isinstance(self._shortcuts, Shortcuts):
+                raise
+            self.restore(before)
+            effect = self._attempt(move, position, readings, NoShortcuts(self._stack))
+            self._shortcuts.settled_loads = self._stack.carried_centres()
+        self._moves += 1
+        self._fell = effect.fell
+        self._frames.release()
+        return effect
+
+    def _attempt(
+        self,
+        move: Callable[[Fingers], Effect],
+        position: Position | None,
+        readings: list[Reading] | None,
+        shortcuts: NoShortcuts,
+    ) -> Effect:
+        stack, frames, (entropy, *key) = self._stack, self._frames, self._error_key
+        block = None if position is None else stack.block_at[position]
+        tracer = None if readings is None else Tracer(stack, frames, block, readings)
+        errors = np.random.SeedSequence(entropy, spawn_key=(*key, self._moves))
+        frames.hold_back()
+        action = Action(stack, shortcuts, frames, BEAT_S, block, tracer)
+        try:
+            return move(Fingers(action, self._person, np.random.default_rng(errors)))
+        finally:
+            stack.scene.close()
+
+    def standing(self) -> Standing:
+        stack, scene = self._stack, self._stack.scene
+        moving = np.flatnonzero(scene.velocities.any(axis=1)).tolist()
+        return Standing(
+            slots=stack.positions(),
+            poses=scene.poses().tolist(),
+            velocities=dict(zip(moving, scene.velocities[moving].tolist(), strict=True)),
+            home_heights=stack.home_heights.tolist(),
+            settled_loads=self._shortcuts.settled_loads.tolist(),
+            time_s=scene.time_s,
+            carried_s=self._frames.carried_s,
+            error_key=self._error_key,
+            moves=self._moves,
+        )
+
+    def restore(self, standing: Standing) -> None:
+        stack, count = self._stack, len(self._stack.layers)
+        rows = {len(standing.slots), len(standing.poses), len(standing.home_heights)}
+        if rows != {count} or not set(standing.velocities) <= set(range(count)):
+            raise InputError(f"the stored poses are not those of a tower of {count} blocks")
+        velocities = np.zeros((count, 6))
+        for row, velocity in standing.velocities.items():
+            velocities[row] = velocity
+        stack.scene.reset(np.array(standing.poses), velocities, standing.time_s)
+        positions = [slot and Position(*slot) for slot in standing.slots]
+        stack.assign(positions, np.array(standing.home_heights))
+        self._shortcuts.begin_afresh(np.array(standing.settled_loads).reshape(-1, 2))
+        self._frames.carried_s = standing.carried_s
+        self._error_key, self._moves = standing.error_key, standing.moves
+
+    def arrange(
+        self,
+        positions: Sequence[Position | None],
+        poses: Floats | None = None,
+        sizes_mm: Floats | None = None,
+    ) -> None:
+        stack, scene = self._stack, self._stack.scene
+        if sizes_mm is not None and np.abs(sizes_mm - scene.sizes / MM).max() > _SAME_SIZE_MM:
+            scene.sizes = sizes_mm * MM
+        if poses is None:
+            poses = square_poses(positions, scene.sizes / MM, stack.settings)
+        turns = poses[:, 3:] / np.linalg.norm(poses[:, 3:], axis=1, keepdims=True)
+        time_s = scene.time_s
+        scene.reset(np.hstack([poses[:, :3] * MM, turns]), np.zeros((len(poses), 6)), time_s)
+        stack.assign(positions, poses[:, 2] * MM)
+        stack.hold_clear()
+        self._bed_down("the tower does not stand in this position")
 
     def arrangement(self) -> Arrangement:
         return self._stack.arrangement()
@@ -131,18 +207,21 @@ class RigidEngine:
     def frame(self) -> Frame:
         return self._frames.frame()
 
+    def blocks_fallen(self) -> int:
+        if self._fell and self._blocks_fallen is None:
+            stack = deepcopy(self._stack)
+            tumble(stack, stack.scene.run)
+            self._blocks_fallen = stack.blocks_fallen()
+        return self._blocks_fallen or 0
+
     def play_out(self) -> None:
-        stack, scene = self._stack, self._stack.scene
-        dropped = [] if self._frames.held or self._in_hand is None else [self._in_hand]
-        self._shortcuts.free_all(*dropped)
+        if not self._fell or self._played_out:
+            return
+        scene, self._played_out = self._stack.scene, True
         start_s = scene.time_s
-        while scene.time_s - start_s < _TUMBLE_S:
-            before = stack.centres()
-            self._frames.run(scene.steps_in(2 * LOOK_S))
-            if farthest_mm(stack.centres(), before) < _LYING_STILL_MM:
-                break
-        self._tumbled_s += scene.time_s - start_s
-        scene.pause()
+        tumble(self._stack, self._frames.run)
+        self._tumbled_s = scene.time_s - start_s
+        self._blocks_fallen = self._stack.blocks_fallen()
 
     def close(self) -> None:
         self._stack.scene.close()

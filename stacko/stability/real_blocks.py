@@ -17,10 +17,14 @@ _LEAST_GAP_MM = 0.1  # the least that `blocks.gap_mm` may be
 
 
 def with_real_blocks(nominal: Arrangement, rng: np.random.Generator) -> Arrangement:
-    """The same square tower, with each layer on the tallest block below and no overlaps."""
-    settings = nominal.settings
-    drawn = _drawn(settings, nominal.positions, rng)
-    sizes, centres = drawn[:, :3].copy(), nominal.centres_mm.copy()
+    """The same square tower, in which each block has its own size and mass."""
+    drawn = _drawn(nominal.settings, nominal.positions, rng)
+    return replace(stacked(nominal, drawn[:, :3].copy()), masses_g=drawn[:, 3].copy())
+
+
+def stacked(nominal: Arrangement, sizes: Floats) -> Arrangement:
+    """Blocks of these sizes, with each layer on the tallest block below and no overlaps."""
+    settings, centres = nominal.settings, nominal.centres_mm.copy()
     rows = {position: row for row, position in enumerate(nominal.positions)}
     for (layer, slot), row in rows.items():
         middle = rows.get(Position(layer, 1))
@@ -33,7 +37,7 @@ def with_real_blocks(nominal: Arrangement, rng: np.random.Generator) -> Arrangem
         heights = sizes[layers == layer, 2]
         centres[layers == layer, 2] = floor + heights / 2
         floor += heights.max() if len(heights) else settings.height_mm
-    return replace(nominal, centres_mm=centres, sizes_mm=sizes, masses_g=drawn[:, 3].copy())
+    return replace(nominal, centres_mm=centres, sizes_mm=sizes)
 
 
 def _drawn(

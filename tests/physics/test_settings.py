@@ -37,21 +37,21 @@ def test_a_tower_that_would_buckle_gets_stiffer_contacts():
     assert soft / choose_solver(STANDARD, soft, MOST_SOFTNESS).refinement ** 2 <= MOST_SOFTNESS
 
 
-@pytest.mark.parametrize(
-    ("friction", "speed_mm_s", "rate_hz"),
-    [(0.3, 600, 2000), (0.1, 2000, 2000), (0.6, 150, 3000), (0.3, 75, 3000), (0.3, 10, 4000)],
-)
-def test_the_hand_and_friction_change_the_contacts_only_in_version_1(friction, speed_mm_s, rate_hz):
-    blocks, hand = BlockSettings(friction=friction), HandSettings(max_speed_mm_s=speed_mm_s)
-    assert solver_for_game(FULL, blocks, hand, STANDARD, version=1).rate_hz == rate_hz
-    default = solver_for_game(FULL, BlockSettings(), HandSettings(), STANDARD)
-    assert solver_for_game(FULL, blocks, hand, STANDARD) == default
+@pytest.mark.parametrize("friction", [0.1, 0.6])
+def test_friction_does_not_change_the_contacts(friction):
+    default = solver_for_game(FULL, BlockSettings(), STANDARD)
+    assert solver_for_game(FULL, BlockSettings(friction=friction), STANDARD) == default
+
+
+def test_the_flick_is_the_one_hand_with_no_delay_and_no_error():
+    flick = HandSettings(model="flick", place_mm=2)
+    assert flick.reflex_s == flick.reaction_s == flick.aim_deg == flick.force_sense == 0
+    assert (flick.place_mm, flick.max_force_n) == (2, HandSettings().max_force_n)
 
 
 def test_reference_has_the_same_material_at_half_the_step():
     standard, reference = (
-        solver_for_game(FULL, BlockSettings(), HandSettings(), physics)
-        for physics in (STANDARD, REFERENCE)
+        solver_for_game(FULL, BlockSettings(), physics) for physics in (STANDARD, REFERENCE)
     )
     assert reference == replace(standard, rate_hz=2 * standard.rate_hz, fineness=2)
 
@@ -59,7 +59,7 @@ def test_reference_has_the_same_material_at_half_the_step():
 @pytest.mark.parametrize("layers", [5, 40])
 def test_a_given_give_holds_for_any_tower(layers):
     tower = tower_of(*["abc"] * layers)
-    solver = solver_for_game(tower, BlockSettings(give_um=0.25), HandSettings(), STANDARD)
+    solver = solver_for_game(tower, BlockSettings(give_um=0.25), STANDARD)
     assert GRAVITY / solver.contact_stiffness / MM == pytest.approx(0.00025)
     assert solver.rate_hz == 4000
 

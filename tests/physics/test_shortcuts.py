@@ -7,7 +7,6 @@ import pytest
 
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
-from stacko.physics.sim import shortcuts as shortcuts_module
 from stacko.physics.sim.joints import joints_of
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.timestep import GRAVITY, MM
@@ -214,13 +213,6 @@ def test_layers_are_integrated_again_once_their_load_has_shifted(build, worlds):
     engine.pull(Position(4, 0), Technique("slide"), False)
     # The centre of mass on layer 1 has shifted 25.5 / 11 mm.
     assert len(worlds[-1]) == 11
-
-
-def test_a_tower_that_will_not_settle_is_reported(build, monkeypatch):
-    engine = build(tower_of(*["abc"] * 5), shortcuts=False)
-    assert not engine.pull(Position(1, 0), Technique("slide"), False).restless
-    monkeypatch.setattr(shortcuts_module, "PATIENCE_S", 0.05)
-    assert engine.pull(Position(2, 0), Technique("slide"), False).restless
 
 
 def test_a_frozen_tower_reports_about_the_sway_of_a_free_one(build):

@@ -15,7 +15,6 @@ from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
-from stacko.physics.replayed import is_replayed
 from stacko.physics.sim.world import world_class
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
@@ -101,8 +100,6 @@ class TowerGames:
             return "the ideal engine" if key.startswith(_IDEAL_IGNORES) else None
         if scenario.hand.model == "flick" and key.startswith("hand.") and key not in _FLICK_USES:
             return "the flick hand"
-        if is_replayed(scenario.physics, scenario.version) and key in _VERSION_1_IGNORES:
-            return "a scenario of version 1"
         return None
 
     def cautions(self, scenario: Scenario) -> list[str]:

@@ -6,14 +6,13 @@ from stacko.physics.engine import Effect, Feel
 from stacko.physics.hand.clasp import Clasp, Spot, spot_of
 from stacko.physics.sim.bending import Bending
 from stacko.physics.sim.frames import FrameSource
-from stacko.physics.sim.settling import LOOK_S
+from stacko.physics.sim.overlaps import OverlapGuard
+from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.shortcuts import Hold, NoShortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.tracing import Tracer
 from stacko.rules import Position
-
-_OUT_OF_THE_WAY = (500.0, 0.0, 100.0)
 
 
 class Action:
@@ -39,6 +38,9 @@ class Action:
         self._bending = Bending(stack)
         self._sway = 0.0
         self._tracer = tracer
+        self._before = stack.centres()
+        self._guard = OverlapGuard(self.scene.poses(), self.scene.sizes)
+        stack.moving = stack.in_hand if block is None else block
 
     def brace(self, layer: int, clasp: Callable[[dict[int, Spot]], Clasp], *held: int) -> None:
         """The second hand steadies a layer until the move ends."""
@@ -58,9 +60,11 @@ class Action:
             scene.step()
         self.frames.send_if_due()
         self._beats += 1
-        if self._beats % round(LOOK_S / self._beat_s) == 0 and self._tower_is_free():
-            self._measure_sway()
-            self.fell = self.stack.has_fallen()
+        if self._beats % round(LOOK_S / self._beat_s) == 0:
+            self._guard.check(scene.poses())
+            if self._tower_is_free():
+                self._measure_sway()
+                self.fell = self.stack.has_fallen()
 
     def watch(self, hold: Hold) -> None:
         """After each beat on one block: see whether the shortcuts still hold."""
@@ -92,6 +96,7 @@ class Action:
 
     def _run(self, steps: int) -> None:
         self.frames.run(steps)
+        self._guard.check(self.scene.poses())
         self._measure_sway()
         if self._tracer:
             self._tracer.read()
@@ -103,16 +108,18 @@ class Action:
         near = self.stack.blocks_in(max(position.layer - 1, 1), position.layer + 1)
         return self.scene.distance(block, near, gap) >= gap
 
-    def carry_away(self, block: int) -> None:
+    def carry_away(self, block: int, most_speed: float) -> None:
         """Hold a block that is wholly clear of the tower until it is placed."""
-        self.frames.held = (block, self.scene.poses()[block].copy())
-        self.scene.carry(block, _OUT_OF_THE_WAY, (0.0, 0.0, 0.0, 1.0))
+        self.frames.draw_back(block, most_speed)
+        self.stack.hold_clear()
 
     def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
         """Let go, and wait for the tower to come to rest or to fall."""
         self.frames.touched, self.frames.felt_n, self.scene.sliding = [], 0.0, False
         outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
-        self.scene.pause()
+        self.scene.close()
+        self.frames.finish_drawing_back(at_once=outcome == "fell")
+        others = [block for block in self.stack.blocks_in(1) if block != self.stack.moving]
         fell, bending = outcome == "fell", self._bending.sways()
         if self._tracer:
             self._tracer.add_bending(bending, self._beat_s)
@@ -123,5 +130,5 @@ class Action:
             force_n=self.newtons(self.peak_force),
             sway_mm=max(self._sway, float(bending.max(initial=0))) / MM,
             failed_layer=self.stack.failed_layer() if fell else None,
-            restless=outcome == "restless",
+            disturbed_mm=farthest_mm(self.stack.centres()[others], self._before[others]),
         )

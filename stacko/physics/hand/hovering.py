@@ -31,6 +31,7 @@ def needs_room(stack: Stack, position: Position) -> bool:
 
 def hover(action: Action, block: int, position: Position, miss: Miss, gap: float) -> None:
     stack, scene = action.stack, action.scene
+    held = scene.poses()[block].copy()
     below = stack.blocks_in(position.layer - 1, position.layer - 1)
     beside = stack.blocks_in(position.layer, position.layer)
     centre, turn = _aim(action, position, below, beside)
@@ -52,7 +53,7 @@ def hover(action: Action, block: int, position: Position, miss: Miss, gap: float
     centre += up * (gap - seated)
     while gap_at(centre, below + beside) <= 0:
         centre += up * seated
-    action.frames.show_carry(block, scene.poses()[block])
+    action.frames.show_carry(block, held)
 
 
 def _aim(

@@ -2,8 +2,9 @@
 
 import importlib
 import os
+import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
@@ -49,7 +50,10 @@ def _import() -> Any:
 
 _bullet = _import_quietly()
 _spare_clients: list[int] = []  # connecting costs as much as 100 steps, so one client is kept
-_contact_memory = [_LONG_MEMORY]  # one setting serves every client of the process
+# One setting of the contacts' memory serves every client of the process. So a world holds this lock
+# while it builds or steps, and sets its own value if another has been there since.
+_lock = threading.RLock()
+_contact_memory: list[float | None] = [None]
 
 
 def _take_client() -> int:
@@ -67,25 +71,30 @@ def _take_client() -> int:
 
 
 def _release_client(client: int) -> None:
-    if not _bullet.isConnected(client):
-        return
-    if _spare_clients:
-        _bullet.disconnect(client)
-    else:
-        _bullet.resetSimulation(physicsClientId=client)
-        _spare_clients.append(client)
+    with _lock:
+        if not _bullet.isConnected(client):
+            return
+        if _spare_clients:
+            _bullet.disconnect(client)
+        else:
+            _bullet.resetSimulation(physicsClientId=client)
+            _spare_clients.append(client)
 
 
 class BulletWorld:
     def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
         self._solver, self._friction = solver, friction
-        self._memory = _LONG_MEMORY if solver.sliding or solver.version == 1 else _SHORT_MEMORY
-        self._client = _take_client()
-        self._release = weakref.finalize(self, _release_client, self._client)
-        self._primed = solver.version > 1
+        self._memory = _LONG_MEMORY if solver.sliding else _SHORT_MEMORY
+        self._primed = True
+        with _lock:
+            self._client = _take_client()
+            self._release = weakref.finalize(self, _release_client, self._client)
+            self._build(bodies, solver)
+
+    def _build(self, bodies: Sequence[Body], solver: Solver) -> None:
         self.set_gravity((0, 0, -GRAVITY))
         self._configure(
-            fixedTimeStep=_PRIMING_S if self._primed else solver.dt,
+            fixedTimeStep=_PRIMING_S,
             numSolverIterations=solver.iterations,
             # With anything less than 1 the resting forces depend on the order of the contacts,
             # and that feeds a sway that never dies.
@@ -96,9 +105,8 @@ class BulletWorld:
         self._use_own_memory()
         for body in (_TABLE, *bodies):
             self._add(body)
-        if self._primed:
-            self._configure(numSolverIterations=1)
-            _bullet.stepSimulation(self._client)
+        self._configure(numSolverIterations=1)
+        _bullet.stepSimulation(self._client)
 
     def _configure(self, **parameters: float) -> None:
         _bullet.setPhysicsEngineParameter(physicsClientId=self._client, **parameters)
@@ -150,6 +158,10 @@ class BulletWorld:
         )
 
     def run(self, steps: int) -> None:
+        with _lock:
+            self._run(steps)
+
+    def _run(self, steps: int) -> None:
         step, client = _bullet.stepSimulation, self._client
         if _contact_memory[0] != self._memory:
             self._use_own_memory()
@@ -192,37 +204,4 @@ class BulletWorld:
         ]
 
     def close(self) -> None:
-        # A version 1 world that is still open would feel the short memory even between its steps.
-        if self._release.alive and _contact_memory[0] != _LONG_MEMORY:
-            self._memory = _LONG_MEMORY
-            self._use_own_memory()
         self._release()
-
-    # Version 1 keeps one world for a whole game, and changes it in place with the rest.
-
-    def freeze(self, body: int) -> None:
-        self.halt(body)
-        self._set_mass(body, 0, _bullet.ACTIVATION_STATE_SLEEP)
-
-    def thaw(self, body: int, mass: float) -> None:
-        # Not WAKE_UP: that lets a still block fall asleep, deaf to the hand and to gravity.
-        self._set_mass(body, mass, _bullet.ACTIVATION_STATE_DISABLE_SLEEPING)
-
-    def _set_mass(self, body: int, mass: float, activation: int) -> None:
-        _bullet.changeDynamics(
-            body + 1, -1, mass=mass, activationState=activation, physicsClientId=self._client
-        )
-
-    def carry(self, body: int, centre: Sequence[float], turn: Sequence[float]) -> None:
-        _bullet.resetBasePositionAndOrientation(body + 1, centre, turn, self._client)
-
-    def distance(self, body: int, others: Iterable[int], most: float) -> float:
-        self._use_own_memory()
-        gaps = (
-            point[8]
-            for other in others
-            for point in _bullet.getClosestPoints(
-                body + 1, other + 1, most, physicsClientId=self._client
-            )
-        )
-        return min((most, *gaps))

@@ -7,11 +7,14 @@ from stacko.physics.sim.boxes import frames_of, left_product
 from stacko.physics.sim.rotations import axes, quaternion_of
 from stacko.physics.sim.world import Body, Box, Quaternion, Vector
 
+MOST_MERGED = 16  # PyBullet drops the shapes of a body beyond this many, without a word
+
 
 class Merged:
     """Blocks of neighbouring layers, which keep their places relative to each other."""
 
     def __init__(self, poses: Floats, sizes: Floats, masses: Floats, velocities: Floats) -> None:
+        assert len(masses) <= MOST_MERGED
         mass = float(masses.sum())
         centre = masses @ poses[:, :3] / mass
         arms, frames = poses[:, :3] - centre, frames_of(poses)
@@ -32,10 +35,7 @@ class Merged:
             spins = np.einsum("nij,nj->i", spinning, velocities[:, 3:])
             spin = np.linalg.solve(inertia, orbits + spins)
 
-        # Until it has fallen, only the top and bottom layers of such a part can touch anything.
-        heights, half = poses[:, 2], sizes[:, 2].mean() / 2
-        outer = (heights < heights.min() + half) | (heights > heights.max() - half)
-        shapes = (sizes[outer] / 2, self._arms[outer], self._turns[outer])
+        shapes = (sizes / 2, self._arms, self._turns)
         boxes = [Box(*box) for box in zip(*(rows.tolist() for rows in shapes), strict=True)]
         self.body = Body(
             mass,

@@ -71,7 +71,7 @@ class Scene:
         poses = self.poses().copy()
         twin = object.__new__(Scene)
         vars(twin).update(vars(self))
-        twin.solver = replace(self.solver.without_sway(), version=2)  # its worlds start loaded
+        twin.solver = self.solver.without_sway()
         twin._poses, twin._velocities = poses, np.zeros_like(self._velocities)
         twin._world, twin._bodies, twin._merged = None, {}, []
         twin._steps = twin._poses_read_at = 0
@@ -80,6 +80,17 @@ class Scene:
     @property
     def time_s(self) -> float:
         return self._earlier_s + self._steps * self.dt
+
+    @property
+    def velocities(self) -> Floats:
+        """Linear and angular, as they were when the last world was closed."""
+        return self._velocities
+
+    def reset(self, poses: Floats, velocities: Floats, time_s: float) -> None:
+        """Go to another state, between moves."""
+        self.close()
+        self._poses, self._velocities, self._earlier_s = poses, velocities, time_s
+        self.sliding = False
 
     @property
     def merged(self) -> bool:
@@ -149,10 +160,6 @@ class Scene:
         lowest = min(lowest, max(lower, default=lowest))
         near = (heights > lowest - reach) & (heights < highest + reach)
         return sorted(self.frozen.intersection(np.flatnonzero(near).tolist()))
-
-    def pause(self) -> None:
-        """Between moves. The next one starts from poses and velocities alone, as a copy would."""
-        self.close()
 
     def close(self) -> None:
         """Keep the blocks' poses and velocities, and release the world."""

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from stacko.array_types import Floats
+from stacko.errors import SolverError
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 
@@ -14,6 +15,7 @@ LOOK_S = 0.025
 _ENERGY_SHARE = 0.2
 _GLANCES_PER_LOOK = 3
 _FAINT_ENERGY = 0.1  # of a few blocks at 2 mm/s: not worth weighing
+_MOST_SPELLS, _FINEST = 24, 4
 
 Outcome = Literal["rest", "fell", "restless"]
 
@@ -26,7 +28,7 @@ class Stillness(NamedTuple):
 
 
 def farthest_mm(centres: Floats, before: Floats) -> float:
-    return float(np.sqrt(((centres - before) ** 2).sum(axis=-1).max())) / MM
+    return float(np.sqrt(((centres - before) ** 2).sum(axis=-1).max(initial=0))) / MM
 
 
 def settle(
@@ -36,19 +38,56 @@ def settle(
     run: Callable[[int], None] | None = None,
 ) -> Outcome:
     """Integrate until no block strays from where it was, or one falls, or patience runs out."""
-    scene = stack.scene
-    run = run or scene.run
+    return wait_for_rest(stack, stillness, patience_s, run or stack.scene.run, stack.has_fallen)
+
+
+def wait_for_rest(
+    stack: Stack,
+    stillness: Stillness,
+    patience_s: float,
+    run: Callable[[int], None],
+    has_fallen: Callable[[], bool],
+) -> Outcome:
     looks_needed = round(stillness.for_s / LOOK_S)
     recent = [stack.centres()]
     for _ in range(round(patience_s / LOOK_S)):
-        run(scene.steps_in(LOOK_S))
-        if stack.has_fallen():
+        run(stack.scene.steps_in(LOOK_S))
+        if has_fallen():
             return "fell"
         now = stack.centres()
         if len(recent) == looks_needed and farthest_mm(np.array(recent), now) < stillness.within_mm:
             return "rest"
         recent = [*recent, now][-looks_needed:]
     return "restless"
+
+
+def watch_to_the_end(
+    stack: Stack, stillness: Stillness, spell_s: float, run: Callable[[int], None]
+) -> Outcome:
+    """For a tower that will not settle: it stands once it stops, or only sways where it has been.
+
+    The step is halved, since a tremble that the solver feeds dies on a finer one.
+    """
+    scene, seen = stack.scene, []
+    rate_hz, reach = scene.solver.rate_hz, None
+
+    def run_and_look(steps: int) -> None:
+        run(steps)
+        seen.append(stack.centres())
+
+    for spell in range(1, _MOST_SPELLS + 1):
+        scene.free_only(stack.blocks_in(1), rate_hz * min(2**spell, _FINEST))
+        seen.clear()
+        outcome = settle(stack, stillness, spell_s, run_and_look)
+        if outcome != "restless":
+            return outcome
+        before, reach = reach, np.array([np.max(seen, axis=0), -np.min(seen, axis=0)])
+        if before is not None and (reach - before).max() < stillness.within_mm * MM:
+            return "rest"
+    raise SolverError(
+        f"the simulation failed: after {_MOST_SPELLS * spell_s:g} s untouched, the tower has "
+        "neither stopped nor fallen"
+    )
 
 
 def calming(

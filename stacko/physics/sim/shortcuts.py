@@ -14,7 +14,8 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.joints import Joints, joints_of
-from stacko.physics.sim.settling import Outcome, Stillness, calming, settle
+from stacko.physics.sim.merging import MOST_MERGED
+from stacko.physics.sim.settling import Outcome, Stillness, calming, settle, watch_to_the_end
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 
@@ -74,6 +75,11 @@ class NoShortcuts:
 
     def __init__(self, stack: Stack) -> None:
         self._stack = stack
+        self.settled_loads = stack.carried_centres()  # on each layer, when it was last free
+
+    def begin_afresh(self, settled_loads: Floats) -> None:
+        """Forget any move that was under way."""
+        self.settled_loads = settled_loads
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
         """The probe will use at most this force, over at most this travel."""
@@ -99,6 +105,7 @@ class NoShortcuts:
     def settle_new_tower(self) -> Outcome:
         """The tray holds a tower while it beds down, so it starts the game without a sway."""
         scene, solver = self._stack.scene, self._stack.scene.solver
+        self.free_all()
         scene.use(solver.without_sway())
         outcome = self.settle(scene.run)
         scene.use(solver)
@@ -110,7 +117,9 @@ class NoShortcuts:
         self.free_all()
         outcome = settle(self._stack, self.at_rest, PATIENCE_S, run)
         if outcome == "rest" and self._stack.margin_mm() < _PRECARIOUS_MM:
-            return settle(self._stack, _SURELY_AT_REST, PATIENCE_S, run)
+            outcome = settle(self._stack, _SURELY_AT_REST, PATIENCE_S, run)
+        if outcome == "restless":
+            return watch_to_the_end(self._stack, self.at_rest, PATIENCE_S, run)
         return outcome
 
 
@@ -130,7 +139,10 @@ class Shortcuts(NoShortcuts):
         self._touch_allowed = self._lift_allowed = self._force_allowed = 0.0
         self._impulse_allowed = self._impulse = 0.0
         self._clamped = self._bears_alone = False
-        self._centres_when_free = self._stack.carried_centres()
+
+    def begin_afresh(self, settled_loads: Floats) -> None:
+        super().begin_afresh(settled_loads)
+        self._moving, self._forgone, self._unloaded = "block", False, False
 
     def before_probe(self, block: int, layer: int, force: float, travel: float) -> None:
         joints = self._begin(block, layer)
@@ -159,7 +171,7 @@ class Shortcuts(NoShortcuts):
 
     def before_place(self, block: int, layer: int) -> None:
         self._begin(block, layer)
-        self._centres_when_free = self._centres_when_free[: layer - 1]  # a new load is a shift
+        self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
 
     def _begin(self, block: int, layer: int) -> Joints | None:
         """Start with the block alone, unless the tower is too near its edge for any shortcut.
@@ -233,8 +245,22 @@ class Shortcuts(NoShortcuts):
             [other for other in stack.blocks_in(foot, head - 1) if other not in single]
             for foot, head in pairwise(feet)
         )
-        groups = [*([other] for other in single), *filter(None, parts)]
+        groups = [
+            *([other] for other in single),
+            *(piece for part in parts for piece in self._pieces(part)),
+        ]
         stack.scene.integrate(groups, self._merged_hz)
+
+    def _pieces(self, part: list[int]) -> list[list[int]]:
+        """A part as bodies of whole layers, each small enough for every block to have its shape."""
+        layers, pieces = self._stack.layers, list[list[int]]()
+        for layer in sorted(set(layers[part].tolist())):
+            blocks = [block for block in part if layers[block] == layer]
+            if pieces and len(pieces[-1]) + len(blocks) <= MOST_MERGED:
+                pieces[-1] += blocks
+            else:
+                pieces.append(blocks)
+        return pieces
 
     def _with_neighbours(self) -> list[int]:
         """The block, and those that it can drag by themselves: beside it, or loose above it."""
@@ -257,8 +283,8 @@ class Shortcuts(NoShortcuts):
         outcome = "restless" if self._forgone else self._settle_what_moved(run)
         if outcome == "restless" or (outcome == "rest" and not self._is_sturdy()):
             outcome = super().settle(run)
-            self._centres_when_free = self._stack.carried_centres()
-        self._moving, self._forgone, self._unloaded = "block", False, False
+            self.settled_loads = self._stack.carried_centres()
+        self.begin_afresh(self.settled_loads)
         return outcome
 
     def _settle_what_moved(self, run: Callable[[int], None]) -> Outcome:
@@ -271,7 +297,7 @@ class Shortcuts(NoShortcuts):
             if outcome != "rest":
                 return outcome
             if not scene.merged and len(scene.frozen) <= 1:
-                self._centres_when_free = self._stack.carried_centres()
+                self.settled_loads = self._stack.carried_centres()
                 return outcome
         # What a pulled block was carrying has a new seat, which merged blocks cannot find.
         reseated = max(self._layer - 1, 1) if self._unloaded else None
@@ -280,8 +306,8 @@ class Shortcuts(NoShortcuts):
             return "rest"
         scene.free_only(stack.blocks_in(lowest))
         outcome = self._calm(run, PATIENCE_S if lowest == 1 else _MERGED_PATIENCE_S)
-        known = self._centres_when_free[: lowest - 1]
-        self._centres_when_free = np.vstack([known, self._stack.carried_centres()[len(known) :]])
+        known = self.settled_loads[: lowest - 1]
+        self.settled_loads = np.vstack([known, self._stack.carried_centres()[len(known) :]])
         return outcome
 
     def _calm(self, run: Callable[[int], None], patience_s: float) -> Outcome:
@@ -297,7 +323,7 @@ class Shortcuts(NoShortcuts):
         return joints.tipping_energy() if joints and sturdy else 0.0
 
     def _lowest_shifted(self) -> int | None:
-        return lowest_shifted(self._stack.carried_centres(), self._centres_when_free)
+        return lowest_shifted(self._stack.carried_centres(), self.settled_loads)
 
 
 def lowest_shifted(now: Floats, before: Floats) -> int | None:

@@ -1,5 +1,6 @@
 """A tower in a world: which block is where, and whether it has fallen or come to rest."""
 
+from collections.abc import Sequence
 from math import cos, radians
 
 import numpy as np
@@ -14,15 +15,15 @@ from stacko.stability.margins import margin_mm
 
 _TIPPED_OFF = 0.9  # of a block's height: its corner has all but reached the next layer down
 _NOT_IN_TOWER = 0
-_UNMOVED = 0.005 * MM
+_HELD_LENGTHS = 2.0  # from the middle of the tower to a block that waits in the hand
 
 
 class Stack:
     """Blocks keep the number of their row in the starting arrangement."""
 
-    def __init__(self, start: Arrangement, solver: Solver, kind: type[Scene] = Scene) -> None:
-        self.settings = start.settings
-        self.scene = kind(
+    def __init__(self, start: Arrangement, solver: Solver) -> None:
+        self.settings, self.table = start.settings, start.table
+        self.scene = Scene(
             start.centres_mm * MM,
             start.quaternions,
             start.sizes_mm * MM,
@@ -36,12 +37,39 @@ class Stack:
         # What is left of the friction once it has kept the blocks from sliding downhill.
         self.spare_friction = (self.scene.friction - abs(self.slope)) * (pressing / GRAVITY)
         self.scene.set_gravity(self.gravity)
-        self.block_at = {position: block for block, position in enumerate(start.positions)}
-        self.layers = np.array([position.layer for position in start.positions])
         self._start = start
-        self._home_heights = start.centres_mm[:, 2] * MM
-        self._in_hand = np.zeros(len(self.layers), dtype=bool)
-        self._measured, self._margin_mm = (b"", self.scene.poses()), 0.0
+        self._measured, self._margin_mm = b"", 0.0
+        self.assign(start.positions, start.centres_mm[:, 2] * MM)
+
+    def assign(self, positions: Sequence[Position | None], home_heights: Floats) -> None:
+        """Say where each block belongs, and from what height its drop is measured."""
+        self.block_at = {at: block for block, at in enumerate(positions) if at}
+        self.layers = np.array([at.layer if at else _NOT_IN_TOWER for at in positions])
+        self._in_hand = self.layers == _NOT_IN_TOWER
+        self.home_heights = home_heights
+        self.moving: int | None = self.in_hand  # the block of the latest move
+
+    def positions(self) -> tuple[Position | None, ...]:
+        places = {block: at for at, block in self.block_at.items()}
+        return tuple(map(places.get, range(len(self.layers))))
+
+    @property
+    def in_hand(self) -> int | None:
+        return int(self._in_hand.argmax()) if self._in_hand.any() else None
+
+    def held_pose(self) -> Floats:
+        """Where the block in hand waits: straight out from the tower, and well clear of it."""
+        pose: Floats = self.scene.poses()[self._in_hand][0].copy()
+        middle = self.centres()[~self._in_hand, :2].mean(axis=0)
+        away = complex(*(pose[:2] - middle)) or 1.0
+        away *= max(_HELD_LENGTHS * self.settings.length_mm * MM / abs(away), 1.0)
+        pose[:2] = middle + np.array([away.real, away.imag])
+        return pose
+
+    def hold_clear(self) -> None:
+        if self.in_hand is not None:
+            pose = self.held_pose().tolist()
+            self.scene.carry(self.in_hand, pose[:3], pose[3:])
 
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
@@ -65,7 +93,7 @@ class Stack:
         return block
 
     def give(self, block: int, position: Position, *, new_home: bool) -> None:
-        self.block_at[position] = block
+        self.block_at[position] = self.moving = block
         self._in_hand[block] = False
         self.layers[block] = position.layer
         if new_home:
@@ -73,7 +101,7 @@ class Stack:
             heights, size = self.scene.poses()[:, 2], self.scene.sizes[block, 2]
             seat = heights[self.layers == position.layer - 1].mean() + size
             perched = heights[block] > seat + size / 2
-            self._home_heights[block] = seat if perched else heights[block]
+            self.home_heights[block] = seat if perched else heights[block]
 
     def centres(self) -> Floats:
         return self.scene.poses()[:, :3]
@@ -97,24 +125,31 @@ class Stack:
             tuple(self._start.blocks[row] for row in rows),
             poses[:, :3] / MM,
             poses[:, 3:],
-            self._start.sizes_mm[rows],
+            self.scene.sizes[rows] / MM,
             self.settings,
             self._start.masses_g[rows],
-            self._start.table,
+            self.table,
         )
 
     def margin_mm(self) -> float:
-        """Worked out again only when the tower has changed: most probes move nothing."""
-        poses, members = self.scene.poses()[~self._in_hand], self.layers.tobytes()
-        if members != self._measured[0] or np.abs(poses - self._measured[1]).max() > _UNMOVED:
-            self._measured, self._margin_mm = (members, poses), margin_mm(self.arrangement())
+        state = self.scene.poses().tobytes() + self.layers.tobytes()
+        if state != self._measured:
+            self._measured, self._margin_mm = state, margin_mm(self.arrangement())
         return self._margin_mm
+
+    def blocks_fallen(self) -> int:
+        """How many blocks, other than the one being moved, are over half a height lower."""
+        fallen = self.home_heights - self.centres()[:, 2] > self.scene.sizes[:, 2] / 2
+        fallen[self._in_hand] = False
+        if self.moving is not None:
+            fallen[self.moving] = False
+        return int(fallen.sum())
 
     def has_fallen(self) -> bool:
         """Whether a block of the tower has dropped by over half its height, or left the tower."""
         poses, sizes = self.scene.poses(), self.scene.sizes
         x, y, z, w = poses[:, 3:].T
-        drop = self._home_heights - poses[:, 2]
+        drop = self.home_heights - poses[:, 2]
         # A block that tips off its support and lands on one end has fallen too, though its middle
         # may be caught before it has dropped far.
         dip = np.abs(x * z - y * w) * sizes[:, 0] + np.abs(y * z + x * w) * sizes[:, 1]
@@ -134,7 +169,7 @@ class Stack:
         """The layer under the lowest block that took a real part in the fall."""
         poses = self.scene.poses()
         lean = np.hypot(poses[:, 3], poses[:, 4])  # the sine of half the tilt
-        drop = (self._home_heights - poses[:, 2]) / self.scene.sizes[:, 2]
+        drop = (self.home_heights - poses[:, 2]) / self.scene.sizes[:, 2]
         in_tower = ~self._in_hand
         toppling = lean > max(lean[in_tower].max() / 2, 0.02)
         involved = self.layers[in_tower & (toppling | (drop > 0.25))]

@@ -13,7 +13,7 @@ import numpy as np
 from stacko.physics.abilities import abilities
 from stacko.rules import Tower
 from stacko.rules.blocks import UNLABELLED
-from stacko.settings import GRAVITY_M_S2, BlockSettings, HandSettings, PhysicsSettings
+from stacko.settings import GRAVITY_M_S2, BlockSettings, PhysicsSettings
 
 MM = 0.1  # one millimetre, in simulation units
 GRAVITY = GRAVITY_M_S2 * 1000 * MM  # also the weight of one block
@@ -37,7 +37,6 @@ class Solver:
     relaxation_per_s: float = _CREEPING_PER_S  # a contact's stiffness over its damping
     iterations: int = 20
     engine: str = "pybullet"
-    version: int = 2  # of the scenario; 1 keeps what its records were made with
     fineness: int = 1  # 2 at `reference`, for an engine that divides its step
     friction_erp: float = 0.01
     sliding: bool = False  # whether a block is being drawn out, so that its contacts keep moving
@@ -79,18 +78,10 @@ def choose_solver(physics: PhysicsSettings, softness: float, most_softness: floa
     return static_solver(min(max(needed, least), _FINEST), engine=physics.engine)
 
 
-def solver_for_game(
-    tower: Tower,
-    blocks: BlockSettings,
-    hand: HandSettings,
-    physics: PhysicsSettings,
-    version: int = 2,
-) -> Solver:
+def solver_for_game(tower: Tower, blocks: BlockSettings, physics: PhysicsSettings) -> Solver:
     """The material comes from the blocks alone, and the step from the material and the fidelity."""
     # The softest late towers are about twice as soft as the typical one.
     expected = max(2 * softness(_typical_late(tower), blocks), softness(tower, blocks))
-    if version == 1 and abilities(physics).has_version_1:
-        return _version_1_solver(expected, blocks, hand, physics)
     if blocks.give_um is None:
         least = choose_solver(PhysicsSettings(), expected, MOST_SOFTNESS).refinement
         stiffness = _CONTACT_STIFFNESS * max(least, _LEAST_GAME_REFINEMENT) ** 2
@@ -101,21 +92,6 @@ def solver_for_game(
     fineness = 2 if physics.fidelity == "reference" else 1
     rate_hz = round(abilities(physics).base_hz * finer * fineness)
     return replace(solver, rate_hz=rate_hz, fineness=fineness)
-
-
-def _version_1_solver(
-    softness: float, blocks: BlockSettings, hand: HandSettings, physics: PhysicsSettings
-) -> Solver:
-    """A slower hand or more friction got a finer step, and with it stiffer contacts."""
-    drag = _drag(blocks, hand) / _drag(BlockSettings(), HandSettings())
-    at_rest = choose_solver(physics, softness, MOST_SOFTNESS).refinement
-    dragged = choose_solver(physics, softness * drag, MOST_SOFTNESS).refinement
-    refinement = max(_LEAST_GAME_REFINEMENT, at_rest, min(dragged, REFERENCE_REFINEMENT))
-    return replace(static_solver(refinement), version=1)
-
-
-def _drag(blocks: BlockSettings, hand: HandSettings) -> float:
-    return blocks.friction / hand.max_speed_mm_s
 
 
 def _typical_late(tower: Tower) -> Tower:

@@ -18,6 +18,7 @@ class Tracer:
         self, stack: Stack, frames: FrameSource, block: int | None, readings: list[Reading]
     ) -> None:
         self._stack, self._frames, self._readings = stack, frames, readings
+        readings.clear()  # a move may be made twice
         self._top = stack.top_block(besides=block)
         self._top_start = stack.centres()[self._top]
         above = [] if block is None else stack.blocks_in(stack.layers[block] + 1)

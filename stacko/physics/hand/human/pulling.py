@@ -38,7 +38,7 @@ def pull(fingers: Fingers, position: Position, technique: Technique, two_handed:
         attempt.put_back()
         stack.give(block, position, new_home=False)
     elif not action.fell:
-        action.carry_away(block)
+        action.carry_away(block, fingers.person.limits.speed)
     return action.finish(feel, gave_up=attempt.gave_up)
 
 
