@@ -66,10 +66,6 @@ def judge_written(written: WrittenGame, where: str) -> Judged:
     return _judged(played, illegal or verdict_of(played), case.moves, case.expect)
 
 
-def judge_record(record: CardRecord) -> Verdict:
-    return _judged_record(record).verdict
-
-
 def _judged_record(record: CardRecord) -> Judged:
     match = Match(record.settings, RecordedShuffler(record.rounds))
     illegal = first_illegal(record.moves, match.step)

@@ -11,12 +11,6 @@ from typing import Any
 from stacko.errors import InputError, MissingExtraError
 from stacko.inputs.spelling import quoted, suggest
 
-# Records and scenarios may name a class by the module that it had in an earlier release.
-_MOVED = {
-    "stacko.views.cards_terminal": "stacko.views.terminal.cards",
-    "stacko.views.terminal_human": "stacko.views.terminal.human",
-}
-
 
 def require_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
@@ -46,7 +40,7 @@ def load_class(reference: str) -> Any:
     module_name = module_name.removesuffix(".py")
     if not all(part.isidentifier() for part in (*module_name.split("."), class_name)):
         raise InputError(f"{quoted(reference)} is not module:Class, such as my_agent:Bold")
-    module = _import_from_here(_MOVED.get(module_name, module_name), reference)
+    module = _import_from_here(module_name, reference)
     found = getattr(module, class_name, None)
     if not callable(found):
         classes = [name for name, value in vars(module).items() if isinstance(value, type)]

@@ -5,7 +5,6 @@ from stacko import Game, Move, Position, Technique, load_scenario
 from stacko.agents import BaseAgent, Safe
 from stacko.agents.table import Table
 from stacko.errors import AgentError, InputError
-from stacko.inputs.plugins import load_class
 from stacko.physics.engine import Effect, Feel
 from stacko.physics.ideal import IdealEngine
 
@@ -187,22 +186,3 @@ def test_an_object_plays_as_its_name_does_and_a_technique_is_recorded():
 def test_what_is_not_an_agent_is_bad_input(player, message):
     with pytest.raises(InputError, match=message):
         stacko.play("ideal", players=[player, "safe"])
-
-
-@pytest.mark.parametrize(
-    "reference",
-    [
-        "stacko.agents.simple:Random",
-        "stacko.agents.simple:Safe",
-        "stacko.agents.careful:Careful",
-        "stacko.agents.careful:Cheat",
-        "stacko.agents.strategist:Strategist",
-        "stacko.cards.agents:RandomCardAgent",
-        "stacko.cards.careful:CarefulCardAgent",
-        "stacko.env.policy:PolicyAgent",
-        "stacko.views.cards_terminal:HumanCardAgent",
-        "stacko.views.terminal_human:Human",
-    ],
-)
-def test_an_agent_is_found_where_the_first_release_had_it(reference):
-    assert load_class(reference).__name__ == reference.partition(":")[2]

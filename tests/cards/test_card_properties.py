@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from stacko import cards
 from stacko.cards import CardGame, CardMove, CardRules, CardScenario
 from stacko.cards.deck import DECK
-from stacko.cards.judge import judge_record
+from stacko.cards.judge import judge_written
 from stacko.errors import IllegalMoveError
+from stacko.inputs.cases import WrittenGame
 from stacko.rules import Colour
 
 # A seed does not shrink to anything simpler, and trying takes minutes.
@@ -18,6 +19,10 @@ quick = settings(
     derandomize=True, max_examples=40, deadline=None, database=None, phases=[Phase.generate]
 )
 seeds = st.integers(0, 2**32)
+
+
+def verdict_on(record):
+    return judge_written(WrittenGame(record.to_dict(), is_record=True), "the record").verdict
 
 
 @st.composite
@@ -72,7 +77,7 @@ def test_no_card_is_made_or_lost_and_the_legal_moves_are_those_listed(scenario, 
         else:
             assert is_listed or move.kind in ("catch", "prompt", "misplay")
         assert all_cards(game) == deck
-    assert judge_record(game.record())["legal"]
+    assert verdict_on(game.record())["legal"]
 
 
 @quick
@@ -82,7 +87,7 @@ def test_every_round_ends_and_its_record_gives_the_same_result(scenario, seed):
     assert record.ending == "went_out"
     score = record.scores[record.winner - 1]
     expected = {"legal": True, "winner": record.winner, "score": score, "scores": record.scores}
-    assert judge_record(record) == expected
+    assert verdict_on(record) == expected
 
 
 @pytest.mark.parametrize("players", [2, 3, 10])
