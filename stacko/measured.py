@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 # Each quantity that can be measured, with the key of its spread.
 MEASURED_COLUMNS = {
@@ -17,6 +17,10 @@ MEASURED_COLUMNS = {
 RANGES = {"length_mm": (30, 200), "width_mm": (10, 70), "height_mm": (5, 50), "mass_g": (0.1, 1000)}
 # Assumed: a block that is this many times the median, or as much less, is a slip of the hand.
 _ODD_SIZE, _ODD_MASS = 1.2, 5.0
+MAX_BLOCKS = 10_000
+
+_Cell = TypeVar("_Cell")
+_Column = Annotated[tuple[_Cell, ...], Field(max_length=MAX_BLOCKS, fail_fast=True)]
 
 
 class MeasuredBlocks(BaseModel):
@@ -25,11 +29,11 @@ class MeasuredBlocks(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     file: str = ""  # where they came from; it is never opened again
-    length_mm: tuple[float, ...] | None = None
-    width_mm: tuple[float, ...] | None = None
-    height_mm: tuple[float, ...] | None = None
-    mass_g: tuple[float, ...] | None = None
-    position: tuple[str, ...] | None = None  # such as "3b", or "" for anywhere
+    length_mm: _Column[float] | None = None
+    width_mm: _Column[float] | None = None
+    height_mm: _Column[float] | None = None
+    mass_g: _Column[float] | None = None
+    position: _Column[str] | None = None  # such as "3b", or "" for anywhere
 
     @model_validator(mode="after")
     def _can_be_believed(self) -> Self:

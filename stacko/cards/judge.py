@@ -24,7 +24,7 @@ from stacko.inputs.cases import (
     read_written_game,
 )
 from stacko.inputs.files import PathLike
-from stacko.inputs.validation import validate
+from stacko.inputs.validation import ListOf, validate
 from stacko.rules.blocks import parse_colour
 
 VERDICT_KEYS = ("to_move", "colour", "hands", "winner", "score")
@@ -32,7 +32,7 @@ FURTHER_KEYS = ("direction", "phase", "top", "playable", "cards")
 
 
 class Case(CaseFile):
-    hands: list[str]
+    hands: ListOf[str]
     discard: str
     draw: str = ""
     rules: CardRules = CardRules()

@@ -14,7 +14,7 @@ from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import CARDS_RECORD
 from stacko.inputs.files import PathLike, parse_json, read_text, write_atomically
-from stacko.inputs.validation import check_version, validate
+from stacko.inputs.validation import ListOf, check_version, validate
 
 RECORD_FORMAT = "stacko-cards-record"
 RECORD_VERSION = 1
@@ -28,7 +28,7 @@ class RoundRecord(BaseModel):
 
     dealer: int
     deck: str  # before the deal, top first
-    refills: list[str]  # each new draw pile, top first
+    refills: ListOf[str]  # each new draw pile, top first
     length: int
     winner: int | None
     score: int
@@ -41,12 +41,12 @@ class CardRecord(BaseModel):
 
     seed: int
     winner: int | None
-    winners: list[int]
-    scores: list[int]
+    winners: ListOf[int]
+    scores: ListOf[int]
     ending: Ending
     length: int
-    moves: list[str]
-    rounds: list[RoundRecord]
+    moves: ListOf[str]
+    rounds: ListOf[RoundRecord]
     settings: CardScenario
     versions: dict[str, str]
 

@@ -11,7 +11,7 @@ from stacko.game.catalogue import read_scenario
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import apply_overrides, split_names
-from stacko.inputs.validation import validate
+from stacko.inputs.validation import TupleOf, validate
 from stacko.rules.seats import check_player_count
 from stacko.settings import Section
 
@@ -29,7 +29,7 @@ class CardScenario(Section):
     version: Literal[1] = 1
     name: str = "custom"
     description: str = ""
-    players: tuple[str, ...] = ("careful",) * 4
+    players: TupleOf[str] = ("careful",) * 4
     mode: Literal["round", "match"] = "round"
     target_score: int = Field(500, ge=1, le=10_000)  # ends a match
     forget_uno: float = Field(0.0, ge=0, le=1)  # the chance that an agent leaves out a call

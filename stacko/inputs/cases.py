@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from stacko.errors import InputError, RulesError
 from stacko.inputs.files import PathLike, parse_json, parse_toml, read_text
-from stacko.inputs.validation import check_version
+from stacko.inputs.validation import TupleOf, check_version
 from stacko.settings import Section
 
 Verdict = dict[str, Any]
@@ -31,7 +31,7 @@ class CaseFile(Section):
     to_move: int = Field(1, ge=1)
     direction: Annotated[int, AfterValidator(_one_way_or_the_other)] = 1
     colour: str | None = None  # named for a Wild
-    moves: tuple[str, ...] = ()
+    moves: TupleOf[str] = ()
     expect: dict[str, Any] | None = None
 
 

@@ -1,9 +1,10 @@
 """How to know each kind of file that stacko writes, so that it never replaces another kind."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+
+from stacko.inputs.bounded_json import load_json
 
 HEAD_BYTES = 50_000_000  # as long as the longest record, which must be read whole
 
@@ -20,8 +21,8 @@ def _starting(name: str, start: bytes) -> FileKind:
 def _record(name: str, record_format: str) -> FileKind:
     def holds(data: bytes) -> bool:
         try:
-            parsed = json.loads(data)
-        except (ValueError, RecursionError):
+            parsed = load_json(data.decode("utf-8-sig"))
+        except ValueError:
             return False
         return isinstance(parsed, dict) and parsed.get("format") == record_format
 

@@ -1,7 +1,6 @@
 """Reading text files however they were saved, and writing files without losing any."""
 
 import codecs
-import json
 import os
 import re
 import secrets
@@ -15,12 +14,14 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from stacko.errors import InputError
+from stacko.inputs.bounded_json import TooLargeError, load_json
 from stacko.inputs.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32  # of tables and lists in TOML, and of the parts of a dotted key
 
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _BEFORE_TEXT = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
 # Strings and comments, which may hold any mark, or else one of the marks that give TOML its shape.
@@ -35,13 +36,21 @@ _TOML_TOKEN = re.compile(
 
 
 def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES, max_json_bytes: int = 0) -> str:
-    """A file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252.
+    """A file's text with `\\n` line ends, from UTF-8, Windows-1252 or marked UTF-16 or UTF-32.
 
     A file that starts as a JSON object does may be as long as `max_json_bytes`, if that is more.
     """
     data = _read_bytes(Path(path), max_bytes, max_json_bytes)
-    text = _decode(data)
-    if text is None or "\0" in text:
+    # Keys and tokens are not prose, so the library gets none to rate: the first that decodes wins.
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if best is None or "\0" in (text := str(best)):
         raise InputError(f"{path}: this is not a text file; save it as UTF-8 text")
     # Old DOS programs end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
@@ -64,20 +73,6 @@ def _read_bytes(path: Path, max_bytes: int, max_json_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise InputError(f"{path}: the file is over the limit of {max_bytes / 1e6:g} MB")
     return data
-
-
-def _decode(data: bytes) -> str | None:
-    # Almost any bytes read as UTF-16, so without a mark it needs the zeros that ASCII has in it.
-    halves = {"utf_16_be": data[0::2], "utf_16_le": data[1::2]}
-    unmarked = [name for name, half in halves.items() if half.count(0) > len(half) / 2]
-    encodings = ["utf_16", "utf_32", *(unmarked or ["ascii", "utf_8", "cp1252"])]
-    readings = from_bytes(data, threshold=inf, cp_isolation=encodings, preemptive_behaviour=False)
-    # The library ranks readings as prose. Our files are keys and tokens, which are ASCII.
-    return min(map(str, readings), key=_not_ascii, default=None)
-
-
-def _not_ascii(text: str) -> int:
-    return len(text) - len(text.encode("ascii", "ignore")) + text.count("\0")
 
 
 def working_folder() -> Path:
@@ -130,9 +125,9 @@ def check_nesting(toml: str, where: str) -> None:
 
 def parse_json(text: str, where: str) -> Any:
     try:
-        return json.loads(text)
-    except RecursionError:
-        raise InputError(f"{where}: not valid JSON: nested too deeply") from None
+        return load_json(text)
+    except TooLargeError as error:
+        raise InputError(f"{where}: {error}") from None
     except ValueError as error:
         raise InputError(f"{where}: not valid JSON: {error}") from None
 

@@ -1,9 +1,9 @@
 """Checking typed settings against a pydantic model, with messages that say what to write."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FailFast, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
@@ -11,6 +11,11 @@ from stacko.errors import InputError
 from stacko.inputs.spelling import british, nearest, quoted, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
+Item = TypeVar("Item")
+# For every list that a file fills. pydantic would otherwise keep a complaint about each bad item,
+# and a few megabytes of them take gigabytes.
+ListOf = Annotated[list[Item], FailFast()]
+TupleOf = Annotated[tuple[Item, ...], FailFast()]
 
 _MOST_PROBLEMS = 5
 _RANGE_ERRORS = {"greater_than", "greater_than_equal", "less_than", "less_than_equal"}

@@ -19,6 +19,7 @@ from stacko.rules.tower_titles import (
 )
 
 MAX_LAYERS = 100
+_MAX_TITLES = 1000
 
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _QUOTES = " \t\"'\u2018\u2019\u201c\u201d"
@@ -88,6 +89,10 @@ def _titles_and_layers(text: str) -> tuple[list[_Row], list[_Row]]:
             (rows if looks_like_a_layer(row.cells) else titles).append(row)
         if len(rows) > MAX_LAYERS:
             raise InputError(f"line {line}: the tower is over the limit of {MAX_LAYERS} layers")
+        if len(titles) > _MAX_TITLES:
+            raise InputError(
+                f"line {line}: there is no layer yet, after {_MAX_TITLES:,} lines of titles"
+            )
     return titles, rows
 
 

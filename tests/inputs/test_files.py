@@ -3,7 +3,7 @@ import os
 import threading
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError, MissingExtraError
@@ -19,7 +19,7 @@ from stacko.inputs.overrides import apply_overrides, parse_overrides
 from stacko.inputs.plugins import require_extra
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_toml_as_windows_saves_it(tmp_path, encoding):
     path = tmp_path / "a.toml"
     path.write_bytes('name = "Zo\u00eb"\r\ntext = """\r\na\r\n"""\r\n'.encode(encoding))
@@ -31,6 +31,7 @@ def test_toml_as_windows_saves_it(tmp_path, encoding):
     [
         (b"PK\x03\x04\x00\x00\x81\xff\xfe\x99\x90\x8d", "not a text file"),
         (b"a = 1\nb = '\x00'\n", "not a text file"),
+        ("a = 1".encode("utf-16-le"), "save it as UTF-8"),
         (b"#" * 1_000_001, "limit of 1 MB"),
         (b"a = 1\nb = \n", "line 2"),
         ("a = \u201cx\u201d".encode(), "curly quotes"),
@@ -39,7 +40,18 @@ def test_toml_as_windows_saves_it(tmp_path, encoding):
         (b"[" + b'"a" . ' * 33 + b"a]", "nested over the limit"),
         (b"a = " + b"{a.a.a = " * 11 + b"1" + b"}" * 11, "nested over the limit"),
     ],
-    ids=["binary", "zero", "large", "syntax", "quotes", "deep", "dotted", "header", "inline"],
+    ids=[
+        "binary",
+        "zero",
+        "bare",
+        "large",
+        "syntax",
+        "quotes",
+        "deep",
+        "dotted",
+        "header",
+        "inline",
+    ],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, message):
     path = tmp_path / "a.toml"
@@ -58,14 +70,14 @@ ANY_SCRIPT = WESTERN + "\u5854\u0411\u0430\U0001f642\x1b"
     st.tuples(st.text(WESTERN).map(" ".join), st.just("cp1252"))
     | st.tuples(
         st.text(ANY_SCRIPT, max_size=20),
-        st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+        st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
     ),
 )
-@example("x x x\n" * 5, ("\u201cours\u201d \x1b[31m", "utf-16-le"))
 def test_a_comment_in_any_script_is_read_as_it_was_typed(tmp_path_factory, body, saved):
     (comment, encoding), path = saved, tmp_path_factory.getbasetemp() / "typed.txt"
-    path.write_bytes((text := f"{body}# {comment}\n").encode(encoding))
-    assert read_text(path) == text
+    for text in (f"{body}# {comment}\n", f"{comment}\n{body}"):
+        path.write_bytes(text.encode(encoding))
+        assert read_text(path) == text
 
 
 @given(st.text(".[{'\"#\\\n", max_size=8).map(lambda marks: marks * 40))

@@ -50,7 +50,7 @@ def test_a_tower_reads_the_same_however_it_is_typed(text):
     assert str(parse_tower(text)) == CLEAN
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_tower_reads_the_same_however_it_is_saved(tmp_path, encoding, newline):
     path = tmp_path / "tower.txt"
