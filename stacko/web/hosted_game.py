@@ -16,6 +16,7 @@ from stacko.views.replay.clips import Clip
 from stacko.views.replay.live import LiveAnimator
 from stacko.views.terminal.commentary import people_among
 from stacko.web.explanation_job import ExplanationJob
+from stacko.web.idle_actions import why_idle
 
 _CLIPS_KEPT = 40  # a screen that is further behind jumps to the present
 
@@ -110,7 +111,9 @@ class HostedGame:
         if move.kind == "pull" and move.position:
             return choices.technique(move.position, self.game.observation())
         if any(choices):
-            raise InputError(f"{move}: only a pull has a style or a speed, or is made gently")
+            raise InputError(
+                f"{move}: only a pull has a style, a speed or a direction, or is gentle"
+            )
         return None
 
     def _attempt(self, step: Callable[[], object]) -> None:
@@ -124,7 +127,11 @@ class HostedGame:
             self.failure = str(error)
 
     def _animate(self) -> None:
-        before, clips = self.live.animator.poses, self.live.catch_up()
+        animator = self.live.animator
+        before, state, clips = animator.poses, animator.state, list[Clip]()
+        for clip in self.live.catch_up():
+            clips.append(clip._replace(note=clip.note or why_idle(state, clip.entry.move)))
+            state = clip.state
         self.clips.extend(clips)
         self.log += [clip.told() for clip in clips]
         if clips and clips[-1].entry.move.kind == "fall":

@@ -35,6 +35,7 @@ class _MoveRequest(_Request):
     style: Style | None = None
     speed: Speed | None = None
     gently: bool = False
+    back: bool = False
 
 
 class _Seat(Section):
@@ -101,7 +102,8 @@ class Lobby:
         if (request.game, request.moves) != (self._id, len(hosted.game.log)):
             raise StaleScreenError("the game has moved on since this screen last looked")
         if isinstance(request, _MoveRequest):
-            hosted.play(request.move, Choices(request.style, request.speed, request.gently))
+            choices = Choices(request.style, request.speed, request.gently, request.back)
+            hosted.play(request.move, choices)
         elif action == "advance":
             hosted.advance()
         else:

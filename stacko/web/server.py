@@ -22,6 +22,7 @@ from stacko.inputs.spelling import quoted
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
 from stacko.views.replay.page import build_page, looks
 from stacko.web.lobby import LONGEST_NAME, Lobby, OnRecord, StaleScreenError
+from stacko.web.seat_names import skill_of
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8642
 MAX_REQUEST_BYTES = 8192
@@ -70,7 +71,9 @@ class GameServer(ThreadingHTTPServer):
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self.lobby = Lobby(scenario, seed, on_record)
         limits = {"fewest": MIN_PLAYERS, "most": MAX_PLAYERS, "name": LONGEST_NAME}
-        data = {"looks": looks(), "players": self.lobby.players, "limits": limits}
+        players = self.lobby.players
+        skills = {player.lower(): skill_of(player)._asdict() for player in players}
+        data = {"looks": looks(), "players": players, "skills": skills, "limits": limits}
         self.page = build_page(files("stacko.web") / "static", "play", title="Stacko", data=data)
         try:
             super().__init__((host, port), _Handler)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from stacko.agents.chosen_technique import SPEEDS_MM_S
 from stacko.array_types import Floats
 from stacko.game import Felt, Game, Observation
 from stacko.inputs.spelling import printable
@@ -15,6 +16,7 @@ from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of
 from stacko.views.replay.timeline import why_it_ended, without_winner
 from stacko.web.hosted_game import HostedGame
+from stacko.web.seat_names import names_on_show
 
 
 def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
@@ -26,13 +28,11 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         "scenario": printable(game.scenario.name),
         "engine": game.scenario.physics.engine,
         "simulated": abilities(game.scenario.physics).simulates,
+        "speeds_mm_s": {
+            name: speed or game.scenario.hand.max_speed_mm_s for name, speed in SPEEDS_MM_S.items()
+        },
         "rules": game.scenario.rules.model_dump(mode="json"),
-        "seats": [
-            {"player": "human" if seat in hosted.people else player, "name": name}
-            for seat, (player, name) in enumerate(
-                zip(game.scenario.players, hosted.names, strict=True), start=1
-            )
-        ],
+        "seats": _seats(hosted),
         "set": set_as_dict(hosted.start, game.scenario.blocks),
         "clips": [
             clip.to_dict(with_feel=hosted.over or clip.entry.seat == game.to_move)
@@ -51,6 +51,18 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
     }
 
 
+def _seats(hosted: HostedGame) -> list[dict[str, Any]]:
+    shown = names_on_show(hosted.names, hosted.people)
+    return [
+        {
+            "player": "human" if index + 1 in hosted.people else player,
+            "name": hosted.names[index],
+            "called": shown[index],
+        }
+        for index, player in enumerate(hosted.game.scenario.players)
+    ]
+
+
 def _fall(before: Floats, clips: list[Clip]) -> dict[str, Any]:
     return {"poses": packed(before), "clips": [clip.to_dict() for clip in clips]}
 
@@ -64,6 +76,7 @@ def _turn(hosted: HostedGame, seen: Observation) -> dict[str, Any]:
         "demand": pull_rule(state) if state.phase == "pull" else "",
         "free_moves_left": seen.free_moves_left,
         "in_hand": state.in_hand and str(state.in_hand),
+        "held_row": hosted.live.animator.held,
         "pull_felt": _last_pull(hosted.game) if state.in_hand else None,
         "blocks": [
             {
@@ -108,7 +121,7 @@ def _slot(seen: Observation, slot: int) -> dict[str, Any]:
     tower = seen.tower.with_block(landing, seen.state.in_hand)
     square = Arrangement.nominal(tower, seen.scenario.blocks)
     pose = poses_of(square)[square.positions.index(landing)]
-    return {"slot": SLOT_LETTERS[slot], "pose": packed(pose)}
+    return {"slot": SLOT_LETTERS[slot], "position": str(landing), "pose": packed(pose)}
 
 
 def _result(hosted: HostedGame) -> dict[str, Any]:

@@ -2,6 +2,8 @@ import contextlib
 import io
 import shutil
 import threading
+import time
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -65,6 +67,42 @@ class Tab:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         page.on("request", lambda request: self.requests.append(request.url))
+
+    def idle(self):
+        self.page.wait_for_selector("body[aria-busy=false]")
+
+    def press(self, *selectors):
+        for selector in selectors:
+            self.idle()
+            self.page.dispatch_event(selector, "click")
+        self.idle()
+
+    def stroke(self, start, end=None, seconds=0.05, *, finger=False, via=None, let_go=True):
+        """A tap or a drag. Each event carries its own time, so a busy machine changes nothing."""
+        session = self.page.context.new_cdp_session(self.page)
+        corners = [start, *([] if via is None else [via]), *([] if end is None else [end])]
+        path = [point for leg in pairwise(corners) for point in np.linspace(*leg, 7)[1:]]
+        steps = [(0, start), *((1, point) for point in path), (2, corners[-1])]
+        times = time.time() - np.linspace(seconds, 0, len(steps))
+        for (phase, (x, y)), timestamp in zip(steps[: None if let_go else -1], times, strict=False):
+            at = {"x": float(x), "y": float(y)}
+            if finger:
+                kind = ("touchStart", "touchMove", "touchEnd")[phase]
+                event = {"type": kind, "touchPoints": [at] if phase < 2 else []}
+            else:
+                kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
+                event = {"type": kind, "button": "left", "buttons": int(phase < 2), **at}
+            method = f"Input.dispatch{'Touch' if finger else 'Mouse'}Event"
+            session.send(method, event | {"timestamp": timestamp})
+
+    def middle_of(self, colour):
+        """A point in the middle of what has this colour in the 3D view."""
+        points = self.pixels()[colour]
+        return points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()] + 0.5
+
+    def centre(self, selector):
+        box = self.page.locator(selector).bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def picture(self):
         """The 3D view, without the words that lie over it."""

@@ -1,6 +1,6 @@
 import json
+import re
 
-import numpy as np
 import pytest
 
 from stacko.errors import InputError
@@ -8,26 +8,8 @@ from stacko.game.record_file import record_from_dict
 from stacko.views.replay import Replay
 
 NAME = "<img src=x>Ann"
+UNITS = r"\d (N|mm)\b"
 FAMILY = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
-
-
-def idle(page):
-    page.wait_for_selector("body[aria-busy=false]")
-
-
-def press(page, *selectors):
-    for selector in selectors:
-        idle(page)
-        page.dispatch_event(selector, "click")
-    idle(page)
-
-
-def click_on(tab, colour):
-    """Click the middle of what has this colour in the 3D view."""
-    points = tab.pixels()[colour]
-    nearest = np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()
-    tab.page.mouse.click(*(points[nearest] + 0.5).tolist())
-    idle(tab.page)
 
 
 def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
@@ -35,40 +17,45 @@ def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
     server = serve(["human", "careful"], "pybullet", records.append)
     tab = open_tab(server.url)
     page = tab.page
-    idle(page)
-    click_on(tab, "purple")
-    assert page.inner_text("#chosen") == "W at 3b"
-    page.click("#probe")
-    idle(page)
-    assert "Resistance" in page.inner_text("#feel")
+    tab.idle()
+    tab.stroke(tab.middle_of("purple"))
+    tab.idle()
+    feel = server.lobby._hosted.game.log[0].feel
+    assert page.inner_text("#chosen") == f"W at 3b · {'loose' if feel.loose else 'tight'}"
+    assert not re.search(UNITS, page.inner_text("body"))
+    tab.press("#figures summary")
+    (shown_n,) = re.findall(r"([\d.]+) N", page.inner_text("#figures"))
+    assert float(shown_n) == pytest.approx(feel.resistance_n, abs=0.006)
 
     page.select_option("#speed", "2.5")
-    press(page, "#pull")
+    tab.press("#pull")
     page.reload()
-    idle(page)
+    tab.idle()
     assert page.inner_text("#turn h2") == "Player 1, place it on top"
-    click_on(tab, "pink")
-    press(page, "#colour-green")
+    tab.stroke(tab.middle_of("pink"))
+    tab.press("#colour-green")
 
     while not page.is_visible("#result"):
         if page.locator("#pull").count():
-            press(page, ".choices button:last-child", "#pull")
+            tab.press(".choices button:last-child", "#pull")
         else:
-            press(page, "#turn button >> nth=0")
+            tab.press("#turn button >> nth=0")
     (record,) = records
+    assert not re.search(UNITS, page.inner_text("#log"))
     assert record.moves[:2] == ["probe 3b", "pull 3b"] and record.moves[3] == "colour green"
     assert record.ending == "collapse" and record.poses and Replay(record).warning is None
-    winner = {1: "Player 1 wins!", 2: "careful wins!", None: "Nobody wins"}[record.winner]
+    winner = {1: "Player 1 wins!", 2: "Otter wins!", None: "Nobody wins"}[record.winner]
     assert page.inner_text("#winner") == winner
     saved = json.loads(page.evaluate("fetch('record.json').then((answer) => answer.text())"))
     assert record_from_dict(saved).moves == record.moves
 
     page.reload()
-    idle(page)
+    tab.idle()
     assert page.is_visible("#fall") and page.inner_text("#winner") == winner
 
-    page.click("#again")
-    idle(page)
+    page.press("#again", "Enter")
+    tab.idle()
+    assert page.evaluate("document.activeElement.matches('#turn h2')")
     assert page.inner_text("#moved") == "Blocks moved: 0" and not page.is_visible("#result")
     assert tab.errors == []
     assert all(url.startswith((server.url, "data:")) for url in tab.requests)
@@ -77,7 +64,7 @@ def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
 def test_two_people_foul_call_uno_and_are_told_why_a_move_is_refused(serve, open_tab):
     tab = open_tab(serve(["human", "careful"]).url)
     page = tab.page
-    press(page, "#open-setup")
+    tab.press("#open-setup")
     page.select_option("[aria-label='Seat 2']", "human")
     page.fill("[aria-label='Name of seat 1']", NAME)
     page.click("text=Start a new game")
@@ -85,54 +72,55 @@ def test_two_people_foul_call_uno_and_are_told_why_a_move_is_refused(serve, open
     assert page.locator("img").count() == 0
 
     free = tab.picture()
-    press(page, "#straighten", "#switch", "#twoHands", "#straighten")
+    tab.press("#straighten", "#switch", "#twoHands", "#straighten")
     assert page.inner_text("#call h2") == f"{NAME} used both hands!"
-    press(page, "#uno-2-blue")
+    tab.press("#uno-2-blue")
     assert page.inner_text("#turn h2") == f"{NAME}, pull 3 blocks"
-    legal = [text.strip() for text in page.locator(".choices button").all_inner_texts()]
-    assert legal == ["W 3b", "B2 3a", "B1 1a"]
+    assert page.locator(".choices button").all_text_contents() == ["B2 3a", "W 3b", "B1 1a"]
     dimmed = tab.picture().sum(axis=2) < 0.8 * free.sum(axis=2)
     assert dimmed.sum() > 2000
     assert tab.errors == []
 
-    click_on(tab, "red")
+    tab.stroke(tab.middle_of("red"))
     assert page.is_disabled("#pull") and page.inner_text("#chosen").endswith("not allowed")
     assert "a penalty block must be blue" in page.inner_text("#advice")
     assert len(tab.pixels()["pink"]) == 0  # as a legal choice would be
-    press(page, "#choose-1a")
+    tab.press("#choose-1a")
     assert page.is_enabled("#pull")
 
 
 def test_a_newcomer_is_told_the_goal_who_is_who_and_what_has_happened(serve, open_tab):
     tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRS R2 R3"
     settings = {"tower.start": tower, "limits.free_moves": 1}
-    page = open_tab(serve(["human", "safe", "human"], **settings).url).page
-    idle(page)
+    tab = open_tab(serve(["human", "safe", "human"], **settings).url)
+    page = tab.page
+    tab.idle()
     assert "Whoever makes the tower fall loses" in page.inner_text("#caption")
-    assert page.locator("#seats .role").all_inner_texts() == ["person", "computer", "person"]
-    press(page, "#open-help")
-    assert "The computer plays safe." in page.inner_text("#help")
+    assert page.locator("#seats .role").all_inner_texts() == ["person", "casual", "person"]
+    tab.press("#open-help")
+    assert "Otter is a computer (casual) that leaves each layer" in page.inner_text("#help")
 
-    press(page, "#close-help", "#choose-1a", "#probe")
+    tab.press("#close-help", "#choose-1a", "#probe")
     assert page.is_disabled("#probe") and "used up your probes" in page.inner_text("#advice")
     for key in ("#pull", "#place-b"):
         page.press(key, "Enter")
-        idle(page)
+        tab.idle()
         assert page.evaluate("document.activeElement.matches('#turn h2')")
-    press(page, "#choose-2a", "#probe")
+    tab.press("#choose-2a", "#probe")
     page.reload()
-    idle(page)
-    assert page.inner_text("#note") == "Skip: safe misses a turn"
+    tab.idle()
+    assert page.inner_text("#note") == "Skip: Otter misses a turn"
     assert page.locator("#log li").all_inner_texts()[1:] == [
         "Player 1 places R⊘ at 5b",
-        "Skip: safe misses a turn",
+        "Skip: Otter misses a turn",
     ]
 
 
 def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(serve, open_tab):
     server = serve(["human", "human"], "pybullet")
-    page = open_tab(server.url, viewport={"width": 390, "height": 664}).page
-    press(page, "#open-setup")
+    tab = open_tab(server.url, viewport={"width": 390, "height": 664})
+    page = tab.page
+    tab.press("#open-setup")
     page.fill("[aria-label='Name of seat 1']", "W" * 23 + FAMILY * 2)
     page.click("text=Start a new game")
     page.wait_for_selector(f"h2:text('W{FAMILY}, pull a block')")
@@ -140,47 +128,50 @@ def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(
         assert page.eval_on_selector(part, "(part) => part.scrollWidth") == 390
 
     page.select_option("#pull-speed", "steady")
+    tab.press("#open-more")
     page.select_option("#style", "swing")
     page.reload()
-    idle(page)
+    tab.idle()
     assert (page.input_value("#pull-speed"), page.input_value("#style")) == ("steady", "swing")
 
-    places = [page.locator(part).bounding_box() for part in ("#pull", "#switch")]
-    press(page, "#choose-4a", "#probe")
-    assert [page.locator(part).bounding_box() for part in ("#pull", "#switch")] == places
-    press(page, "#twoHands", "#pull")
+    places = [page.locator(part).bounding_box() for part in ("#pull", "#probe")]
+    tab.press("#choose-4a", "#probe")
+    assert [page.locator(part).bounding_box() for part in ("#pull", "#probe")] == places
+    tab.press("#twoHands", "#pull")
     assert server.lobby._hosted.game.log[-1].technique.speed_mm_s == 250
     call, panel = (page.locator(part).bounding_box() for part in ("#call", "aside"))
     assert call["y"] + call["height"] <= panel["y"]
-    press(page, "#pass", "#place-b")
+    tab.press("#pass", "#place-b")
     assert page.input_value("#pull-speed") == ""  # that was the other person's choice
 
 
 def test_the_second_half_of_a_double_tap_does_not_press_a_new_button(serve, open_tab):
-    page = open_tab(serve(["human", "human"]).url).page
-    press(page, "#choose-1a")
+    tab = open_tab(serve(["human", "human"]).url)
+    page = tab.page
+    tab.press("#choose-1a")
     # An event keeps the time at which it was made, however long the move then takes.
     page.evaluate("taps = [1, 2].map(() => new MouseEvent('click', {bubbles: true, detail: 1}))")
     for button in ("#pull", "#place-b"):
         page.eval_on_selector(button, "(button) => button.dispatchEvent(taps.shift())")
-        idle(page)
+        tab.idle()
     assert page.inner_text("#turn h2") == "Player 1, place it on top"
 
 
 @pytest.mark.parametrize(("width", "height"), [(360, 560), (640, 320)])
 def test_on_a_phone_the_tower_and_the_result_both_have_room(serve, open_tab, width, height):
     server = serve(["human", "human"], **{"rules.matching": False})
-    page = open_tab(server.url, viewport={"width": width, "height": height}).page
-    press(page, "#choose-1b", "#pull", "#place-b")
+    tab = open_tab(server.url, viewport={"width": width, "height": height})
+    page = tab.page
+    tab.press("#choose-1b", "#pull", "#place-b")
     page.locator("#open-setup").scroll_into_view_if_needed()
-    press(page, "#choose-1a", "#pull")
+    tab.press("#choose-1a", "#pull")
     tower, result = (page.locator(part).bounding_box() for part in ("canvas", "#winner"))
     assert min(tower["width"], tower["height"]) >= 300
     assert 0 <= result["y"] <= height - result["height"]
     assert result["y"] >= tower["height"] or result["x"] + result["width"] <= tower["x"]
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.inner_text("#caption") == "Player 2 slides B1 out of 1a"
-    press(page, "#explain")
+    tab.press("#explain")
     assert page.inner_text("#explanation h3").startswith("Player 2 was clumsy")
 
 
@@ -188,6 +179,74 @@ def test_a_game_that_ends_on_an_agents_move_and_cannot_be_saved_says_so(serve, o
     def fail(record):
         raise InputError("game.json: the disk is full")
 
-    page = open_tab(serve(["safe", "safe"], on_record=fail, **{"limits.max_blocks": 1}).url).page
+    tab = open_tab(serve(["safe", "safe"], on_record=fail, **{"limits.max_blocks": 1}).url)
+    page = tab.page
     page.wait_for_selector("#result:visible")
     assert page.inner_text("#refusal") == "game.json: the disk is full"
+
+
+def test_computers_have_names_of_their_own_and_say_how_well_they_play(serve, open_tab):
+    server = serve(["human", "careful", "careful", "random", "strategist"])
+    tab = open_tab(server.url, viewport={"width": 1000, "height": 600})
+    page = tab.page
+    tab.press("#open-setup")
+    page.fill("[aria-label='Name of seat 1']", "otter")
+    page.click("text=Start a new game")
+    page.wait_for_selector("h2:text('otter, pull a block'):focus")
+    names = page.locator("#seats .name").all_inner_texts()
+    assert len({name.lower() for name in names}) == 5 and "careful" not in names
+    assert page.locator("#seats .role").all_inner_texts() == [
+        "you",
+        *(f"computer, {level}" for level in ("skilled", "skilled", "beginner", "expert")),
+    ]
+
+
+def test_a_banner_goes_once_it_is_served_and_an_idle_action_block_is_explained(serve, open_tab):
+    tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRS R2 R3\nRD R4 R1"
+    tab = open_tab(serve(["human", "human", "safe"], **{"tower.start": tower}).url)
+    page = tab.page
+    tab.press("#choose-1a", "#pull", "#place-b")
+    assert page.inner_text("#note") == "Draw Two: Player 2 owes two blocks"
+    tab.press("#choose-2a", "#pull", "#place-a")
+    idle = "This Skip does nothing: only the last block of a turn acts"
+    assert page.inner_text("#note") == page.inner_text("#log li:last-child") == idle
+
+    # Now it is a computer that serves the Draw Two, and no person moves in between.
+    tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRD R2 R3"
+    page.goto(serve(["human", "safe"], **{"tower.start": tower}).url)
+    tab.press("#choose-1a", "#pull", "#place-b")
+    assert page.inner_text("#moved") == "Blocks moved: 3" and page.inner_text("#note") == ""
+
+
+def in_reach(page, selector):
+    """Whether a finger can press it, with no scrolling."""
+    return page.eval_on_selector(
+        selector,
+        """(part) => {
+            const { left, right, top, bottom, width, height } = part.getBoundingClientRect();
+            const corners = [[left + 4, top + 4], [right - 4, bottom - 4]];
+            const clear = corners.every((at) => part.contains(document.elementFromPoint(...at)));
+            return clear && Math.min(width, height) >= 36;
+        }""",
+    )
+
+
+def test_a_whole_turn_and_a_call_fit_a_phone(serve, open_tab):
+    tab = open_tab(serve(["human"] * 10).url, viewport={"width": 390, "height": 664})
+    page = tab.page
+    tab.idle()
+    chips = [f"#choose-{layer}{slot}" for layer in range(1, 5) for slot in "abc"]
+    for wanted, pressed in (
+        ([*chips, "#probe", "#pull", "#open-more"], ["#choose-3b", "#open-more"]),
+        (["label:has(#twoHands)", "#straighten", "#switch", "#pull"], ["#twoHands", "#pull"]),
+        (["#call h2 ~ label", "#uno-2-red", "#uno-2-blue", "#pass"], []),
+    ):
+        assert [part for part in wanted if not in_reach(page, part)] == []
+        tab.press(*pressed)
+    assert page.eval_on_selector("#call", "(call) => call.scrollHeight <= call.clientHeight")
+    page.select_option("#caller", "10")
+    tab.press("#uno-10-green")
+    assert in_reach(page, "#place-a") and in_reach(page, "#place-c")
+    tab.press("#place-b")
+    assert in_reach(page, "#colour-red") and in_reach(page, "#colour-blue")
+    assert "Player 10 shouts UNO" in page.inner_text("#log")

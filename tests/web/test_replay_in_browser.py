@@ -100,3 +100,11 @@ def test_a_replay_runs_inside_a_notebook_frame(open_tab, record, tmp_path):
     frame.locator("canvas[aria-busy=false]").wait_for()
     assert frame.locator("#seats .name").all_inner_texts() == list(record.players)
     assert tab.errors == []
+
+
+def test_on_a_phone_a_replay_has_its_move_number(open_tab, tmp_path):
+    record = stacko.load_record(SAMPLE)
+    Replay(record, last=0).save(tmp_path / "game.html")
+    page = open_tab((tmp_path / "game.html").as_uri(), viewport={"width": 390, "height": 664}).page
+    count = page.wait_for_selector(f"#count:text('of {len(record.log)}')").bounding_box()
+    assert count["x"] + count["width"] <= 390 and count["y"] + count["height"] <= 664

@@ -6,6 +6,7 @@ from typing import Any
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.spelling import printable
+from stacko.views.replay.carrying import carrying
 from stacko.views.replay.clips import packed, table_as_dict
 from stacko.views.replay.page import STATIC, build_page, looks, set_as_dict
 from stacko.views.replay.timeline import Timeline, without_winner
@@ -44,6 +45,7 @@ def _data(timeline: Timeline) -> dict[str, Any]:
         "table": table_as_dict(*timeline.opening),
         "left_out": len(timeline.left_out),
         "loads": _listed(timeline.loads),
+        "carrying": carrying(timeline),
         "clips": [
             clip.to_dict() | {"margin_mm": clip.entry.margin_mm, "loads": _listed(clip.loads)}
             for clip in timeline.clips

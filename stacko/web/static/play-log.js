@@ -16,8 +16,7 @@ export function showLog({ game, log }, panel) {
   shown.moves = log.length;
 }
 
-/** The latest Skip, Reverse or Draw Two. It is news until a person next pulls a block. */
-export function standingNote({ log, seats }) {
-  const pulled = ({ seat, kind }) => kind === "pull" && seats[seat - 1].player === "human";
-  return log.findLast((move) => move.note || pulled(move))?.note ?? "";
+/** What the last block placed has done. It is news until the next one is placed. */
+export function standingNote(log) {
+  return log.findLast(({ note, kind }) => note || kind === "place")?.note ?? "";
 }

@@ -11,9 +11,9 @@ function shorten(input, most) {
 export class Setup {
   #seats = [];
 
-  constructor({ players, limits }, onStart) {
-    Object.assign(this, { players, limits });
-    byId("add-seat").onclick = () => this.#show([...this.#seats, { player: "human", name: "" }]);
+  constructor({ players, skills, limits }, onStart) {
+    Object.assign(this, { players, skills, limits });
+    byId("add-seat").onclick = () => this.#change([...this.#seats, { player: "human", name: "" }]);
     byId("close-setup").onclick = () => byId("setup").close();
     byId("setup").onsubmit = () => onStart(this.#seats);
   }
@@ -21,7 +21,7 @@ export class Setup {
   open(view) {
     const playing = view.moves && !view.result;
     byId("setup-note").textContent = playing ? "This ends the game that is being played." : "";
-    this.#show(view.seats.map((seat) => ({ ...seat })));
+    this.#show(view.seats.map(({ player, name }) => ({ player, name })));
     byId("setup").showModal();
   }
 
@@ -31,10 +31,16 @@ export class Setup {
     byId("add-seat").disabled = seats.length >= this.limits.most;
   }
 
+  /** The button that was pressed may be gone or grey, so the keyboard goes to the last seat. */
+  #change(seats) {
+    this.#show(seats);
+    byId("setup-seats").lastChild.querySelector("select").focus();
+  }
+
   #seat(seat, number) {
     const options = this.players.map((value) => {
       const selected = value.toLowerCase() === seat.player.toLowerCase();
-      return element("option", { value, selected }, value === "human" ? "A person" : `${value} (computer)`);
+      return element("option", { value, selected }, value === "human" ? "A person" : `${this.skills[value.toLowerCase()].level} (computer)`);
     });
     const onchange = (event) => (seat.player = event.target.value);
     return element(
@@ -55,7 +61,7 @@ export class Setup {
           type: "button",
           ariaLabel: `Remove seat ${number}`,
           disabled: this.#seats.length <= this.limits.fewest,
-          onclick: () => this.#show(this.#seats.filter((other) => other !== seat)),
+          onclick: () => this.#change(this.#seats.filter((other) => other !== seat)),
         },
         "×",
       ),

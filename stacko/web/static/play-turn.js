@@ -1,33 +1,42 @@
 // The controls of the person whose turn it is. The server judges every move.
 import { byId, element } from "stacko/dom";
-import { gauge } from "stacko/panel";
+import { callParts } from "stacko/play-call";
+import { button, colourButtons, heading, label, menu, row, tick } from "stacko/play-controls";
 import { GOAL } from "stacko/play-help";
 import { recall, remember } from "stacko/play-storage";
 
 const SPEEDS = { "": "Auto speed", slow: "Slow", steady: "Steady", fast: "Fast" };
 const STYLES = { "": "As suits the block", push: "Push", tap: "Tap", slide: "Slide sideways", swing: "Swing out" };
-const USUAL_CHOICES = { speed: "", style: "", gently: false };
+const USUAL_CHOICES = { speed: "", style: "", gently: false, back: false };
 const FEW_FREE_MOVES = 3;
 
-const button = (text, onclick, properties = {}) => element("button", { onclick, ...properties }, ...[text].flat());
-const row = (className, ...children) => element("div", { className: `row ${className}` }, ...children);
-const label = (...children) => element("label", { className: "soft" }, ...children);
-const heading = (text) => element("h2", { tabIndex: -1 }, text);
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 const feelName = (felt) => (felt.loose ? "loose" : "tight");
 
 export class Turn {
-  chosenRow = null;
+  #chosenRow = null;
   #view = null;
   #task = null;
   #focused = null; // the id of the control that last had the keyboard
+  #claimsFocus = false;
   #twoHands = false;
+  #moreIsOpen = false;
   #choices = new Map(); // of how to pull, by person, so that nobody inherits another's
   #person = null;
+  #side = null; // from which the tower was seen when the lists were made
 
   /** `send(action, details)` asks the server; `onChoose()` hears that the chosen block changed. */
-  constructor(panel, send, onChoose) {
-    Object.assign(this, { panel, send, onChoose });
+  constructor(panel, stage, send, onChoose) {
+    Object.assign(this, { panel, stage, send, onChoose });
+  }
+
+  /** The game, if a person may move now. */
+  get view() {
+    return this.#view?.turn ? this.#view : null;
+  }
+
+  get chosen() {
+    return this.view?.turn.blocks.find(({ row }) => row === this.#chosenRow);
   }
 
   /** With null, there is nothing to press. */
@@ -37,17 +46,51 @@ export class Turn {
     byId("turn").inert = byId("call").inert = !view;
     if (!view) return;
     this.#follow(view);
-    const { scrollLeft, scrollTop } = byId("choices") ?? {};
+    this.#side = this.#sideSeen();
+    const scrolled = byId("choices")?.scrollTop;
     byId("turn").replaceChildren(...this.#parts(view).filter(Boolean));
-    byId("call").replaceChildren(...(view.callers.length ? this.#call(view) : []));
-    byId("choices")?.scrollTo(scrollLeft, scrollTop);
+    byId("call").replaceChildren(...(view.callers.length ? callParts(view, this.panel, this.send) : []));
+    byId("choices")?.scrollTo(0, scrolled);
     this.#restoreFocus();
   }
 
+  /** The lists keep to the order in which the tower is seen. */
+  followView() {
+    if (this.view && this.#side !== this.#sideSeen()) this.show(this.#view);
+  }
+
+  /** What is shown next takes the keyboard, wherever that is. */
+  claimFocus() {
+    this.#claimsFocus = true;
+  }
+
   choose(blockRow) {
-    this.chosenRow = blockRow;
+    this.#chosenRow = blockRow;
     this.show(this.#view);
+    const list = byId("choices");
+    const chip = list.querySelector("[aria-pressed=true]");
+    const below = chip && chip.offsetTop + chip.offsetHeight - list.scrollTop > list.clientHeight;
+    if (below || chip?.offsetTop < list.scrollTop) list.scrollTop = chip.offsetTop - 2;
     this.onChoose();
+  }
+
+  canProbe(block) {
+    return Boolean(block?.reachable && this.#view.turn.free_moves_left);
+  }
+
+  probe(block) {
+    this.#touch(`probe ${block.position}`);
+  }
+
+  /** What a `drag` says of the technique takes the place of the person's standing choices. */
+  pull(block, drag = {}) {
+    const { speed, style, gently, back } = { ...this.#choices.get(this.#person), ...drag };
+    const mayGiveUp = gently && this.#view.turn.free_moves_left > 0;
+    this.#touch(`pull ${block.position}`, { speed: speed || null, style: style || null, gently: mayGiveUp, back });
+  }
+
+  place(slot) {
+    this.#touch(`place ${slot}`);
   }
 
   /** Such as "R3 at 4b · loose". */
@@ -58,11 +101,22 @@ export class Turn {
     return [this.panel.block(this.#view.set.tokens[block.row]), ` at ${block.position}`, words ?? ""];
   }
 
+  #sideSeen() {
+    return [1, 2].map((layer) => this.stage.runsRightwards(layer)).join();
+  }
+
+  /** From the top down, and from left to right as the tower is seen. */
+  #asSeen(items) {
+    const layer = ({ position }) => parseInt(position);
+    const rightwards = (one, other) => one.position.localeCompare(other.position) * (this.stage.runsRightwards(layer(one)) ? 1 : -1);
+    return [...items].sort((one, other) => layer(other) - layer(one) || rightwards(one, other));
+  }
+
   #follow({ game, turn, table, seats, callers }) {
     const task = `${game} ${turn?.seat} ${turn?.phase} ${table.blocks_moved} ${callers}`;
     if (task !== this.#task) {
-      this.chosenRow = null;
-      this.#twoHands = false;
+      this.#chosenRow = null;
+      this.#twoHands = this.#moreIsOpen = false;
       if (this.#focused) this.#focused = "";
     }
     this.#task = task;
@@ -73,10 +127,13 @@ export class Turn {
 
   /** A new task takes the keyboard to its heading, where a second Enter does nothing. */
   #restoreFocus() {
-    if (this.#focused === null || document.activeElement !== document.body) return;
+    // A control that has just been hidden is still the active one, until the page is next drawn.
+    const lost = document.activeElement === document.body || document.activeElement.closest("[hidden]");
+    if (!this.#claimsFocus && (this.#focused === null || !lost)) return;
+    this.#claimsFocus = false;
     const same = this.#focused && byId(this.#focused);
     const top = document.querySelector("#call h2") ?? document.querySelector("#turn h2") ?? byId("winner");
-    (same && !same.disabled ? same : top).focus({ preventScroll: true });
+    (same?.offsetParent && !same.disabled ? same : top).focus({ preventScroll: true });
   }
 
   #parts(view) {
@@ -89,42 +146,61 @@ export class Turn {
     const task = (text) => heading(`${this.panel.who(turn.seat)}, ${text}`);
     if (turn.phase === "colour") {
       const reason = element("p", {}, "You placed a Wild, so you choose the colour of the next block.");
-      return [task("name a colour"), reason, this.#colours((colour) => `colour ${colour}`)];
+      const colours = colourButtons(this.panel, (colour) => `colour ${colour}`, (move) => this.send("move", { move }));
+      return [task("name a colour"), reason, colours];
     }
-    if (turn.phase === "place") return [task("place it on top"), ...this.#place(turn)];
-    return [task(turn.owed > 1 ? `pull ${turn.owed} blocks` : "pull a block"), ...this.#pull(turn)];
+    if (turn.phase === "place") return [task("place it on top"), ...this.#placing(turn)];
+    return [task(turn.owed > 1 ? `pull ${turn.owed} blocks` : "pull a block"), ...this.#pulling(turn)];
   }
 
-  #pull(turn) {
-    const block = turn.blocks.find(({ row }) => row === this.chosenRow);
-    const choices = turn.blocks.filter(({ objection }) => !objection).map((one) => this.#choice(one));
+  #pulling(turn) {
+    const block = this.chosen;
+    const choices = this.#asSeen(turn.blocks.filter(({ objection }) => !objection)).map((one) => this.#choice(one));
+    const { speed } = this.#choices.get(this.#person);
+    const toggleMore = () => {
+      this.#moreIsOpen = !this.#moreIsOpen;
+      this.show(this.#view);
+    };
+    return [
+      element("p", { id: "demand" }, ...this.panel.words(sentence(turn.demand))),
+      element("div", { id: "choices", className: "choices" }, ...choices),
+      element("div", { id: "status" }, element("p", { id: "chosen" }, ...(block ? this.describe(block) : [])), this.#advice(turn, block)),
+      element(
+        "div",
+        { id: "actions" },
+        row(
+          "wide",
+          button("Probe", () => this.probe(block), { id: "probe", disabled: !this.canProbe(block) }),
+          this.#view.simulated && menu("pull-speed", "Speed of the pull", SPEEDS, speed, this.#setter("speed")),
+          button("Pull", () => this.pull(block), { id: "pull", className: "primary", disabled: !block || Boolean(block.objection) }),
+          button("More choices", toggleMore, { id: "open-more", ariaExpanded: String(this.#moreIsOpen) }),
+        ),
+        this.#more(turn),
+      ),
+    ];
+  }
+
+  #more(turn) {
     const spent = !turn.free_moves_left;
     const { simulated } = this.#view;
-    const { speed, style, gently } = this.#choices.get(this.#person);
-    const probe = () => this.#touch(`probe ${block.position}`);
-    const pull = () => this.#touch(`pull ${block.position}`, { speed: speed || null, style: style || null, gently });
-    const chosen = block ? this.describe(block) : [element("span", { className: "soft" }, "Choose a bright block.")];
-    return [
-      element("p", {}, ...this.panel.words(sentence(turn.demand))),
-      element("div", { id: "choices", className: "choices" }, ...choices),
-      element("div", { className: "chosen" }, element("p", { id: "chosen" }, ...chosen), block?.felt && feel(block.felt)),
-      row(
-        "wide",
-        button("Probe", probe, { id: "probe", disabled: spent || !block?.reachable }),
-        simulated && menu("pull-speed", "Speed of the pull", SPEEDS, speed, this.#setter("speed")),
-        button("Pull", pull, { id: "pull", className: "primary", disabled: !block || Boolean(block.objection) }),
-      ),
-      this.#advice(turn, block),
-      element("p", { className: "soft more" }, "More choices ↓"),
+    const { style, gently, back } = this.#choices.get(this.#person);
+    return element(
+      "div",
+      { id: "more", className: this.#moreIsOpen ? "open" : "" },
       simulated && label("Way of pulling", menu("style", "Way of pulling", STYLES, style, this.#setter("style"))),
+      simulated && tick("back", "Towards the other end", back, this.#setter("back")),
       simulated && tick("gently", "Give up if the tower follows", gently && !spent, this.#setter("gently"), spent),
-      tick("twoHands", "Use both hands (a foul!)", this.#twoHands, (on) => (this.#twoHands = on)),
+      this.#bothHands(),
       row(
         "wide",
         button("Straighten", () => this.#touch("straighten"), { id: "straighten", disabled: spent }),
         button("Switch hands", () => this.send("move", { move: "switch" }), { id: "switch", disabled: spent }),
       ),
-    ];
+    );
+  }
+
+  #bothHands() {
+    return tick("twoHands", "Use both hands (a foul!)", this.#twoHands, (on) => (this.#twoHands = on));
   }
 
   #choice(block) {
@@ -134,7 +210,7 @@ export class Turn {
     return button(text, () => this.choose(block.row), {
       id: `choose-${position}`,
       title: felt ? `It felt ${feelName(felt)}` : "",
-      ariaPressed: String(block.row === this.chosenRow),
+      ariaPressed: String(block.row === this.#chosenRow),
     });
   }
 
@@ -158,63 +234,28 @@ export class Turn {
   /** A foul is never carried over to the next move. */
   #touch(move, details = {}) {
     const asked = this.#twoHands ? `${move} two-handed` : move;
-    this.#twoHands = false;
+    this.#twoHands = this.#moreIsOpen = false;
     this.send("move", { move: asked, ...details });
   }
 
-  #place(turn) {
-    const slots = turn.slots.map(({ slot }) => {
-      const place = () => this.send("move", { move: `place ${slot}` });
-      return button(slot === "b" ? "b, middle" : `${slot}, side`, place, { id: `place-${slot}`, className: "primary" });
+  #placing(turn) {
+    const slots = this.#asSeen(turn.slots).map(({ slot, position }) => {
+      const left = (slot === "a") === this.stage.runsRightwards(parseInt(position));
+      const side = slot === "b" ? "Middle" : left ? "Left" : "Right";
+      return button(`${side}, ${slot}`, () => this.place(slot), { id: `place-${slot}`, className: "primary" });
     });
-    const advice = ["Click a pink slot for ", this.panel.block(turn.in_hand), ", or choose here."];
-    const felt = turn.pull_felt && element("p", { className: "soft" }, `It resisted with up to ${turn.pull_felt.resistance_n.toFixed(2)} N.`);
-    return [element("p", {}, ...advice), row("wide", ...slots), felt];
-  }
-
-  /** It lies over the tower, well away from the button that made the foul. */
-  #call(view) {
-    return [
-      heading(`${this.panel.who(view.table.to_move)} used both hands!`),
-      ...view.callers.flatMap((seat) => [
-        element("p", {}, `${this.panel.who(seat)}: to shout UNO, choose the colour of two penalty blocks.`),
-        this.#colours((colour) => `uno ${seat} ${colour}`),
-      ]),
-      button("Let it pass", () => this.send("pass"), { id: "pass" }),
-    ];
-  }
-
-  #colours(moveOf) {
-    const buttons = Object.keys(this.panel.looks.colours).map((colour) => {
-      const move = moveOf(colour);
-      const id = move.replaceAll(" ", "-");
-      return button(this.panel.colour(colour), () => this.send("move", { move }), { id });
-    });
-    return row("wide colours", ...buttons);
+    const advice = ["Drag ", this.panel.block(turn.in_hand), " to a pink slot, or choose here."];
+    const felt = turn.pull_felt && (turn.pull_felt.loose ? "It came out easily." : "It took some pulling.");
+    return [element("p", {}, ...advice), row("wide", ...slots), felt && element("p", { className: "soft" }, felt)];
   }
 }
 
 function hint(block, simulated) {
-  if (!block) return "Click one in the tower or in the list. A layer needs its middle block, or both side blocks.";
-  if (!block.safe) return "Beware: its layer would keep neither its middle block nor both side blocks.";
+  if (!block) return "Tap a bright block to feel it, and drag it to pull it out. Or choose one from the list.";
+  if (!block.safe) return "Beware: its layer needs its middle block, or both side blocks.";
   if (!simulated) return "Its layer can stand without it.";
   if (!block.felt) return "Probe feels whether it is loose, and does not use up your turn.";
-  return block.felt.loose ? "It felt loose, so it should come out easily." : "It felt tight, and may drag the tower.";
-}
-
-function feel(felt) {
-  const when = felt.age ? `${felt.age} block${felt.age > 1 ? "s" : ""} ago:` : "Resistance";
-  return element("div", { id: "feel", className: feelName(felt) }, gauge(when, felt.resistance_n));
-}
-
-function tick(id, text, checked, onChange, disabled = false) {
-  const box = element("input", { id, type: "checkbox", checked, disabled, onchange: () => onChange(box.checked) });
-  return label(box, text);
-}
-
-function menu(id, ariaLabel, texts, chosen, onChange) {
-  const options = Object.entries(texts).map(([value, text]) =>
-    element("option", { value, selected: value === chosen }, text),
-  );
-  return element("select", { id, ariaLabel, onchange: (event) => onChange(event.target.value) }, ...options);
+  const { loose, age } = block.felt;
+  if (age) return `It felt ${feelName(block.felt)} ${age} block${age > 1 ? "s" : ""} ago, which may have changed.`;
+  return loose ? "It should come out easily." : "It may drag the tower along.";
 }

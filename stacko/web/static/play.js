@@ -2,9 +2,12 @@
 import { byId, element, pageData, prefersStillness } from "stacko/dom";
 import { Panel } from "stacko/panel";
 import { showExplanation } from "stacko/play-explanation";
+import { showFigures } from "stacko/play-figures";
+import { Gestures } from "stacko/play-gestures";
 import { GOAL, openHelp } from "stacko/play-help";
 import { showLog, standingNote } from "stacko/play-log";
 import { Setup } from "stacko/play-setup";
+import { Sound } from "stacko/play-sound";
 import { recall, remember } from "stacko/play-storage";
 import { Turn } from "stacko/play-turn";
 import { Stage } from "stacko/stage";
@@ -18,11 +21,14 @@ const NO_SERVER = "The game's server does not answer. Is stacko play --web still
 const data = await pageData();
 const stage = new Stage(byId("stage"), data.looks);
 const panel = new Panel(data.looks);
-const turn = new Turn(panel, send, () => {
+const turn = new Turn(panel, stage, send, () => {
   refuse("");
   markBlocks();
+  showFigures(view, turn.chosen);
 });
-const setup = new Setup(data, (seats) => send("new", { seats }));
+const gestures = new Gestures(stage, turn);
+const sound = new Sound(byId("sound"));
+const setup = new Setup(data, (seats) => startAgain({ seats }));
 
 let view = null;
 let poses = null;
@@ -39,7 +45,7 @@ function enqueue(task, quiet = false) {
   if (!quiet) {
     document.body.ariaBusy = "true";
     turn.show(null);
-    byId("tip").hidden = true;
+    gestures.stop();
   }
   queue = queue.then(task).catch(reportError).then(() => --waiting || carryOn());
 }
@@ -48,6 +54,11 @@ function send(action, details = {}) {
   // The request names what the player saw as they clicked, whatever arrives in the meantime.
   const seen = { game: view?.game, moves: view?.moves, ...details };
   enqueue(() => exchange(action, seen), action === "look");
+}
+
+function startAgain(details) {
+  send("new", details);
+  turn.claimFocus();
 }
 
 function carryOn() {
@@ -85,15 +96,14 @@ async function accept(next) {
     stage.load(next.set);
     theFall = null;
   }
-  panel.names = next.seats.map(({ player, name }, index) => {
-    return name || (player === "human" ? `Player ${index + 1}` : player);
-  });
+  panel.names = next.seats.map(({ called }) => called);
   const people = next.seats.filter(({ player }) => player === "human").length;
-  panel.roles = next.seats.map(({ player }) => (player !== "human" ? "computer" : people > 1 ? "person" : "you"));
+  panel.roles = next.seats.map(({ player }) => (player !== "human" ? computerRole(player) : people > 1 ? "person" : "you"));
   if (next.fall) theFall = { clips: next.fall.clips, start: unpack(next.fall.poses) };
   turn.show(null);
+  gestures.stop();
   const feeling = next.clips.length === 1 && next.clips[0].kind === "probe" && next.turn;
-  await animate(next.clips, poses, () => Number(byId("speed").value), next.result?.collapse);
+  await animate(next.clips, poses, () => Number(byId("speed").value), next.result?.collapse, view?.log);
   const sameTask = next.game === view?.game && feeling;
   view = next;
   poses = unpack(view.poses);
@@ -102,18 +112,26 @@ async function accept(next) {
   if (!sameTask) document.querySelector("#result:not([hidden]) h2, #turn h2")?.scrollIntoView({ block: "nearest" });
 }
 
-async function animate(clips, start, speed, collapse) {
+function computerRole(player) {
+  const kind = element("span", { className: "kind" }, "computer, ");
+  return element("span", {}, kind, data.skills[player.toLowerCase()].level);
+}
+
+/** `earlier` has the moves before these, whose news may still stand. */
+async function animate(clips, start, speed, collapse, earlier = []) {
+  stage.showPreview(null);
   stage.showGhosts([]);
   markCollapse(null);
   panel.showResult(null);
   byId("call").replaceChildren();
-  for (const clip of clips) {
+  for (const [index, clip] of clips.entries()) {
     const end = endPoses(clip, start);
     panel.showTable(clip.table, clip.seat);
-    panel.showMove(clip, clip.note || standingNote(view));
+    panel.showMove(clip, standingNote([...earlier, ...clips.slice(0, index + 1)]));
     stage.numberLayers(clip.table.layers, clip.fell ? collapse?.layer : null);
     if (clip.fell) markCollapse(collapse);
     stage.takeIn(start, end);
+    if (!document.hidden) sound.play(clip, start, stage.kit.size[2], speed());
     let last = performance.now();
     for (let ms = 0; ms < duration(clip) && speed() < Infinity && !document.hidden; ) {
       stage.show(sample(clip, start, ms));
@@ -132,15 +150,17 @@ function showView() {
   const { result, table } = view;
   stage.show({ poses, hands: view.hands });
   stage.takeIn(poses);
+  stage.showPreview(null);
   stage.showGhosts((view.turn?.slots ?? []).map(({ slot, pose }) => ({ slot, pose: unpack(pose) })));
   panel.showTable(table, result ? result.winner : table.to_move, result);
   stage.numberLayers(table.layers, result?.collapse?.layer);
-  panel.showMove(view.log.at(-1), standingNote(view));
+  panel.showMove(view.log.at(-1), standingNote(view.log));
   if (view.log.every(({ kind }) => kind === "roll")) byId("caption").replaceChildren(GOAL);
   panel.showResult(result);
   turn.show(view);
   markBlocks();
   showLog(view, panel);
+  showFigures(view, turn.chosen);
   showExplanation(view, panel);
   const engine = view.simulated ? "" : `, ${view.engine} engine`;
   byId("subtitle").textContent = view.scenario + engine + (result ? `, seed ${result.seed}` : "");
@@ -157,14 +177,14 @@ function markBlocks() {
   if (view.turn?.phase !== "pull") return;
   const legal = new Set(view.turn.blocks.filter(({ objection }) => !objection).map(({ row }) => row));
   stage.mark((row) => {
-    if (row === turn.chosenRow) return legal.has(row) ? "chosen" : "barred";
+    if (row === turn.chosen?.row) return legal.has(row) ? "chosen" : "barred";
     return legal.has(row) ? "legal" : "dim";
   });
 }
 
 /** A button that has just appeared under a finger must not take the second half of a double tap. */
 function dropSecondTap(event) {
-  const id = event.target.closest("button, a")?.id;
+  const id = event.target.closest("button, a, canvas")?.id;
   if (!event.detail || id === undefined) return; // the keyboard's clicks have no detail
   const press = { id, x: event.x, y: event.y, ms: event.timeStamp, moves: view?.moves };
   const last = lastPress;
@@ -177,31 +197,16 @@ function dropSecondTap(event) {
   }
 }
 
-/** The block of the tower that is picked, if a block may be chosen now. */
-function choosable(picked) {
-  const ready = document.body.ariaBusy === "false" && view?.turn?.phase === "pull";
-  return ready ? view.turn.blocks.find(({ row }) => row === picked?.row) : undefined;
-}
-
-stage.onClick = (picked) => {
-  if (picked?.slot && document.body.ariaBusy === "false") send("move", { move: `place ${picked.slot}` });
-  if (choosable(picked)) turn.choose(picked.row);
-};
-stage.onHover = (picked, event) => {
-  const block = choosable(picked);
-  const words = block ? turn.describe(block) : picked?.slot ? [`Place in slot ${picked.slot}`] : [];
-  stage.canvas.style.cursor = words.length ? "pointer" : "grab";
-  byId("tip").hidden = !words.length;
-  byId("tip").replaceChildren(...words);
-  const left = Math.min(event.offsetX + 16, stage.canvas.clientWidth - byId("tip").offsetWidth);
-  Object.assign(byId("tip").style, { left: `${left}px`, top: `${event.offsetY + 16}px` });
+stage.onDrawn = () => {
+  turn.followView();
+  gestures.followView();
 };
 byId("explain").onclick = () => send("explain");
-byId("again").onclick = () => send("new");
+byId("again").onclick = () => startAgain();
 byId("fall").onclick = () => {
   enqueue(() => theFall && animate(theFall.clips, theFall.start, () => 1, view.result.collapse));
 };
-byId("open-help").onclick = () => view && openHelp(view, panel);
+byId("open-help").onclick = () => view && openHelp(view, panel, data.skills);
 byId("open-setup").onclick = () => view && setup.open(view);
 byId("speed").onchange = () => remember("speed", byId("speed").value);
 byId("speed").value = recall("speed") ?? (prefersStillness() ? "Infinity" : "1");

@@ -3,12 +3,11 @@ import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/rounded-box";
 
 const LAYER_TEXELS = 96;
-const BORDERS = { legal: "#ffffff", chosen: "#ff4df0", ghost: "#ff4df0", barred: "#ffffff", failed: "#19e6ff" };
+const BORDERS = { legal: "#ffffff", chosen: "#ff4df0", ghost: "#ff4df0", preview: "#ff4df0", barred: "#ffffff", failed: "#19e6ff" };
 const GHOST = { fill: "#ffe6fc", ink: "#8a1580" };
 const DIMMED = 0.36;
 // From a block that carries nothing to one that carries all that is above its layer.
 const LOAD_FILLS = ["#ffffff", "#fde3a7", "#f9ad5c", "#ea6b38", "#b92d2b", "#63101f"];
-const LOOSE_SHARE = 0.025;
 
 export const loadGradient = `linear-gradient(to right, ${LOAD_FILLS})`;
 
@@ -26,15 +25,17 @@ export class BlockKit {
   }
 
   /** `mark` is plain, dim or one of `BORDERS`; a ghost comes, with a slot's letter for the token.
-   * With a `load`, from 0 to 1, the block has the colour of that in place of its own. */
+   * With a `load`, from 0 to 1, the block has the colour of that in place of its own. Only 0 is white. */
   material(token, mark, load) {
-    const shade = load === undefined ? null : load < LOOSE_SHARE ? 0 : Math.ceil(load * (LOAD_FILLS.length - 1));
+    const shade = load === undefined ? null : Math.ceil(load * (LOAD_FILLS.length - 1));
     const key = `${token} ${mark} ${shade}`;
     if (!this.materials.has(key)) {
       const material = new THREE.MeshLambertMaterial({ map: this.#texture(token, mark, shade) });
       const dull = shade === null && (mark === "dim" || mark === "barred");
       if (dull) material.color.setScalar(DIMMED);
       if (mark === "ghost") Object.assign(material, { transparent: true, opacity: 0.8 });
+      // It shows through the tower, as a block may be dragged out at the back.
+      if (mark === "preview") Object.assign(material, { transparent: true, opacity: 0.8, depthTest: false });
       if (mark in BORDERS && !dull) {
         material.emissiveMap = material.map;
         material.emissive.setScalar(0.22);

@@ -2,6 +2,7 @@
 import { byId, element } from "stacko/dom";
 
 const BLOCK_OR_SEAT = /\b([RYGB][1-4SRD]|W|[Ss]eat \d+(?: \([^()]*\))?)(?!\w)/;
+const FIGURE = /(,? \d+(?:\.\d+)? (?:mm|N)\b)/;
 const GAUGE_HALF_N = 0.06; // the resistance that fills half of a gauge
 
 export class Panel {
@@ -58,8 +59,10 @@ export class Panel {
     byId("last").replaceChildren(...last, ...named);
   }
 
+  /** A move in words. It reads as well without its figures, which a page may hide. */
   sentence(clip) {
-    return [element("b", { dir: "auto" }, this.who(clip.seat)), " ", ...this.words(clip.words)];
+    const parts = clip.words.split(FIGURE).flatMap((part, index) => (index % 2 ? figure(part) : this.words(part)));
+    return [element("b", { dir: "auto" }, this.who(clip.seat)), " ", ...parts];
   }
 
   showMove(clip, note = clip?.note) {
@@ -70,7 +73,7 @@ export class Panel {
   showResistance(felt) {
     byId("resistance").hidden = !felt;
     if (!felt) return;
-    const most = element("span", { className: "soft" }, `Most so far ${felt.most.toFixed(2)} N`);
+    const most = element("span", { className: "soft figure" }, `Most so far ${felt.most.toFixed(2)} N`);
     byId("resistance").replaceChildren(gauge("Resistance", felt.now), most);
   }
 
@@ -97,10 +100,12 @@ export class Panel {
   }
 }
 
+const figure = (text) => element("span", { className: "figure" }, text);
+
 /** A force, as a bar and in figures. */
-export function gauge(label, newtons) {
+function gauge(label, newtons) {
   const bar = element("div");
   bar.style.width = `${Math.max(3, (100 * newtons) / (newtons + GAUGE_HALF_N))}%`;
-  const figures = element("span", { className: "soft" }, `${label} ${newtons.toFixed(2)} N`);
+  const figures = element("span", { className: "soft" }, label, figure(` ${newtons.toFixed(2)} N`));
   return element("div", { className: "gauge" }, figures, element("div", {}, bar));
 }

@@ -5,6 +5,7 @@ import { Panel } from "stacko/panel";
 import { Stage } from "stacko/stage";
 import { duration, endPoses, feltAt, sample, unpack } from "stacko/timeline";
 
+const LEAST_SHARE = 0.01;
 const FALL_STEP_MS = 125; // a twentieth of a second of the fall, which is shown slowed
 
 const data = await pageData();
@@ -57,7 +58,7 @@ function tell(index, ended, over, withLoad) {
   const result = over ? data.result : null;
   const active = over ? result.winner : (clip?.seat ?? data.table.to_move);
   panel.showTable(clip?.table ?? data.table, active, result);
-  panel.showMove(clip);
+  panel.showMove(clip, clip?.note || (withLoad && data.carrying[index + 1].remark));
   panel.showResult(result);
   if (result) byId("result").parentNode.scrollTop = byId("result").offsetTop - 12;
   byId("count").textContent = `move ${data.left_out + index + 1} of ${data.left_out + clips.length}`;
@@ -65,9 +66,15 @@ function tell(index, ended, over, withLoad) {
   showMargin(clip);
   const collapse = clip?.fell ? data.result.collapse : null;
   panel.showCollapseKey(collapse);
-  stage.markCollapse(collapse, withLoad ? loads[index + Number(ended)] : null);
+  stage.markCollapse(collapse, withLoad ? sharesAt(index + Number(ended)) : null);
   stage.numberLayers((clip?.table ?? data.table).layers, collapse?.layer);
   byId("load-key").hidden = !withLoad;
+}
+
+/** Each block's share of the weight on its layer. It is 0 for those that carry next to nothing, and no others. */
+function sharesAt(moment) {
+  const { unloaded } = data.carrying[moment];
+  return loads[moment].map((share, row) => (unloaded.includes(row) ? 0 : Math.max(share, LEAST_SHARE)));
 }
 
 function showMargin(clip) {

@@ -8,15 +8,14 @@ import { POSE } from "stacko/timeline";
 const FIELD_DEG = 26;
 const FROM = new THREE.Vector3(0.72, 0.62, 0.3).normalize();
 const EASING_MS = 260;
-const CLICK_PX = 6;
 
 export class Stage {
-  /** These are told of the block under the pointer: `{row}`, `{slot}` for a ghost, or null. */
-  onClick = null;
-  onHover = null;
+  /** Hears of each new picture, so that what lies over the tower can keep up with the view. */
+  onDrawn = null;
 
   #blocks = [];
   #ghosts = [];
+  #preview = null;
   #hands = new Map();
   #numbers = new Map();
   #view = null; // the box that the camera takes in
@@ -41,13 +40,13 @@ export class Stage {
     Object.assign(this.controls, { maxPolarAngle: 0.51 * Math.PI, minDistance: 150, maxDistance: 15000 });
     this.controls.addEventListener("change", () => this.#redraw());
     this.#startRenderer(parent);
-    this.#followPointer();
   }
 
   /** Start a game with the blocks `{tokens, size_mm}`, and `sizes_mm` if each has its own. */
   load(set) {
     this.scene.remove(...this.#blocks);
     this.showGhosts([]);
+    this.showPreview(null);
     this.kit?.dispose();
     this.kit = new BlockKit(this.looks, set.size_mm);
     this.#blocks = set.tokens.map((token, row) => this.#addBlock(token, "plain", { row }));
@@ -112,6 +111,51 @@ export class Stage {
     this.#redraw();
   }
 
+  /** A see-through copy of a block, where a drag would take it: `centre`, or a ghost's `slot`. */
+  showPreview(preview) {
+    if (!preview && !this.#preview) return;
+    this.scene.remove(this.#preview);
+    this.#preview = preview && this.#addBlock(this.#blocks[preview.row].userData.token, "preview");
+    if (preview) {
+      const like = this.#meshOf(preview);
+      this.#preview.position.copy(preview.centre ?? like.position);
+      this.#preview.quaternion.copy(like.quaternion);
+    }
+    for (const ghost of this.#ghosts) ghost.visible = ghost.userData.picked.slot !== preview?.slot;
+    this.#redraw();
+  }
+
+  /** What is at a point of the canvas: `{row}` for a block, `{slot}` for a ghost, or null. */
+  pick({ x, y }) {
+    const { clientWidth, clientHeight } = this.canvas;
+    const ray = new THREE.Raycaster();
+    ray.setFromCamera(new THREE.Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.camera);
+    return ray.intersectObjects([...this.#blocks, ...this.#ghosts])[0]?.object.userData.picked ?? null;
+  }
+
+  centreOf(picked) {
+    return this.#meshOf(picked).position.clone();
+  }
+
+  /** Where a point of the scene is on the canvas. */
+  project(point) {
+    const { x, y } = point.clone().project(this.camera);
+    return new THREE.Vector2(((1 + x) * this.canvas.clientWidth) / 2, ((1 - y) * this.canvas.clientHeight) / 2);
+  }
+
+  /** The point of the scene that is at `{x, y}` on the canvas, and as far away as `beside`. */
+  unproject({ x, y }, beside) {
+    const { clientWidth, clientHeight } = this.canvas;
+    const depth = beside.clone().project(this.camera).z;
+    return new THREE.Vector3((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight, depth).unproject(this.camera);
+  }
+
+  /** Whether a layer's slots run a, b, c from the left, as the tower is seen now. */
+  runsRightwards(layer) {
+    const from = this.#view ? this.camera.position.clone().sub(this.controls.target) : FROM;
+    return layer % 2 ? from.x >= 0 : from.y <= 0;
+  }
+
   /** Move the camera, from wherever the viewer has turned it, to take in these sets of poses. */
   takeIn(...poseSets) {
     const [length, , height] = this.kit.size;
@@ -136,6 +180,10 @@ export class Stage {
     this.sun.position.set(0.75 * reach, -0.1 * reach, 1.5 * reach);
     const edges = { left: -reach, right: reach, top: reach, bottom: -reach, far: 4 * reach };
     Object.assign(this.sun.shadow.camera, edges).updateProjectionMatrix();
+  }
+
+  #meshOf({ row, slot }) {
+    return slot ? this.#ghosts.find((ghost) => ghost.userData.picked.slot === slot) : this.#blocks[row];
   }
 
   #addBlock(token, mark, picked) {
@@ -188,6 +236,7 @@ export class Stage {
       this.#drawnAt = performance.now();
       this.#due = false;
       this.canvas.ariaBusy = String(!settled);
+      this.onDrawn?.();
       if (!settled) this.#redraw();
     });
   }
@@ -213,27 +262,6 @@ export class Stage {
     view.distance *= zoom;
     this.controls.update();
     return settled;
-  }
-
-  #followPointer() {
-    let pressed = null;
-    this.canvas.addEventListener("pointerdown", (event) => (pressed = event));
-    this.canvas.addEventListener("pointerup", (event) => {
-      const dragged = Math.hypot(event.x - pressed?.x, event.y - pressed?.y);
-      if (dragged < CLICK_PX && event.button === 0) this.onClick?.(this.#pick(event));
-    });
-    this.canvas.addEventListener("pointermove", (event) => {
-      this.onHover?.(event.buttons ? null : this.#pick(event), event);
-    });
-    this.canvas.addEventListener("pointerleave", (event) => this.onHover?.(null, event));
-  }
-
-  #pick({ offsetX, offsetY }) {
-    const { clientWidth, clientHeight } = this.canvas;
-    const at = new THREE.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight);
-    const ray = new THREE.Raycaster();
-    ray.setFromCamera(at, this.camera);
-    return ray.intersectObjects([...this.#blocks, ...this.#ghosts])[0]?.object.userData.picked ?? null;
   }
 }
 
