@@ -21,6 +21,12 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+NO_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind) {
+  return kind === "2d" ? getContext.call(this, kind) : null;
+};
+"""
 TOWER = """
 R1 G2 B3
 Y4 R2 G1
@@ -126,13 +132,18 @@ class Tab:
 
 @pytest.fixture
 def open_tab(browser):
-    """Small, and with no animation unless asked for, since software WebGL is slow."""
+    """Small, and with no animation unless asked for, since software WebGL is slow.
+
+    A test that never looks at the tower saves more with `drawn=False`, which takes WebGL away.
+    """
     with contextlib.ExitStack() as stack:
 
-        def open_(url, **options):
+        def open_(url, *, drawn=True, **options):
             usual = {"reduced_motion": "reduce", "viewport": {"width": 720, "height": 440}}
             context = browser.new_context(**usual | options)
             stack.callback(context.close)
+            if not drawn:
+                context.add_init_script(NO_WEBGL)
             tab = Tab(context.new_page())
             tab.page.goto(url)
             return tab

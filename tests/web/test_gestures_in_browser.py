@@ -107,7 +107,7 @@ def test_the_lists_keep_to_the_order_in_which_the_tower_is_seen(serve, open_tab)
 
 @pytest.mark.parametrize("wanted", [True, False])
 def test_a_tap_a_scrape_and_the_crash_are_heard_unless_sound_is_off(serve, open_tab, wanted):
-    tab, _ = start(serve, open_tab)
+    tab, _ = start(serve, open_tab, drawn=False)
     page = tab.page
     if not wanted:
         page.click("#sound")

@@ -92,7 +92,7 @@ def test_two_people_foul_call_uno_and_are_told_why_a_move_is_refused(serve, open
 def test_a_newcomer_is_told_the_goal_who_is_who_and_what_has_happened(serve, open_tab):
     tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRS R2 R3"
     settings = {"tower.start": tower, "limits.free_moves": 1}
-    tab = open_tab(serve(["human", "safe", "human"], **settings).url)
+    tab = open_tab(serve(["human", "safe", "human"], **settings).url, drawn=False)
     page = tab.page
     tab.idle()
     assert "Whoever makes the tower fall loses" in page.inner_text("#caption")
@@ -118,7 +118,7 @@ def test_a_newcomer_is_told_the_goal_who_is_who_and_what_has_happened(serve, ope
 
 def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(serve, open_tab):
     server = serve(["human", "human"], "pybullet")
-    tab = open_tab(server.url, viewport={"width": 390, "height": 664})
+    tab = open_tab(server.url, drawn=False, viewport={"width": 390, "height": 664})
     page = tab.page
     tab.press("#open-setup")
     page.fill("[aria-label='Name of seat 1']", "W" * 23 + FAMILY * 2)
@@ -146,7 +146,7 @@ def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(
 
 
 def test_the_second_half_of_a_double_tap_does_not_press_a_new_button(serve, open_tab):
-    tab = open_tab(serve(["human", "human"]).url)
+    tab = open_tab(serve(["human", "human"]).url, drawn=False)
     page = tab.page
     tab.press("#choose-1a")
     # An event keeps the time at which it was made, however long the move then takes.
@@ -160,7 +160,7 @@ def test_the_second_half_of_a_double_tap_does_not_press_a_new_button(serve, open
 @pytest.mark.parametrize(("width", "height"), [(360, 560), (640, 320)])
 def test_on_a_phone_the_tower_and_the_result_both_have_room(serve, open_tab, width, height):
     server = serve(["human", "human"], **{"rules.matching": False})
-    tab = open_tab(server.url, viewport={"width": width, "height": height})
+    tab = open_tab(server.url, drawn=False, viewport={"width": width, "height": height})
     page = tab.page
     tab.press("#choose-1b", "#pull", "#place-b")
     page.locator("#open-setup").scroll_into_view_if_needed()
@@ -179,7 +179,9 @@ def test_a_game_that_ends_on_an_agents_move_and_cannot_be_saved_says_so(serve, o
     def fail(record):
         raise InputError("game.json: the disk is full")
 
-    tab = open_tab(serve(["safe", "safe"], on_record=fail, **{"limits.max_blocks": 1}).url)
+    tab = open_tab(
+        serve(["safe", "safe"], on_record=fail, **{"limits.max_blocks": 1}).url, drawn=False
+    )
     page = tab.page
     page.wait_for_selector("#result:visible")
     assert page.inner_text("#refusal") == "game.json: the disk is full"
@@ -187,7 +189,7 @@ def test_a_game_that_ends_on_an_agents_move_and_cannot_be_saved_says_so(serve, o
 
 def test_computers_have_names_of_their_own_and_say_how_well_they_play(serve, open_tab):
     server = serve(["human", "careful", "careful", "random", "strategist"])
-    tab = open_tab(server.url, viewport={"width": 1000, "height": 600})
+    tab = open_tab(server.url, drawn=False, viewport={"width": 1000, "height": 600})
     page = tab.page
     tab.press("#open-setup")
     page.fill("[aria-label='Name of seat 1']", "otter")
@@ -203,7 +205,7 @@ def test_computers_have_names_of_their_own_and_say_how_well_they_play(serve, ope
 
 def test_a_banner_goes_once_it_is_served_and_an_idle_action_block_is_explained(serve, open_tab):
     tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRS R2 R3\nRD R4 R1"
-    tab = open_tab(serve(["human", "human", "safe"], **{"tower.start": tower}).url)
+    tab = open_tab(serve(["human", "human", "safe"], **{"tower.start": tower}).url, drawn=False)
     page = tab.page
     tab.press("#choose-1a", "#pull", "#place-b")
     assert page.inner_text("#note") == "Draw Two: Player 2 owes two blocks"
@@ -232,7 +234,7 @@ def in_reach(page, selector):
 
 
 def test_a_whole_turn_and_a_call_fit_a_phone(serve, open_tab):
-    tab = open_tab(serve(["human"] * 10).url, viewport={"width": 390, "height": 664})
+    tab = open_tab(serve(["human"] * 10).url, drawn=False, viewport={"width": 390, "height": 664})
     page = tab.page
     tab.idle()
     chips = [f"#choose-{layer}{slot}" for layer in range(1, 5) for slot in "abc"]

@@ -83,7 +83,9 @@ def test_the_fall_is_marked_and_can_be_paused_and_stepped(open_tab, tmp_path):
 def test_a_replay_plays_itself_and_shows_warnings_and_names_as_text(open_tab, record, tmp_path):
     scenario = record.scenario.with_settings({"name": MARKUP, "players": [MARKUP, "$title"]})
     Replay(replace(record, scenario=scenario, failed_layer=99), last=0).save(tmp_path / "a.html")
-    tab = open_tab((tmp_path / "a.html").as_uri(), offline=True, reduced_motion="no-preference")
+    tab = open_tab(
+        (tmp_path / "a.html").as_uri(), drawn=False, offline=True, reduced_motion="no-preference"
+    )
     page = tab.page
     page.select_option("#speed", "8")
     page.wait_for_selector("#result:visible")
@@ -105,6 +107,27 @@ def test_a_replay_runs_inside_a_notebook_frame(open_tab, record, tmp_path):
 def test_on_a_phone_a_replay_has_its_move_number(open_tab, tmp_path):
     record = stacko.load_record(SAMPLE)
     Replay(record, last=0).save(tmp_path / "game.html")
-    page = open_tab((tmp_path / "game.html").as_uri(), viewport={"width": 390, "height": 664}).page
+    phone = {"width": 390, "height": 664}
+    page = open_tab((tmp_path / "game.html").as_uri(), drawn=False, viewport=phone).page
     count = page.wait_for_selector(f"#count:text('of {len(record.log)}')").bounding_box()
     assert count["x"] + count["width"] <= 390 and count["y"] + count["height"] <= 664
+
+
+def test_the_load_is_white_on_loose_blocks_alone_and_a_misled_probe_is_told(open_tab, tmp_path):
+    # Each block of layer 2 has a third of the one block above it: a large share of very little.
+    settings = {"tower.start": "- R1 -\nG1 G2 G3\nB1 B2 B3", "physics.engine": "ideal"}
+    with stacko.Game(stacko.load_scenario("classic", settings), 0) as game:
+        game.step("probe 1b")  # perfect hands feel every block as loose
+        Replay(game.record()).save(tmp_path / "game.html")
+    tab = open_tab((tmp_path / "game.html").as_uri())
+    page = tab.page
+    page.click("#forward")
+    assert page.inner_text("#caption").endswith(": loose") and page.inner_text("#note") == ""
+    page.click("#load")
+    # Four blocks lie on the three of layer 1.
+    assert page.inner_text("#note") == "It only felt loose: it carries 1.3 times its own weight"
+    assert "loose" not in page.inner_text("#load-key")
+    red, _, blue = np.moveaxis(tab.picture().astype(int), 2, 0)
+    orange, white = (np.nonzero(it)[0] for it in (red - blue > 100, (red == blue) & (red > 200)))
+    # One layer of the three is coloured, and it is the lowest.
+    assert 0 < len(orange) < len(white) and np.median(orange) > np.median(white)

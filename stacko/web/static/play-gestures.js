@@ -39,8 +39,13 @@ export class Gestures {
     if (at) moveTo(byId("handle"), at);
   }
 
+  /** The turn, if it can be played on a tower that is drawn. */
+  get #playable() {
+    return this.stage.renderer && this.turn.view?.turn;
+  }
+
   #heldAt() {
-    const row = this.turn.view?.turn.held_row ?? null;
+    const row = this.#playable?.held_row ?? null;
     return row === null ? null : this.stage.project(this.stage.centreOf({ row }));
   }
 
@@ -51,7 +56,7 @@ export class Gestures {
 
   /** What a person can act on at a point: a `block` of the tower, a `slot`, or the block `held`. */
   #targetAt(point) {
-    const turn = this.turn.view?.turn;
+    const turn = this.#playable;
     const picked = turn && this.stage.pick(point);
     if (turn?.phase === "pull") return { block: turn.blocks.find(({ row }) => row === picked?.row) };
     if (turn?.phase !== "place") return {};

@@ -128,6 +128,7 @@ export class Stage {
   /** What is at a point of the canvas: `{row}` for a block, `{slot}` for a ghost, or null. */
   pick({ x, y }) {
     const { clientWidth, clientHeight } = this.canvas;
+    this.scene.updateMatrixWorld(); // the blocks may not have been drawn since they moved
     const ray = new THREE.Raycaster();
     ray.setFromCamera(new THREE.Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.camera);
     return ray.intersectObjects([...this.#blocks, ...this.#ghosts])[0]?.object.userData.picked ?? null;
