@@ -64,14 +64,18 @@ def check_measured(columns: Mapping[str, Sequence[Any]], rows: Sequence[int]) ->
                 raise ValueError(f"row {row}, column {name}: {problem}")
 
 
+def is_near(name: str, value: float, usual: float) -> bool:
+    odd = _ODD_MASS if name == "mass_g" else _ODD_SIZE
+    return usual / odd <= value <= usual * odd
+
+
 def _absurd(name: str, values: Sequence[float]) -> list[str | None]:
     (low, high), unit, usual = RANGES[name], name.partition("_")[2], median(values)
-    odd = _ODD_MASS if name == "mass_g" else _ODD_SIZE
 
     def problem(value: float) -> str | None:
         if not low <= value <= high:
             return f"{value:g} is not from {low:g} to {high:g} {unit}; is it in another unit?"
-        if low <= usual <= high and not usual / odd <= value <= usual * odd:
+        if low <= usual <= high and not is_near(name, value, usual):
             return f"{value:g} is too far from the other blocks' {usual:g} {unit}; is it mistyped?"
         return None
 

@@ -71,7 +71,7 @@ class BlockSettings(Section):
                     f"{where}, column {name}: these blocks are too unlike to stack: their standard "
                     f"deviation is {spread:.3g}, and the limit is {mean / _SIZE_OVER_SD:.3g}"
                 )
-            # Nothing is drawn from this spread, so it need only stay within its key's range.
+            # Blocks that were not measured are drawn from this, within its key's range.
             most = {"mass_g": mean / _MASS_OVER_SD, "height_mm": _WIDEST_HEIGHT_SD_MM}
             spread = min(spread, most.get(name, spread))
             vars(self).update({name: mean, MEASURED_COLUMNS[name]: float(spread)})

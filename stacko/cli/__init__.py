@@ -21,6 +21,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _run(arguments: list[str] | None) -> None:
     from stacko.cli.app import run_app
+    from stacko.cli.output import saying_what_is_read
     from stacko.inputs.files import working_folder
     from stacko.inputs.spelling import printable
 
@@ -29,7 +30,8 @@ def _run(arguments: list[str] | None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            run_app(arguments)
+            with saying_what_is_read():
+                run_app(arguments)
         except FileNotFoundError:
             working_folder()  # if it is this that is missing, say so
             raise

@@ -1,10 +1,13 @@
-"""Keeping what an agent prints out of a command's result."""
+"""Keeping what an agent prints, and what the library logs, out of a command's result."""
 
 import ctypes
+import logging
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+
+from stacko.inputs.spelling import printable
 
 
 @contextmanager
@@ -26,3 +29,30 @@ def _flush() -> None:
     if sys.__stdout__ and not sys.__stdout__.closed:
         sys.__stdout__.flush()
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+
+
+class _EachOnce(logging.Handler):
+    """A sweep reads the same file for each of its points."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def saying_what_is_read() -> Iterator[None]:
+    """Print what the readers of users' files log, such as how many measured blocks they found."""
+    logger, handler = logging.getLogger("stacko.inputs"), _EachOnce()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

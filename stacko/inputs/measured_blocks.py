@@ -1,30 +1,26 @@
 """Reading the CSV file of `blocks.measured`: a header, and a row for each real block."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from statistics import fmean, median
+from typing import Any
 
 from stacko.errors import InputError
 from stacko.inputs.files import PathLike, read_text
-from stacko.inputs.spelling import nearest, quoted
-from stacko.measured import MEASURED_COLUMNS, check_measured
+from stacko.inputs.measured_columns import base_of, check_unread, headings_of, is_units, places_of
+from stacko.inputs.measured_headings import Unit, unit_named
+from stacko.inputs.measured_rows import SortedRows
+from stacko.inputs.measured_table import NUMBER, Row, Table, is_number, table_of
+from stacko.inputs.spelling import counted, quoted
+from stacko.measured import MAX_BLOCKS, MEASURED_COLUMNS, check_measured, is_near
 
 MEASURED_KEY = "blocks.measured"
 
-_COLUMNS = (*MEASURED_COLUMNS, "position")
-_BY_QUANTITY = {column.partition("_")[0]: column for column in MEASURED_COLUMNS}
-_OTHER_UNITS = {"", "cm", "m", "um", "µm", "in", "inch", "inches", "kg", "mg", "oz", "lb", "n"}
-_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|avg|median|min|max|sd|stdev):?")
-_NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(\D*)")
-_EXAMPLE = "length_mm,width_mm,height_mm,mass_g"
-
-
-class _Row(NamedTuple):
-    number: int  # as a spreadsheet counts
-    cells: list[str]
+_log = logging.getLogger(__name__)
+_BOXED_BLOCKS = 45
+_MOST_LISTED = 8
 
 
 def with_measurements(settings: Mapping[str, Any], folder: PathLike = "") -> dict[str, Any]:
@@ -46,111 +42,123 @@ def located(typed: Any, folder: PathLike) -> Any:
 
 
 def read_measured(path: PathLike) -> dict[str, Any]:
-    """The file's name and its columns, as `MeasuredBlocks` takes them."""
+    """The file's name and its columns, as `MeasuredBlocks` takes them. It logs what it read."""
     text = read_text(path)
     try:
-        header, rows = _table(text)
-        places = _places(header)
-        cells = {name: [_cell(row, name, at) for row in rows] for name, at in places.items()}
-        check_measured(cells, [row.number for row in rows])
-    except (ValueError, csv.Error) as error:
+        reading = _Reading(table_of(text))
+    except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    return {"file": str(path), **cells}
+    _log.info("%s: %s", path, reading)
+    return {"file": str(path), **reading.columns}
 
 
-def _table(text: str) -> tuple[_Row, list[_Row]]:
-    """The header, which may come after a title, and the rows of blocks under it."""
-    readings = [_from_header(text, delimiter) for delimiter in ",;\t|"]
-    # A lone column is one cell wide with any delimiter, and its commas are then decimal ones.
-    best = max(readings, key=lambda rows: (_score(rows[0]), len(rows[0].cells)) if rows else (0, 0))
-    if not best:
-        raise ValueError(f"no row is a header; start the file with any of {_EXAMPLE}")
-    if len(best[0].cells) == 1:
-        best = _from_header(text, ";") or best
-    header, *rows = best
-    if len(header.cells) == 1:  # with no other cell in its row, a gap is a measurement left out
-        lines = text.split("\n")[header.number : best[-1].number]
-        rows += [
-            _Row(n, [""]) for n, line in enumerate(lines, header.number + 1) if not line.strip()
-        ]
-    rows = [row for row in rows if row.cells != header.cells and not _is_units(row)]
-    if not rows:
-        raise ValueError(f"there are no blocks under the header in row {header.number}")
-    for row in rows:
-        if any(row.cells[len(header.cells) :]):
+class _Reading:
+    """Each row and column is read, or is plainly something else, or raises a ValueError."""
+
+    def __init__(self, table: Table) -> None:
+        self._header = header = table.header
+        units = next(filter(is_units, table.below[:1]), None)
+        self._headings = headings_of(header, units)
+        self._places = places_of(header, self._headings)
+        self._rows = SortedRows(table, self._headings, self._places)
+        blocks = self._rows.blocks
+        if len(blocks) > MAX_BLOCKS:
+            raise ValueError(f"it is over the limit of {MAX_BLOCKS:,} blocks")
+        if len(header.cells) == 1:
+            _check_no_gap(table, next(iter(self._places)), blocks)
+        check_unread(header, self._headings, self._places, blocks)
+        self._measured = {
+            name: [self._value(row, name) for row in blocks]
+            for name in self._places
+            if name in MEASURED_COLUMNS
+        }
+        self.columns: dict[str, Sequence[Any]] = dict(self._measured)
+        if (place := self._places.get("position")) is not None:
+            self.columns["position"] = [_position(row.at(place)) for row in blocks]
+        check_measured(self.columns, [row.number for row in blocks])
+        self._check_above(table.above)
+        self._check_last_is_no_mean()
+
+    def _value(self, row: Row, column: str) -> float:
+        place, base = self._places[column], base_of(column)
+        text, where = row.at(place), f"row {row.number}, column {column}"
+        if not text:
+            raise ValueError(f"{where}: the measurement is missing")
+        if not (match := is_number(text) and NUMBER.fullmatch(text)):
+            raise ValueError(f"{where}: {quoted(text)} is not a number")
+        unit: Unit | None = unit_named(match[2]) if match[2] else self._headings[place].unit
+        if match[2] and (not unit or unit.base != base):
+            raise ValueError(f"{where}: {quoted(text)} is not a number in {base} or a like unit")
+        if not unit:
             raise ValueError(
-                f"row {row.number} has more cells than the header; "
-                "write decimals with a point, as in 14.8"
+                f"row {self._header.number}, column {quoted(self._header.cells[place])}: it has "
+                f"no unit; if these are in {base}, name the column {column}"
             )
-        if word := next((cell for cell in row.cells if _SUMMARY.fullmatch(cell.lower())), None):
-            raise ValueError(f"row {row.number} says {quoted(word)}, so it is no block; delete it")
-    return header, rows
+        # No block is a thousand millimetres or grams, so a comma is a decimal one.
+        value = float(match[1].replace(",", "."))
+        return value if unit.size == 1 else round(value * unit.size, 6)
+
+    def _check_above(self, above: Sequence[Row]) -> None:
+        """Sorting a sheet can leave its header under some of the blocks."""
+        usual = {name: median(values) for name, values in self._measured.items()}
+        for row in above:
+            is_block = False
+            with suppress(ValueError):
+                is_block = all(is_near(name, self._value(row, name), usual[name]) for name in usual)
+            if is_block and not (row.cells[0].startswith("#") or row.cells[0].endswith(":")):
+                raise ValueError(
+                    f"row {row.number} looks like a block, but it is above the header; move it "
+                    "down, or put # and a space before it"
+                )
+
+    def _check_last_is_no_mean(self) -> None:
+        """With no label, a mean shows only by its value and its longer decimals."""
+        *others, last = self._rows.blocks
+        longer = False
+        for name, (*values, value) in self._measured.items():
+            place = self._places[name]
+            decimals, unit = _decimals(last.at(place)), self._headings[place].unit
+            rounding = 0.51 * 10.0**-decimals * (unit.size if unit else 1) + 1e-6
+            if len(values) < 3 or abs(value - fmean(values)) > rounding:
+                return
+            longer |= decimals > max(_decimals(row.at(place)) for row in others)
+        if longer:
+            raise ValueError(
+                f"row {last.number} is the mean of the rows above it; delete it, or if it is a "
+                "block, move it up"
+            )
+
+    def __str__(self) -> str:
+        names, count = self._header.cells, len(self._rows.blocks)
+        read = [
+            column if names[place] == column else f"{column} from {quoted(names[place])}"
+            for column, place in self._places.items()
+        ]
+        unread = [name for place, name in enumerate(names) if place not in self._places.values()]
+        left = [f"column {quoted(name)}" for name in unread if name]
+        left += [f"row {row} ({what})" for row, what in sorted(self._rows.left_out.items())]
+        if len(left) > _MOST_LISTED:
+            left[_MOST_LISTED:] = [f"and {len(left) - _MOST_LISTED:,} more"]
+        sentences = [f"read {counted(count, 'block')}, with {', '.join(read)}."]
+        if left:
+            sentences.append(f"Left out: {', '.join(left)}.")
+        if count < _BOXED_BLOCKS:
+            sentences.append("If the tower needs more, they are drawn from this mean and spread.")
+        return " ".join(sentences)
 
 
-def _from_header(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = [_Row(n, [cell.strip() for cell in cells]) for n, cells in enumerate(reader, start=1)]
-    rows = [row for row in rows if any(row.cells)]
-    start = max(range(len(rows)), key=lambda index: _score(rows[index]), default=None)
-    if start is None or not _score(rows[start]):
-        return []
-    # A first cell such as "#12" numbers a block, so a comment has nothing in its other cells.
-    return [rows[start], *(row for row in rows[start + 1 :] if not _is_comment(row))]
+def _check_no_gap(table: Table, column: str, blocks: Sequence[Row]) -> None:
+    """With no other cell in its row, a gap is a measurement left out."""
+    filled = {row.number for row in table.below}
+    for number in range(blocks[0].number, blocks[-1].number):
+        if number not in filled:
+            raise ValueError(f"row {number}, column {column}: the measurement is missing")
 
 
-def _is_units(row: _Row) -> bool:
-    return any(row.cells) and all(cell.strip("()[]") in ("", "mm", "g") for cell in row.cells)
+def _position(text: str) -> str:
+    return "".join(text.lower().split()).lstrip("0").strip("-\u2013\u2014")
 
 
-def _is_comment(row: _Row) -> bool:
-    return row.cells[0].startswith("#") and not any(map(_NUMBER.fullmatch, row.cells[1:]))
-
-
-def _names(row: _Row) -> Iterator[tuple[str, str]]:
-    """Each heading as a quantity and a unit: `Height (mm)` is `height` and `mm`."""
-    for cell in row.cells:
-        quantity, *unit = re.findall(r"[^\W_]+", cell[:100].lower()) or [""]
-        yield "mass" if quantity == "weight" else quantity, "_".join(unit)
-
-
-def _score(row: _Row) -> int:
-    """How much a row looks like the header. A heading with the right unit counts double."""
-    return sum(
-        2 if f"{quantity}_{unit}" in MEASURED_COLUMNS else unit in _OTHER_UNITS
-        for quantity, unit in _names(row)
-        if quantity in _BY_QUANTITY
-    )
-
-
-def _places(header: _Row) -> dict[str, int]:
-    """Where each column is. One that was meant to be read is never ignored."""
-    names = ["_".join(filter(None, name)) for name in _names(header)]
-    for typed, name, (quantity, unit) in zip(header.cells, names, _names(header), strict=True):
-        where = f"row {header.number}, column {quoted(typed)}"
-        if name in _COLUMNS:
-            if names.count(name) > 1:
-                raise ValueError(f"{where}: there are two columns of {name}; keep one")
-        elif (meant := _BY_QUANTITY.get(quantity)) and unit in _OTHER_UNITS:
-            if meant not in names:
-                wanted = meant.partition("_")[2]
-                raise ValueError(f"{where}: give these in {wanted}, and name the column {meant}")
-        elif unit in ("mm", "g", ""):
-            meant = nearest(name, _COLUMNS)
-            if meant and meant not in names and abs(len(meant) - len(name)) <= 2:
-                raise ValueError(f"{where}: did you mean {meant}? If not, give it another name")
-    return {name: names.index(name) for name in _COLUMNS if name in names}
-
-
-def _cell(row: _Row, column: str, at: int) -> float | str:
-    text = row.cells[at] if at < len(row.cells) else ""
-    if column == "position":
-        return "".join(text.lower().split()).lstrip("0").strip("-\u2013\u2014")
-    where, unit = f"row {row.number}, column {column}", column.partition("_")[2]
-    if not text:
-        raise ValueError(f"{where}: the measurement is missing")
-    if not (match := _NUMBER.fullmatch(text[:100].lower().removeprefix("'"))):
-        raise ValueError(f"{where}: {quoted(text)} is not a number")
-    if match[2] not in ("", unit):
-        raise ValueError(f"{where}: {quoted(text)} is not a number in {unit}")
-    # No block is a thousand of either unit, so a comma is a decimal one.
-    return float(match[1].replace(",", "."))
+def _decimals(text: str) -> int:
+    match = NUMBER.fullmatch(text)
+    return len(match[1].replace(",", ".").partition(".")[2]) if match else 0

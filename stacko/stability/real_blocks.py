@@ -13,6 +13,7 @@ from stacko.settings import BlockSettings
 from stacko.stability.arrangement import Arrangement
 
 _TOLERANCE_SIGMAS = 3  # assumed: a factory rejects blocks further than this from nominal
+_FEWEST_FOR_A_SPREAD = 5  # assumed
 _LEAST_GAP_MM = 0.1  # the least that `blocks.gap_mm` may be
 
 
@@ -44,7 +45,7 @@ def _drawn(
     settings: BlockSettings, positions: tuple[Position, ...], rng: np.random.Generator
 ) -> Floats:
     """A row of length, width, height and mass for each position."""
-    # This order is part of what a seed means: version 1 drew the heights alone.
+    # This order is part of what a seed means.
     columns = {
         column: getattr(settings, column)
         + getattr(settings, MEASURED_COLUMNS[column])
@@ -53,19 +54,23 @@ def _drawn(
     }
     if settings.measured:
         rows = _dealt(settings.measured, positions, rng)
-        columns |= {name: np.array(got)[rows] for name, got in settings.measured.columns.items()}
+        for name, got in settings.measured.columns.items():
+            dealt = zip(rows, columns[name], strict=True)
+            columns[name] = np.array(
+                [got[row] if row < len(got) else drawn for row, drawn in dealt]
+            )
     return np.column_stack([columns[name] for name in MEASURED_COLUMNS])
 
 
 def _dealt(
     measured: MeasuredBlocks, positions: tuple[Position, ...], rng: np.random.Generator
 ) -> list[int]:
-    """Which measured block starts at each position."""
+    """Which measured block starts at each position. A row past the last is one to draw."""
     where, names = measured.file or "blocks.measured", [str(position) for position in positions]
-    if measured.count < len(names):
+    if measured.count < min(len(names), _FEWEST_FOR_A_SPREAD):
         raise InputError(
             f"{where} has {counted(measured.count, 'block')}, and the tower needs {len(names)}; "
-            "measure more, or lower tower.layers"
+            f"measure at least {_FEWEST_FOR_A_SPREAD}, so that the rest can be drawn like them"
         )
     placed = {name: row for row, name in enumerate(measured.position or ()) if name}
     if strays := [name for name in placed if name not in names]:
@@ -73,5 +78,6 @@ def _dealt(
             f"{where}, column position: the tower has no block at {strays[0]}; "
             "empty that cell, or change the tower"
         )
-    spare = iter(rng.permutation(sorted({*range(measured.count)} - {*placed.values()})).tolist())
+    rows = range(max(measured.count, len(names)))
+    spare = iter(rng.permutation(sorted({*rows} - {*placed.values()})).tolist())
     return [placed[name] if name in placed else next(spare) for name in names]

@@ -76,7 +76,7 @@ def test_a_column_replaces_only_its_own_value_and_spread():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"tower.layers": 4}, "has 10 blocks, and the tower needs 12"),
+        ({"blocks.measured": {"mass_g": [9, 9]}}, "has 2 blocks, .* measure at least 5"),
         ({"tower.layers": 15, "tower.start": "R1 - R1\nR1 - R1"}, "no block at 2b"),
         ({"blocks.measured": "absent.csv"}, "absent.csv: no such file"),
         ({"blocks.measured": 3}, "name of a CSV file"),
