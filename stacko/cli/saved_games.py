@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stacko.errors import InputError
+from stacko.errors import InputError, StackoError
 from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.game import Record
+    from stacko.game.playback import Recalled
     from stacko.rules import Move
 
 
@@ -24,6 +25,19 @@ def record_under(record: "Record", rules: str | None, file: Path) -> "Record":
         with at(file):
             loaded(record.scenario.rules.house)
     return record
+
+
+def recalled(record: "Record", moves: int, file: Path) -> "Recalled":
+    """The game after so many moves. Any warning is printed."""
+    from stacko.game.playback import recall
+
+    try:
+        found = recall(record, moves)
+    except StackoError as error:
+        raise type(error)(f"{file}: {error}") from None
+    if found.warning:
+        print(f"Warning: {found.warning}", file=sys.stderr)
+    return found
 
 
 def moves_for_blocks(moves: Sequence["Move"], blocks: int, move: int | None, file: Path) -> int:

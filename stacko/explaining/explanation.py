@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from stacko.game import MoveRecord, Record
+from stacko.game.playback import Source
 from stacko.physics.engine import Technique
 from stacko.rules import Move, State
 from stacko.stability import Arrangement, margin_mm
@@ -61,6 +62,9 @@ class Explanation:
     seed: int
     state: State = field(repr=False)  # before the last move
     arrangement: Arrangement = field(repr=False)
+    simulated: bool = True  # false if statics decided the trials
+    position: Source = "exact"  # how truly the record gave the tower before the last move
+    warning: str | None = None  # how the trials differ from the recorded game; in `sentences` too
 
     @property
     def fall_rate(self) -> float:
@@ -99,6 +103,9 @@ class Explanation:
             "untried": self.untried,
             "margin_mm": self.margin_mm,
             "margin_loss": self.margin_loss and self.margin_loss.to_dict(),
+            "blocks_fallen": self.record.blocks_fallen,
+            "position": self.position,
+            "warning": self.warning,
             "seed": self.seed,
             "sentences": self.sentences,
         }

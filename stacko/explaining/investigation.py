@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 
+from stacko._version import __version__
 from stacko.errors import InputError
 from stacko.explaining.choices import is_hopeless, other_ways
 from stacko.explaining.explanation import Explanation, Tried
 from stacko.explaining.margins import last_loss
 from stacko.explaining.trials import Trials, likely_fall_rate
 from stacko.game import Game, Record
+from stacko.game.game import blocks_of_seed
+from stacko.game.playback import other_version, recall
 from stacko.game.record import ENDINGS
-from stacko.game.replaying import playing_again
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import seed_or_random
 from stacko.physics.abilities import abilities
@@ -32,8 +34,9 @@ def explain(
 ) -> Explanation:
     """Say whether the loser of a game was unlucky, clumsy or trapped.
 
-    The game is played again up to its last move. That move, and the other legal ones, are then
-    made on copies of the tower with fresh errors of the hand.
+    The last move, and the other legal ones, are made on copies of the tower as it was before that
+    move, with fresh errors of the hand. If the record does not give that tower, it is built square,
+    and the explanation says so.
 
     Args:
         record: A game that ended with the tower's fall.
@@ -46,7 +49,7 @@ def explain(
     Raises:
         InputError: The tower did not fall, `trials` is not from 1 to 1000, or the record's house
             rules are not at hand.
-        StackoError: The game plays out differently on this machine or these versions.
+        IllegalMoveError: The record has an illegal move.
     """
     if trials is not None and not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"trials must be from 1 to {MAX_TRIALS}, not {trials}")
@@ -56,13 +59,21 @@ def explain(
     def tell_trial(share: float, way: Tried) -> None:
         tell(_REPLAY_SHARE + (1 - _REPLAY_SHARE) * share, f"trying {way.move}")
 
-    game, start_mm = _before_move(record, number, tell)
+    def tell_move(game: Game) -> None:
+        tell(_REPLAY_SHARE * len(game.log) / number, "playing the game again")
+
+    tell(0.0, "going back to the last move")
+    game, source, warning = recall(record, number - 1, tell_move)
+    if not warning and (version := other_version(record)):
+        warning = f"The game had the physics of stacko {version}, and the trials of {__version__}."
+    start_mm = margin_mm(blocks_of_seed(record.scenario, record.seed, record.tower))
+    simulated = abilities(game.scenario.physics).simulates
     with game:
         others = other_ways(game, last)
         hopeless = [way for way in others if is_hopeless(game, way.move)]
         others = [way for way in others if way not in hopeless]
         runner = Trials(game, seed, tell_trial)
-        if not abilities(record.scenario.physics).simulates:
+        if not simulated:
             last, *tried = runner.equally([last, *others], 1)
         elif trials is not None:
             last, *tried = runner.equally([last, *others], trials)
@@ -80,6 +91,9 @@ def explain(
         seed=seed,
         state=state,
         arrangement=arrangement,
+        simulated=simulated,
+        position=source,
+        warning=warning,
     )
 
 
@@ -89,18 +103,3 @@ def _last_move(record: Record) -> tuple[int, Tried]:
             return number, Tried(entry.asked, entry.technique or Technique())
     why = "its log has no such move" if record.ending == "collapse" else ENDINGS[record.ending]
     raise InputError(f"there is no fall to explain: {why}")
-
-
-def _before_move(record: Record, number: int, tell: OnProgress) -> tuple[Game, float]:
-    """The game just before a move, and the margin with which it began."""
-    tell(0.0, "playing the game again")
-    positions = playing_again(record, number - 1)
-    game = next(positions)
-    try:
-        start_mm = margin_mm(game.arrangement())
-        for _ in positions:
-            tell(_REPLAY_SHARE * len(game.log) / number, "playing the game again")
-    except BaseException:
-        game.close()
-        raise
-    return game, start_mm

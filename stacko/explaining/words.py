@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from stacko.explaining.explanation import Explanation, Tried
+from stacko.game.falls import fall_in_words
 from stacko.inputs.spelling import counted, printable
-from stacko.physics.abilities import abilities
 from stacko.physics.hand.pulled_block import way_out
 from stacko.settings import LOOSE_WEIGHTS
 
@@ -22,7 +22,7 @@ def way_in_words(way: Tried, explanation: Explanation) -> str:
         details.append(f"{technique.speed_mm_s:g} mm/s")
     if technique.offset_mm and way.move.kind == "place":
         details.append(f"{technique.offset_mm:g} mm off centre")
-    return str(way.move) + (f" ({', '.join(details)})" if details and _by_hand(explanation) else "")
+    return str(way.move) + (f" ({', '.join(details)})" if details and explanation.simulated else "")
 
 
 def falls_in_words(way: Tried) -> str:
@@ -31,14 +31,12 @@ def falls_in_words(way: Tried) -> str:
 
 def sentences(explanation: Explanation) -> Iterator[str]:
     yield _verdict(explanation)
+    if explanation.warning:
+        yield explanation.warning
     yield _last_move(explanation)
     yield _others(explanation)
     yield _margin(explanation)
     yield from _doubts(explanation)
-
-
-def _by_hand(explanation: Explanation) -> bool:
-    return abilities(explanation.record.scenario.physics).simulates
 
 
 def _seat(explanation: Explanation, seat: int) -> str:
@@ -59,14 +57,16 @@ def _verdict(explanation: Explanation) -> str:
 
 def _last_move(explanation: Explanation) -> str:
     last, entry = explanation.last, explanation.record.log[explanation.number - 1]
-    words = f"The tower fell at move {explanation.number}, {way_in_words(last, explanation)}"
+    what = fall_in_words(explanation.record, f"at move {explanation.number}")
+    words = f"{what}, {way_in_words(last, explanation)}"
     if entry.load_n is not None:
         weights = entry.load_n / explanation.record.scenario.blocks.weight_n
         loaded = f"a block that bore {entry.load_n:.2f} N"
         words += f", {'a loose block' if weights < LOOSE_WEIGHTS else loaded}"
-    if not _by_hand(explanation):
-        return f"{words}. Ideal hands make no errors, so that move always ends so."
-    words += f". Made again with fresh errors of the hand, it fell in {_share(last)}"
+    if not explanation.simulated:
+        ends = "always ends so" if last.falls else "leaves it standing"
+        return f"{words}. Ideal hands make no errors, so that move {ends}."
+    words += f". Made again with fresh errors of the hand, it lost in {_share(last)}"
     return words + (f", and was given up in {last.gave_up}." if last.gave_up else ".")
 
 
@@ -79,18 +79,18 @@ def _others(explanation: Explanation) -> str:
     if not others:
         return f"No other move was legal{_why_no_safe_block(explanation)}."
     best = others[0]
-    if not best.trials or (best.falls and not _by_hand(explanation)):
+    if not best.trials or (best.falls and not explanation.simulated):
         return (
             f"The tower cannot stand after any other legal move{_why_no_safe_block(explanation)}."
         )
     way = way_in_words(best, explanation)
-    if not _by_hand(explanation):
+    if not explanation.simulated:
         return f"It would have stood after {way}."
     tried = sum(bool(other.trials) for other in others)
     which = f"The safest of {tried} other ways" if tried > 1 else "The only other way"
     if best.falls == best.trials and tried > 1:
-        return f"Each of {tried} other ways brought it down in every trial."
-    return f"{which} was {way}, which brought it down in {_share(best)}."
+        return f"Each of {tried} other ways lost in every trial."
+    return f"{which} was {way}, which lost in {_share(best)}."
 
 
 def _why_no_safe_block(explanation: Explanation) -> str:
@@ -126,7 +126,7 @@ def _doubts(explanation: Explanation) -> Iterator[str]:
             f"There was no time for {counted(explanation.untried, 'other way')}; "
             "--trials N tries every one."
         )
-    if _by_hand(explanation) and _may_be_chance(explanation):
+    if explanation.simulated and _may_be_chance(explanation):
         yield "With so few trials this verdict may be chance; --trials N makes more."
 
 

@@ -15,8 +15,6 @@ from stacko.inputs.validation import check_version
 SCENARIO_VERSION = 2
 CARD_SCENARIO_VERSION = 1
 EXPERIMENT_TABLES = ("sweep", "experiment")
-# What the bundled scenarios say that they did not say in version 1.
-_SINCE_VERSION_1 = ("blocks.length_sd_mm", "blocks.width_sd_mm", "blocks.mass_sd_g", "hand.model")
 
 
 class RawScenario(NamedTuple):
@@ -34,9 +32,6 @@ class RawScenario(NamedTuple):
         """The keys of one game: the file's name by default, no experiment, and the overrides."""
         base = {key: value for key, value in self.data.items() if key not in EXPERIMENT_TABLES}
         given = dict(flattened(overrides or {}))
-        if given.get("version") == 1 and self.path in bundled_scenarios().values():
-            kept = {key: value for key, value in flattened(base) if key not in _SINCE_VERSION_1}
-            base = apply_overrides({}, kept)
         if self.game == "cards":
             return apply_overrides({"name": self.path.stem, **base}, overrides)
         if MEASURED_KEY not in given:

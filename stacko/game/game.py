@@ -2,14 +2,15 @@
 
 import hashlib
 from copy import deepcopy
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
-from stacko.game.record import Cause, Ending, MoveRecord, Record, Redrawing, versions_used
+from stacko.game.packed_standing import pack_standing
+from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
 from stacko.game.scenario import (
     Scenario,
     as_players_know_it,
@@ -25,6 +26,8 @@ from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
+from stacko.physics.sim.tray import load_tray
+from stacko.physics.standing import Standing
 from stacko.rules import Move, Position, State, Tower
 from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
@@ -72,7 +75,7 @@ class Game:
         self.seed = seed_or_random(seed)
         self.log: list[MoveRecord] = []
         self.blocks_moved = 0
-        self._start = tower = starting_tower(scenario, self._stream(_SHUFFLE))
+        self._start = tower = tower_of_seed(scenario, self.seed)
         self._state = State.start(tower, len(scenario.players), scenario.rules)
         self._engine = create_engine(
             tower,
@@ -84,7 +87,9 @@ class Game:
             scenario.table,
         )
         self._watchers = Watchers(tower, self.log)
-        self._error_seed: int | None = None  # until the log has it
+        self._error_seed: int | None = None  # for the next move by hand
+        self._before_last: Standing | None = None  # the tower before the latest move by hand
+        self._recorded: Record | None = None  # of a game that was taken up after its end
         self._die: np.random.Generator | None = None
         self._ending: Ending = "unfinished"
         self._cause: Cause | None = None
@@ -199,17 +204,11 @@ class Game:
             raise InputError(f"{quoted(technique)} is not a Technique")
         self._require_open()
         self._require_between_moves()
-        if type(technique) is Redrawing:
-            self._redraw_errors(technique.error_seed)
-            technique = Technique(*(getattr(technique, field.name) for field in fields(Technique)))
         if move.kind in _HANDS_OFF:
             entry = self._announce(move, move.caller or self._state.to_move, asked=move)
         else:
             entry = self._handle(move, technique or _PLAIN)
-        if entry.move.kind in FREE_KINDS:
-            self._free_moves_left = max(self._free_moves_left - 1, 0)
-        elif move.kind != "uno":
-            self._free_moves_left = self.scenario.limits.free_moves
+        self._count_free_moves(entry.move)
         self._reach_next_decision()
         return entry
 
@@ -219,12 +218,11 @@ class Game:
 
         Given a `seed`, the copy draws the hands' errors afresh from it, and its record says so.
         It has no watchers.
-        A version 1 game on PyBullet is copied by playing it again, which takes as long.
         """
         self._require_open()
         twin = deepcopy(self)
         if seed is not None:
-            twin._redraw_errors(seed_or_random(seed))
+            twin._error_seed = seed_or_random(seed)
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -297,6 +295,8 @@ class Game:
 
     def record(self) -> Record:
         """The game so far. It can be asked for after `close` too."""
+        if self._recorded:
+            return self._recorded
         outcome = self._state.outcome
         sim_seconds, pose_hash = self._time_and_hash()
         return Record(
@@ -314,6 +314,8 @@ class Game:
             pose_hash=pose_hash,
             versions=dict(versions_used(self.scenario.physics.engine)),
             rate_hz=self._engine.rate_hz,
+            blocks_fallen=self._engine.blocks_fallen(),
+            standing=pack_standing(self._before_last) if self._before_last else None,
         )
 
     def close(self) -> None:
@@ -343,9 +345,36 @@ class Game:
     def _stream(self, *key: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=key)
 
-    def _redraw_errors(self, seed: int) -> None:
-        self._engine.redraw_errors(np.random.SeedSequence(seed, spawn_key=(_REDRAWN,)))
-        self._error_seed = seed
+    def _take_up(self, record: Record, moves: int) -> None:
+        """Follow a record's first moves by the rules alone. The engine must be there already."""
+        self.log[:] = record.log[:moves]
+        self._state = State.start(self._start, self._state.players, self.scenario.rules)
+        self._die = None
+        for entry in self.log:
+            self._state = self._state.after(entry.move)
+            self.blocks_moved += entry.move.kind == "place"
+            if entry.move.kind == "roll":
+                self._roll()
+            elif entry.move.kind == "probe":
+                self._remember(entry)
+            if entry.asked:
+                self._count_free_moves(entry.move)
+        if not (self.log and self.log[-1].margin_mm is None):
+            self._margin_mm = float(self._engine.margin_mm())
+            self._look()
+        self._reach_next_decision()
+        if self.over and moves == len(record.log):
+            self._recorded = record
+
+    def _count_free_moves(self, move: Move) -> None:
+        if move.kind in FREE_KINDS:
+            self._free_moves_left = max(self._free_moves_left - 1, 0)
+        elif move.kind != "uno":
+            self._free_moves_left = self.scenario.limits.free_moves
+
+    def _roll(self) -> Move:
+        self._die = self._die or np.random.default_rng(self._stream(_DIE))
+        return ROLLS[self._die.integers(len(ROLLS))]
 
     def _connect_watchers(self) -> None:
         self._engine.on_frame = self._watchers if self._watchers.present else None
@@ -385,6 +414,10 @@ class Game:
         after = before.after(asked)  # first, so that house rules which raise change nothing
         load_n = None if asked.position is None else engine.load_n(asked.position)
         self._watchers.placing = None if asked.slot is None else position
+        # The seed alone gives the tower that nobody has touched.
+        standing = engine.standing() if any(entry.technique for entry in self.log) else None
+        if self._error_seed is not None:
+            engine.redraw_errors(np.random.SeedSequence(self._error_seed, spawn_key=(_REDRAWN,)))
         self._in_move = True
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
@@ -403,11 +436,11 @@ class Game:
             float(effect.sway_mm),
             self._margin_mm,
             float(engine.sim_seconds),
-            False,
-            load_n,
-            self._error_seed,
+            load_n=load_n,
+            error_seed=self._error_seed,
+            disturbed_mm=float(effect.disturbed_mm),
         )
-        self._error_seed = None
+        self._error_seed, self._before_last = None, standing
         self.log.append(entry)
         self._in_move = False
         if effect.fell:
@@ -444,8 +477,7 @@ class Game:
         """Roll the die while a roll is due, and notice when the game has ended."""
         limit_reached = self.blocks_moved >= self.scenario.limits.max_blocks
         while self._state.phase == "roll" and not limit_reached:
-            self._die = self._die or np.random.default_rng(self._stream(_DIE))
-            self._announce(ROLLS[self._die.integers(len(ROLLS))], self._state.to_move)
+            self._announce(self._roll(), self._state.to_move)
         state = self._state
         if state.outcome:
             self._ending = state.outcome.ending
@@ -453,6 +485,18 @@ class Game:
             self._ending = "no_reach"
         elif limit_reached:
             self._ending = "limit"
+
+
+def tower_of_seed(scenario: Scenario, seed: int) -> Tower:
+    return starting_tower(scenario, np.random.SeedSequence(seed, spawn_key=(_SHUFFLE,)))
+
+
+def blocks_of_seed(scenario: Scenario, seed: int, tower: Tower) -> Arrangement:
+    """The starting tower with each block's own size and mass, before it has settled."""
+    if not abilities(scenario.physics).simulates:
+        return Arrangement.nominal(tower, scenario.blocks, scenario.table)
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_TOLERANCES,)))
+    return load_tray(tower, scenario.blocks, rng, scenario.table)
 
 
 def _cause_of_collapse(before: State, asked: Move) -> Cause:

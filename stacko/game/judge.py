@@ -43,7 +43,8 @@ class _TowerCase(CaseFile):
     rules: RuleOptions = RuleOptions()
     last: str | None = None
     owed: int | None = Field(None, ge=1, le=1000)
-    placed_by: tuple[int, ...] | None = None  # the last two seats to place, latest first
+    # The last two seats to place, latest first.
+    placed_by: tuple[int, ...] | None = Field(None, fail_fast=True)
 
 
 class Case(NamedTuple):

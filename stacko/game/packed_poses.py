@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from stacko.array_types import Floats
 from stacko.game.motion import UNSEEN_MM, GameMotion, Motion, Snapshot, shifts_mm
+from stacko.inputs.validation import ListOf
 from stacko.rules import Tower
 
 MOST_NUMBERS = 10_000_000  # in the table, once it is decompressed
@@ -26,6 +27,7 @@ _GAPS_S = ((0.03, 0.02), (0.06, 0.02), (0.12, 0.04), (0.25, 0.08), (inf, 0.16), 
 
 _Side = Annotated[float, Field(ge=1, le=400)]
 _Percent = Annotated[int, Field(ge=0, le=100)]
+_Loads = Annotated[list[_Percent] | None, Field(fail_fast=True)]
 _Table = NDArray[np.int32]
 
 
@@ -34,10 +36,12 @@ class PackedPoses(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False)
 
-    sizes_mm: list[tuple[_Side, _Side, _Side]] = Field(min_length=1, repr=False)
-    snapshots: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, repr=False)
-    loads: list[list[_Percent] | None] = Field(repr=False)
+    sizes_mm: ListOf[tuple[_Side, _Side, _Side]] = Field(min_length=1, repr=False)
+    snapshots: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, repr=False)
+    loads: ListOf[_Loads] = Field(repr=False)
     table: str = Field(repr=False)
+    # The exact state after so many moves by hand, as `pack_standing` gives it.
+    standings: dict[int, str] = Field({}, repr=False)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -84,7 +88,9 @@ class PackedPoses(BaseModel):
         return _decoded(self.table, rows, columns)
 
 
-def pack(motion: GameMotion, fatal_from: int, most_bytes: int) -> PackedPoses | None:
+def pack(
+    motion: GameMotion, fatal_from: int, most_bytes: int, standings: dict[int, str] | None = None
+) -> PackedPoses | None:
     """The smoothest packing that fits, if any does. Moves from `fatal_from` are thinned last."""
     for gap_s, fatal_gap_s in _GAPS_S:
         moves = [
@@ -102,6 +108,7 @@ def pack(motion: GameMotion, fatal_from: int, most_bytes: int) -> PackedPoses | 
                 None if one.loads is None else np.rint(100 * one.loads).tolist() for one in motions
             ],
             table=_encoded(np.array(list(_rows(motions, float(motion.sizes_mm.max()))))),
+            standings=standings or {},
         )
         if len(json.dumps(packed.model_dump())) <= most_bytes:
             return packed

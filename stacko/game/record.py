@@ -2,6 +2,7 @@
 
 import json
 import platform
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
@@ -27,9 +28,9 @@ if TYPE_CHECKING:
     from stacko.game.game import Game
 
 RECORD_FORMAT = "stacko-record"
-RECORD_VERSION = 2
+RECORD_VERSION = 3
 
-Ending = Literal["collapse", "no_match", "no_reach", "limit", "unfinished"]
+Ending = Literal["collapse", "no_match", "no_reach", "limit", "stood", "unfinished"]
 Cause = Literal["no_safe_block", "safe_passed_over", "dragged", "placement", "probe", "straighten"]
 
 ENDINGS: dict[Ending, str] = {
@@ -37,6 +38,7 @@ ENDINGS: dict[Ending, str] = {
     "no_match": "no block in reach matched",
     "no_reach": "no block was in reach",
     "limit": "the game reached limits.max_blocks",
+    "stood": "the tower stood",  # through a single pull
     "unfinished": "the game was not finished",
 }
 CAUSES: dict[Cause, str] = {
@@ -63,9 +65,10 @@ class MoveRecord(NamedTuple):
     sway_mm: float = 0.0
     margin_mm: float | None = None  # after the move; None once the tower has fallen
     time_s: float = 0.0  # on the game's clock, when the move ended
-    restless: bool = False  # the tower had neither stopped nor fallen after 5 s, and play went on
+    restless: bool = False  # only in stacko 0.1.0: play went on while the tower was still moving
     load_n: float | None = None  # on top of a block, as a probe or a pull began; no agent sees it
     error_seed: int | None = None  # of `Game.copy`: the hands' errors came from it from here on
+    disturbed_mm: float | None = None  # the farthest that another block ended from where it began
 
     @property
     def fell(self) -> bool:
@@ -88,19 +91,6 @@ class MoveRecord(NamedTuple):
             "feel": _plain(self.feel._asdict()) if self.feel else None,
             "gave_up": self.gave_up,
         }
-
-
-@dataclass(frozen=True, slots=True)
-class Redrawing(Technique):
-    """A recorded technique that has `Game.step` draw the hands' errors afresh first."""
-
-    error_seed: int = 0
-
-
-def _recorded_technique(entry: MoveRecord) -> Technique | None:
-    if entry.error_seed is None or entry.technique is None:
-        return entry.technique
-    return Redrawing(**asdict(entry.technique), error_seed=entry.error_seed)
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -126,6 +116,8 @@ class Record:
     pose_hash: str  # of the final poses: two games with the same hash agree to the last digit
     versions: Mapping[str, str]
     rate_hz: int | None = None  # the simulation's step rate, if there is one and it was recorded
+    blocks_fallen: int | None = None  # besides the one being moved; None if they were not counted
+    standing: str | None = field(default=None, compare=False)  # before the last move by hand
     poses: PackedPoses | None = field(default=None, compare=False)  # for replays; see `save`
 
     @property
@@ -138,14 +130,23 @@ class Record:
         return [str(entry.move) for entry in self.log]
 
     def steps(self) -> Iterator[tuple[Move, Technique | None]]:
-        """The arguments for `Game.step` that play this game again, with no agents."""
-        return ((entry.asked, _recorded_technique(entry)) for entry in self.log if entry.asked)
+        """The arguments for `Game.step` that play this game again, with no agents.
+
+        Raises InputError for a branch, whose moves alone would give another game.
+        """
+        if any(entry.error_seed is not None for entry in self.log):
+            raise InputError(
+                "this game was branched with copy(seed=N), so its moves alone do not repeat it; "
+                "record.game() does"
+            )
+        return ((entry.asked, entry.technique) for entry in self.log if entry.asked)
 
     @checked
     def game(self, *, blocks_moved: int | None = None, moves: int | None = None) -> "Game":
-        """Play this game again as far as a position, by default its end, and hand it over.
+        """This game at one of its positions, by default its end, to look into or to play on.
 
-        That takes as long as the moves did, so `copy` the game for many trials from there.
+        The position comes from the record's poses, or else from making its moves again. If those
+        come out otherwise, as they do in another version, it is built square, with a warning.
 
         Args:
             blocks_moved: Stop just after this many blocks have been placed.
@@ -153,26 +154,32 @@ class Record:
 
         Raises:
             InputError: The game had no such position, or its house rules are not at hand.
-            StackoError: The game plays out differently on this machine or these versions.
+            IllegalMoveError: The record has an illegal move.
         """
-        from stacko.game.replaying import game_after, moves_until
+        from stacko.game.playback import moves_until, recall
 
-        return game_after(self, moves_until(self, blocks_moved, moves))
+        game, _, warning = recall(self, moves_until(self, blocks_moved, moves))
+        if warning:
+            warnings.warn(warning, stacklevel=3)
+        return game
 
     @checked
     def trace(self, move: int) -> "pd.DataFrame":
         """`Game.trace` of one recorded move. It raises what `game` and `Game.trace` do.
 
+        It warns if the move does not come out as it was recorded.
+
         Args:
             move: Its number in `log` and in an experiment's table of moves, counted from 1.
         """
+        from stacko.game.playback import trace
+
         if not 1 <= move <= len(self.log):
             raise InputError(f"move must be from 1 to {len(self.log)} in this game, not {move}")
         entry = self.log[move - 1]
         if entry.asked is None or entry.technique is None:
             raise InputError(f"move {move}, {entry.move}, is not made with the hand on the tower")
-        with self.game(moves=move - 1) as game:
-            return game.trace(entry.asked, _recorded_technique(entry))
+        return trace(self, move)
 
     @checked
     def with_rules(self, rules: RulesLike) -> "Record":
@@ -199,6 +206,7 @@ class Record:
             "cause": self.cause,
             "failed_layer": self.failed_layer,
             "blocks_moved": self.blocks_moved,
+            "blocks_fallen": self.blocks_fallen,
             "sim_seconds": self.sim_seconds,
             "tower": str(self.tower),
             "moves": self.moves,
@@ -207,6 +215,7 @@ class Record:
             "settings": self.scenario.model_dump(mode="json"),
             "versions": dict(self.versions),
             "log": [entry.to_dict() for entry in self.log],
+            **({"standing": self.standing} if self.standing else {}),
             **({"poses": self.poses.model_dump(mode="json")} if self.poses else {}),
         }
 
@@ -224,7 +233,7 @@ class Record:
                 simulated game that lacks them is played again, which takes as long as it did. If
                 it now comes out otherwise, it is saved without them, with a warning.
         """
-        from stacko.game.recorder import with_poses
+        from stacko.game.playback import with_poses
 
         check_output_path(path, kind=TOWER_RECORD)
         record = with_poses(self) if poses else replace(self, poses=None)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from stacko.errors import InputError
+from stacko.game.migration import stored_by_0_1
 from stacko.game.packed_poses import PackedPoses
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, Cause, Ending, MoveRecord, Record
 from stacko.game.scenario import Scenario
@@ -14,7 +15,7 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, parse_json, read_text
 from stacko.inputs.seeds import MAX_SEED
 from stacko.inputs.spelling import quoted
-from stacko.inputs.validation import check_version, validate
+from stacko.inputs.validation import ListOf, check_version, validate
 from stacko.physics.engine import Feel, Technique
 from stacko.rules import Move, parse_tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP
@@ -26,6 +27,13 @@ def _known_token(token: str) -> str:
     if token not in BLOCKS_BY_TOKEN:
         raise ValueError(f"{quoted(token)} is not a block; {TOKEN_HELP}")
     return token
+
+
+def _no_longer_than_a_feel(feel: object) -> object:
+    """pydantic would keep a complaint about each item too many."""
+    if isinstance(feel, list) and len(feel) > len(Feel._fields):
+        raise ValueError(f"it has {len(feel):,} items, and a feel has {len(Feel._fields)}")
+    return feel
 
 
 class _Stored(BaseModel):
@@ -40,7 +48,7 @@ class _StoredMove(_Stored):
     technique: Technique | None
     block: Annotated[str, AfterValidator(_known_token)] | None
     position: str | None
-    feel: Feel | None
+    feel: Annotated[Feel | None, BeforeValidator(_no_longer_than_a_feel)]
     force_n: float
     sway_mm: float
     margin_mm: float | None
@@ -48,6 +56,7 @@ class _StoredMove(_Stored):
     restless: bool = False
     load_n: float | None = None
     error_seed: int | None = Field(None, ge=0, le=MAX_SEED)
+    disturbed_mm: float | None = None
 
     def restored(self) -> MoveRecord:
         return MoveRecord(**dict(self))._replace(
@@ -63,12 +72,12 @@ class StoredMoves(_Stored):
 
     settings: Scenario
     tower: str
-    moves: list[str]
+    moves: ListOf[str]
 
 
 class _StoredRecord(StoredMoves):
     seed: int = Field(ge=0, le=MAX_SEED)
-    log: list[_StoredMove]
+    log: ListOf[_StoredMove]
     blocks_moved: int = Field(ge=0)
     winner: int | None
     toppler: int | None
@@ -79,6 +88,8 @@ class _StoredRecord(StoredMoves):
     pose_hash: str
     versions: dict[str, str]
     rate_hz: int | None = None
+    blocks_fallen: int | None = Field(None, ge=0)
+    standing: str | None = None
     poses: Any = None
 
 
@@ -102,8 +113,8 @@ def check_record_header(data: object, where: str) -> Mapping[str, Any]:
         raise InputError(f"{where}: this is not a Stacko record; stacko play --record writes one")
     check_version(data.get("version"), RECORD_VERSION, "record", where)
     settings = data.get("settings")
-    if data["version"] == 1 and isinstance(settings, Mapping):
-        return {**data, "settings": {"version": 1, **settings}}
+    if data["version"] < RECORD_VERSION and isinstance(settings, Mapping):
+        return {**data, "settings": stored_by_0_1({"version": data["version"], **settings})}
     return data
 
 

@@ -6,16 +6,17 @@ from math import atan, degrees
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
+from stacko.game.migration import from_version_1
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.measured_blocks import with_measurements
-from stacko.inputs.overrides import apply_overrides, split_names
+from stacko.inputs.overrides import apply_overrides, flattened, split_names
 from stacko.inputs.spelling import quoted
-from stacko.inputs.validation import validate
+from stacko.inputs.validation import TupleOf, validate
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, BOXED_SET, NUMBER_SET, TOKEN_HELP, UNLABELLED
 from stacko.rules.loaded_rules import STANDARD, RulesLike
 from stacko.rules.options import RuleOptions, with_house
@@ -80,15 +81,15 @@ class AgentSettings(Section):
 class Scenario(Section):
     """The settings of a game. `load_scenario` reads them from a file."""
 
-    version: Literal[1, 2] = 2
+    version: Literal[2] = 2
     game: Literal["stacko"] = "stacko"
     name: str = "custom"
     description: str = ""
-    players: tuple[str, ...] = ("careful",) * 4
+    players: TupleOf[str] = ("careful",) * 4
     blocks: BlockSettings = BlockSettings()
     tower: TowerSettings = TowerSettings()
     rules: RuleOptions = RuleOptions()
-    hand: HandSettings = Field(HandSettings(), validate_default=True)
+    hand: HandSettings = HandSettings()
     table: TableSettings = TableSettings()
     physics: PhysicsSettings = PhysicsSettings()
     limits: LimitSettings = LimitSettings()
@@ -104,12 +105,10 @@ class Scenario(Section):
             check_player_count(len(names))
         return names
 
-    @field_validator("hand")
+    @model_validator(mode="before")
     @classmethod
-    def _version_1_has_the_flick(cls, hand: HandSettings, info: ValidationInfo) -> HandSettings:
-        if info.data.get("version") == 1 and "model" not in hand.model_fields_set:
-            return HandSettings(**hand.model_dump(exclude_unset=True), model="flick")
-        return hand
+    def _migrated(cls, settings: Any) -> Any:
+        return from_version_1(settings)
 
     @model_validator(mode="after")
     def _blocks_do_not_slide_off(self) -> Self:
@@ -128,7 +127,12 @@ class Scenario(Section):
 
         Raises InputError if `overrides` has an unknown key, or a value out of range.
         """
-        settings = apply_overrides(self.model_dump(exclude_unset=True), overrides)
+        own = self.model_dump(exclude_unset=True)
+        if "hand" in own and "hand.model" in dict(flattened(overrides)):
+            # A record lists every key, and those that its model gave must follow the new one.
+            given = HandSettings(model=self.hand.model).model_dump()
+            own["hand"] = {key: value for key, value in own["hand"].items() if value != given[key]}
+        settings = apply_overrides(own, overrides)
         return validate(Scenario, with_measurements(settings))
 
 

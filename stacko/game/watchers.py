@@ -1,5 +1,6 @@
 """Those who watch a game, and the names of the blocks in the frames that they are given."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from stacko.game.record import MoveRecord
@@ -37,11 +38,22 @@ class Watchers:
         return frame
 
     def _caught_up(self) -> list[Position | None]:
-        positions = self._positions = self._positions or [at for at, _ in self._start.items()]
-        for entry in self._log[self._followed :]:
-            if entry.move.kind == "pull":
-                positions[positions.index(entry.position)] = None
-            elif entry.move.kind == "place":
-                positions[positions.index(None)] = entry.position
+        self._positions = self._positions or positions_after(self._start, ())
+        _follow(self._positions, self._log[self._followed :])
         self._followed = len(self._log)
-        return positions
+        return self._positions
+
+
+def positions_after(start: Tower, log: Iterable[MoveRecord]) -> list[Position | None]:
+    """Where each block of the starting tower has got to. The one in hand is nowhere."""
+    positions: list[Position | None] = [at for at, _ in start.items()]
+    _follow(positions, log)
+    return positions
+
+
+def _follow(positions: list[Position | None], log: Iterable[MoveRecord]) -> None:
+    for entry in log:
+        if entry.move.kind == "pull":
+            positions[positions.index(entry.position)] = None
+        elif entry.move.kind == "place":
+            positions[positions.index(None)] = entry.position

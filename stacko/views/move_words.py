@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from stacko.game import MoveRecord, Record
-from stacko.game.record import CAUSES, ENDINGS
+from stacko.game.falls import WHOLE, Fall, cause_in_words, fall_in_words
+from stacko.game.record import ENDINGS
 from stacko.inputs.spelling import counted, printable
 from stacko.physics import Feel
 from stacko.rules import State
@@ -20,12 +21,12 @@ def seat_name(seat: int, players: tuple[str, ...]) -> str:
 
 
 def feel_in_words(feel: Feel) -> str:
-    return "loose" if feel.loose else f"tight, {feel.resistance_n:.2f} N"
+    return "loose" if feel.loose else "tight"
 
 
-def move_in_words(entry: MoveRecord, *, with_feel: bool = True) -> Text:
+def move_in_words(entry: MoveRecord, *, with_feel: bool = True, fall: Fall = WHOLE) -> Text:
     """What a seat did, such as `slides R3 out of 4a`. `with_feel` adds what only they felt."""
-    words = _action(entry)
+    words = _action(entry, fall)
     if entry.move.two_handed:
         words.append(" with both hands", "bold")
     if with_feel and entry.feel and entry.move.kind == "probe":
@@ -37,7 +38,7 @@ def move_in_words(entry: MoveRecord, *, with_feel: bool = True) -> Text:
     return words
 
 
-def _action(entry: MoveRecord) -> Text:
+def _action(entry: MoveRecord, fall: Fall) -> Text:
     move, at = entry.move, entry.position
     if entry.block is None:
         return Text(
@@ -47,7 +48,7 @@ def _action(entry: MoveRecord) -> Text:
                 "roll": f"rolls {move.face}",
                 "switch": "changes hands",
                 "straighten": "straightens the tower",
-                "fall": "brings the tower down!",
+                "fall": f"{fall.deed}!",
             }[move.kind],
             "bold" if move.kind in ("uno", "fall") else "",
         )
@@ -82,10 +83,12 @@ def action_in_words(before: State, after: State) -> str | None:
 
 def result_in_words(record: Record) -> str:
     why = ENDINGS[record.ending].capitalize()
-    if record.failed_layer:
-        why += f" at layer {record.failed_layer}"
-    if record.cause:
-        why += f": {CAUSES[record.cause]}"
+    if record.ending == "stood":
+        return f"{why}."
+    if record.ending == "collapse":
+        why = fall_in_words(record, f"at layer {record.failed_layer}" * bool(record.failed_layer))
+    if cause := cause_in_words(record):
+        why += f": {cause}"
     blocks = f"{counted(record.blocks_moved, 'block')} moved"
     loser = f"Seat {seat_name(record.toppler, record.players)} loses. " if record.toppler else ""
     winner = f"Seat {seat_name(record.winner, record.players)}" if record.winner else "Nobody"

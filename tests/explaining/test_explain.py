@@ -31,7 +31,7 @@ def clumsy():
     return lost(ONE_SAFE_LAYER, "probe 2a", "pull 1b")
 
 
-@pytest.mark.parametrize("settings", [IDEAL, {}, {"version": 1}], ids=["ideal", "2", "1"])
+@pytest.mark.parametrize("settings", [IDEAL, {}], ids=["ideal", "simulated"])
 def test_a_player_with_no_safe_block_was_trapped(settings):
     found = stacko.explain(lost(NONE_SAFE, "pull 2a", settings=settings))
     assert (found.verdict, found.fall_rate, found.number) == ("trapped", 1, 1)
@@ -118,7 +118,7 @@ def test_the_command_gives_json_words_and_a_picture(cli, clumsy, tmp_path):
     assert {"move": "pull 2b", "fall_rate": 0} in [
         {key: way[key] for key in ("move", "fall_rate")} for way in found["alternatives"]
     ]
-    assert "playing the game again" in ran.err and Image.open(tmp_path / "why.png").width > 500
+    assert "0%: going back" in ran.err and Image.open(tmp_path / "why.png").width > 500
     assert "Seat 1 (careful) was clumsy" in cli("explain", path, "--trials", 1).out
     assert stacko.explain(clumsy, trials=1)._repr_png_().startswith(b"\x89PNG")
 

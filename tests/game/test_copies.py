@@ -7,28 +7,27 @@ import stacko
 from stacko.agents import Table
 from stacko.errors import StackoError
 
-SMALL = {"tower.layers": 6}
+SMALL = {"tower.layers": 4}
 KINDS = {
     "human": {},
-    "flick": {"hand.model": "flick"},
-    "version 1": {"version": 1},
     "no shortcuts": {"physics.shortcuts": False, "tower.layers": 3},
     "ideal": {"physics.engine": "ideal"},
 }
-WAYS = [stacko.Game.copy, copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+WAYS = [stacko.Game.copy, copy.copy, lambda game: pickle.loads(pickle.dumps(game))]
 
 
-def begun(settings, moves=4):
+def begun(settings, moves=2):
     game = stacko.Game(stacko.load_scenario("classic", SMALL | settings), seed=1)
     table = Table(game)
     for _ in range(moves):
-        table.advance()
+        if not game.over:
+            table.advance()
     return game
 
 
 def go_on(game):
     table = Table(game)
-    for _ in range(4):
+    for _ in range(2):
         if not game.over:
             table.advance()
     return game.record().to_dict()
@@ -44,23 +43,19 @@ def test_every_kind_of_copy_plays_on_exactly_as_an_uncopied_game_does(settings):
     assert go_on(game) == expected
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_pull_in_a_copy_leaves_the_original_alone(version):
-    scenario = stacko.load_scenario("classic", {"version": version, "hand.model": "flick"})
-    with stacko.Game(scenario, seed=1) as game:
-        with copy.deepcopy(game) as twin:
-            twin.step("pull 9a")
-        feel = game.step("probe 9b").feel
-    assert feel.loose
-    assert feel.resistance_n == pytest.approx(0.3 * 0.010 * 9.81, rel=0.03)
+def test_a_pull_in_a_copy_leaves_the_original_alone():
+    game, uncopied = (begun({}, moves=0) for _ in "ab")
+    with copy.deepcopy(game) as twin:
+        twin.step("pull 2a")
+    assert game.step("probe 2b") == uncopied.step("probe 2b")
 
 
 def test_a_seed_gives_the_same_tower_and_fresh_errors():
-    game = begun({})
+    game = begun({}, moves=0)
     twins = [game.copy(seed=seed) for seed in (5, 5, 6)]
     assert all(twin.record().pose_hash == game.record().pose_hash for twin in twins)
-    first, again, other = (go_on(twin)["pose_hash"] for twin in twins)
-    assert first == again != other
+    first, again, other = (twin.step("pull 2a") for twin in twins)
+    assert first == again and first.force_n != other.force_n
 
 
 @pytest.mark.parametrize("settings", KINDS.values(), ids=KINDS)

@@ -199,7 +199,7 @@ def test_a_version_1_record_opens_and_replays():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "upgrade"),
+        ({"version": 99}, "upgrade"),
         ({"format": "other"}, "not a Stacko record"),
         ({"moves": ["fall"]}, "edited"),
         ({"winner": 9}, "seat"),

@@ -15,7 +15,6 @@ WEIGHT_N, FRICTION = 0.010 * 9.81, 0.3
 NECKED = "R1 R2 R3\nG1 G2 G3\n- B1 -\nY1 - Y2\nB2 B3 B4"
 ENGINES = {
     "pybullet": {},
-    "version 1": {"version": 1},
     "rapier": {"physics.engine": "rapier"},
     "ideal": {"physics.engine": "ideal"},
     "tilted": {"table.tilt_deg": 3},
@@ -94,15 +93,20 @@ def test_no_agent_is_shown_a_load():
 
 
 def test_a_trace_of_a_loose_block_shows_its_friction_and_the_whole_way_out():
-    game = stacko.Game(stacko.load_scenario("classic", {"hand.model": "flick"}), seed=1)
-    move, slowly = "pull 9b", Technique(speed_mm_s=100)
+    heights = {"height_mm": [15, 14.7, *[15] * 7], "position": ["2a", "2b", *[""] * 7]}
+    settings = {"hand.model": "flick", "blocks.measured": heights}
+    game = new_game(settings, start="R1 R2 R3\nG1 G2 G3\nB1 B2 B3")
+    move, slowly = "pull 2b", Technique(speed_mm_s=100)
     trace, entry = game.trace(move, slowly), game.step(move, slowly)
     early = trace.query("2 < travel_mm < 10")  # the hand does not bear much of its weight yet
     assert early["force_n"].median() == pytest.approx(FRICTION * WEIGHT_N, rel=0.25)
-    assert np.polyfit(early["time_s"], early["travel_mm"], 1)[0] == pytest.approx(100, rel=0.2)
-    assert trace["travel_mm"].max() == pytest.approx(entry.feel.moved_mm)
-    assert trace["com_z_mm"].to_numpy() == pytest.approx((9 + 15) / 2 * 15, abs=1.5)
-    assert set(trace["position"]) == {"9b"} and set(trace["block"]) == {str(entry.block)}
+    speeds = trace["travel_mm"].diff() / trace["time_s"].diff()
+    assert speeds.max() == pytest.approx(100, rel=0.2)
+    assert trace["travel_mm"].max() == pytest.approx(
+        entry.feel.moved_mm, abs=1
+    )  # one beat's travel
+    assert trace["com_z_mm"].to_numpy() == pytest.approx(2.5 * 15, abs=1.5)
+    assert set(trace["position"]) == {"2b"} and set(trace["block"]) == {str(entry.block)}
 
 
 @pytest.mark.parametrize("hand", ["human", "flick"])

@@ -5,10 +5,21 @@ import stacko
 SHORT = {"tower.layers": 5}
 
 
+def play_script(tower, *moves, engine="ideal", **settings):
+    settings = {"tower.start": tower, "physics.engine": engine, "players": 2, **settings}
+    with stacko.Game(stacko.load_scenario("classic", settings), seed=0) as game:
+        for move in moves:
+            game.step(*move) if isinstance(move, tuple) else game.step(move)
+    return game.record()
+
+
 @pytest.fixture(scope="session")
 def simulated():
-    """A short PyBullet game that ends in a collapse, as careful players' games do."""
-    record = stacko.play(seed=1, players=["careful", "cheat"], settings=SHORT)
+    """A short PyBullet game. Its last pull leaves a layer only one side block."""
+    slide = stacko.Technique("slide")
+    moves = ["probe 2a", ("pull 2a two-handed", slide), "place b", "pull 2b"]
+    tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1"
+    record = play_script(tower, *moves, engine="pybullet")
     assert record.ending == "collapse"
     return record
 
@@ -22,12 +33,4 @@ def ideal():
 @pytest.fixture
 def scripted():
     """Plays the given moves on a typed tower, and returns the record."""
-
-    def play(tower, *moves, engine="ideal", **settings):
-        settings = {"tower.start": tower, "physics.engine": engine, "players": 2, **settings}
-        with stacko.Game(stacko.load_scenario("classic", settings), seed=0) as game:
-            for move in moves:
-                game.step(*move) if isinstance(move, tuple) else game.step(move)
-        return game.record()
-
-    return play
+    return play_script

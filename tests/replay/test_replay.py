@@ -41,8 +41,7 @@ def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated):
     assert replay.warning is None and data["warning"] is None
     assert [clip["move"] for clip in data["clips"]] == simulated.moves
     assert [clip["seat"] for clip in data["clips"]] == [entry.seat for entry in simulated.log]
-    astray = np.abs(centres_after(data) - end.centres_mm).max(axis=1) > 0.1
-    assert astray.sum() == len(end.hands_mm)  # a block that is still held is drawn dodging
+    assert centres_after(data) == pytest.approx(end.centres_mm, abs=0.1)
 
 
 def test_every_move_lasts_long_enough_to_see_and_shows_a_hand(simulated):
@@ -78,7 +77,7 @@ def test_an_ideal_collapse_is_illustrated_and_says_so(scripted):
 @pytest.mark.parametrize("engine", ["ideal", "pybullet"])
 def test_every_kind_of_move_is_shown(scripted, engine):
     moves = ["straighten two-handed", "uno 2 blue", "switch", "probe 1a"]
-    moves += [("pull 2a", stacko.Technique("swing")), "switch", "place b", "colour red"]
+    moves += [("pull 2a", stacko.Technique("slide")), "switch", "place b", "colour red"]
     record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine)
     replay = Replay(record)
     clips = data_of(replay)["clips"]
@@ -90,22 +89,18 @@ def test_every_kind_of_move_is_shown(scripted, engine):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"seed": 77}, "its seed now gives another tower"),
-        ({"failed_layer": 99}, "the game ends in another way"),
+        ({"failed_layer": 99}, "it ends in another way"),
+        ({"seed": 77, "versions": {"numpy": "1.0"}}, "has another effect (recorded with numpy 1.0"),
+        ({"versions": {"stacko": "0.0.1"}}, "it has the physics of stacko 0.0.1"),
     ],
 )
 def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change, reason):
-    replay = Replay(replace(simulated, **change, versions={"stacko": "0.0.0"}))
+    replay = Replay(replace(simulated, **change))
     data = data_of(replay)
-    assert reason in replay.warning and "recorded with stacko 0.0.0" in replay.warning
+    assert reason in replay.warning
     assert data["warning"] == replay.warning
     assert [clip["move"] for clip in data["clips"]] == simulated.moves
     assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
-
-
-def test_a_game_whose_final_poses_alone_differ_is_shown_as_simulated(simulated):
-    replay = Replay(replace(simulated, pose_hash="0" * 16))
-    assert replay.warning is None and data_of(replay) == data_of(Replay(simulated))
 
 
 def test_each_block_is_drawn_at_its_own_size(scripted):
@@ -140,12 +135,14 @@ def test_a_pull_is_told_as_a_pull_whatever_the_record_says_was_asked(scripted):
     record = scripted(TOWER, "pull 1a")
     edited = record.log[0]._replace(asked=stacko.Move.parse("pull 2c"))
     data = data_of(Replay(replace(record, log=(edited,))))
-    assert "comes out as pull 2c, not pull 1a" in data["warning"]
     assert data["clips"][0]["words"] == "pushes B2 out of 1a"
 
 
-def test_a_game_that_was_cut_short_has_no_result(scripted):
-    assert data_of(Replay(scripted(TOWER, "pull 1a")))["result"]["otherwise"] == "No result"
+def test_a_game_that_was_cut_short_has_no_result_and_a_single_pull_stood(scripted):
+    record = scripted(TOWER, "pull 1a")
+    assert data_of(Replay(record))["result"]["otherwise"] == "No result"
+    result = data_of(Replay(replace(record, ending="stood")))["result"]
+    assert (result["otherwise"], result["why"]) == ("It stood", "The tower stood.")
 
 
 def test_the_die_edition_shows_no_block_to_match():

@@ -86,7 +86,7 @@ def test_the_record_is_never_overwritten(cli, saved):
 @pytest.mark.parametrize("engine", ["ideal", "pybullet"])
 def test_a_game_of_an_experiment_is_reproduced(cli, tmp_path, engine):
     file, page = tmp_path / "run.sqlite", tmp_path / "game.html"
-    settings = {"physics.engine": engine, "tower.layers": 4}
+    settings = {"physics.engine": engine, "tower.layers": 3, "limits.max_blocks": 1}
     stacko.run(out=file, games=2, seed=1, settings=settings, workers=1, progress=False)
     ran = cli("replay", file, "--game", 1, "--to", page)
     assert ran.code == 0 and "could not be reproduced" not in ran.err and page.exists()

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko.errors import InputError
-from stacko.game import packed_poses, recorder
+from stacko.game import packed_poses, playback
 from stacko.game.motion import GameMotion, Motion, Snapshot
 from stacko.game.record_file import record_from_dict
 from stacko.views.replay import Replay
@@ -57,17 +57,18 @@ def test_the_sample_shows_its_dragged_tower_falling_with_no_engine(monkeypatch):
     heights = [key.poses[:, 2] for key in fall.keys if len(key.rows)]
     assert (record.cause, replay.warning) == ("dragged", None)
     assert heights and last_centres(record)[:, 2].max() < replay._timeline.start[:, 2].max()
-    assert record.to_dict()["poses"] == sample()["poses"]
+    assert record.to_dict()["poses"] == sample()["poses"] | {"standings": {}}
 
 
 def test_the_command_records_the_game_that_python_plays_and_prints_no_poses(
-    cli, saved, tmp_path, monkeypatch
+    cli, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(recorder, "played_again", no_engine)
-    flags = ["--seed", 1, "--players", "careful,cheat", "--set", "tower.layers=5", "--json"]
+    short = {"tower.layers": 3, "limits.max_blocks": 1}
+    stacko.play(seed=1, settings=short).save(tmp_path / "python.json")
+    monkeypatch.setattr(playback, "_watched_again", no_engine)
+    flags = ["--seed", 1, *(f"--set={key}={value}" for key, value in short.items()), "--json"]
     ran = cli("play", *flags, "--record", tmp_path / "game.json")
-    record = stacko.load_record(tmp_path / "game.json")
-    assert record == saved and record.poses == saved.poses
+    assert (tmp_path / "game.json").read_text() == (tmp_path / "python.json").read_text()
     assert "poses" not in json.loads(ran.out)
 
 
@@ -81,7 +82,7 @@ def test_poses_can_be_left_out_and_the_ideal_engine_has_none(saved, ideal, tmp_p
 
 def test_a_game_that_cannot_be_played_again_is_saved_without_poses(scripted, tmp_path):
     record = scripted("R1 R2 R3\nG1 G2 G3", "pull 1a", engine="pybullet")
-    other = replace(record, pose_hash="0" * 16)
+    other = replace(record, seed=77)
     with pytest.warns(UserWarning, match="saved without its poses"):
         other.save(tmp_path / "game.json")
     again = stacko.load_record(tmp_path / "game.json")

@@ -137,10 +137,10 @@ def test_blocks_counts_placings_where_move_counts_everything(run, answer, typed,
         assert code == 2 and words in err
 
 
-def test_a_record_that_plays_out_differently_is_refused(run, typed, record):
+def test_a_record_that_plays_out_differently_is_built_square(run, typed, record):
     code, out, err = run(typed(json.dumps({**record.to_dict(), "seed": 5}), "game.json"))
-    assert (code, out) == (1, "")
-    assert "plays out differently" in err
+    assert code == 0 and "built square:" in out
+    assert "could not be reproduced" in err
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import typer
 
 from stacko.cli.options import BlocksMoved, Json, Rules, Seed, Set, announced_seed, overrides_from
 from stacko.cli.output import stdout_to_stderr
-from stacko.cli.saved_games import moves_for_blocks, record_under
+from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.spelling import printable
 
@@ -46,9 +46,7 @@ MoveNumber = Annotated[
     int | None,
     typer.Option("--move", metavar="N", help="In a case file or a record: stop after N moves."),
 ]
-Poses = Annotated[
-    bool, typer.Option("--poses", help="Play a record again, and use its true poses and feels.")
-]
+Poses = Annotated[bool, typer.Option("--poses", help="Use a record's true poses and feels.")]
 Simulate = Annotated[
     int | None,
     typer.Option("--simulate", metavar="N", help="Try each pull on N simulated towers."),
@@ -175,13 +173,14 @@ def _replayed(
     file: Path, flags: dict[str, Any], moves: int | None, blocks: int | None, rules: str | None
 ) -> "Game":
     from stacko.game import load_record
+    from stacko.game.playback import moves_until
 
     if given := [f"--{name}" for name, value in flags.items() if value is not None]:
         raise InputError(f"--poses takes the game as it was played; leave out {', '.join(given)}")
     record = record_under(load_record(file), rules, file)
     if blocks is not None:
         moves = moves_for_blocks([entry.move for entry in record.log], blocks, moves, file)
-    return record.game(moves=moves)
+    return recalled(record, moves_until(record, None, moves), file).game
 
 
 def _typing_doubts(state: "State") -> list[str]:

@@ -19,12 +19,13 @@ from stacko.cli.options import (
     overrides_from,
     warn_if_not_validated,
 )
-from stacko.cli.saved_games import moves_for_blocks
-from stacko.errors import InputError, StackoError
+from stacko.cli.output import stdout_to_stderr
+from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
+from stacko.errors import InputError
 from stacko.inputs.files import check_output_path
 
 if TYPE_CHECKING:
-    from stacko.game import Game
+    from stacko.game.playback import Recalled
     from stacko.rules import Position, State, Tower
     from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
     from stacko.stability import Analysis, Arrangement
@@ -105,7 +106,7 @@ def stability(
     is_record = tower.suffix.lower() == ".json" or (move, blocks_moved) != (None, None)
     _check_flags(trials, is_record, bool(assignments))
     if rules is not None and not is_record:
-        raise InputError("--rules goes with a record, whose game is played again")
+        raise InputError("--rules goes with a record, to name the house rules of its game")
     if plot is not None:
         from stacko.views.plots import tower as tower_plots
 
@@ -113,9 +114,10 @@ def stability(
     blocks, physics, table = _settings(assignments)
 
     if is_record:
-        move, game = _replayed(tower, move, blocks_moved, rules)
-        with game:
-            analysis, physics = analyse(game.arrangement()), game.scenario.physics
+        with stdout_to_stderr():  # whatever the rules print is no part of the result
+            move, (game, source, warning) = _replayed(tower, move, blocks_moved, rules)
+            with game:
+                analysis, physics = analyse(game.arrangement()), game.scenario.physics
             analysis = replace(analysis, in_reach=_in_reach(game.state))
     else:
         typed = read_tower(tower, allow_unlabelled=True)
@@ -140,11 +142,11 @@ def stability(
             settings = {"blocks": blocks, "physics": physics, "table": table}
             results = _run(trials, analysis.arrangement.tower(), **settings, seed=seed)
     if as_json:
-        moment = {"move": move} if is_record else {}
+        moment = {"move": move, "position": source, "warning": warning} if is_record else {}
         print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
     else:
         if is_record:
-            print(f"After move {move}:")
+            print(f"After move {move}{', built square' * (source == 'square')}:")
         _print(analysis, results)
     if plot is not None:
         tower_plots.save_stability(analysis, plot)
@@ -175,9 +177,8 @@ def _settings(
 
 def _replayed(
     path: Path, move: int | None, blocks: int | None, rules: str | None
-) -> "tuple[int, Game]":
+) -> "tuple[int, Recalled]":
     """A number of a record's moves, by default all before any fall, and the game after them."""
-    from stacko.cli.saved_games import record_under
     from stacko.game import load_record
 
     try:
@@ -193,12 +194,9 @@ def _replayed(
         move = moves_for_blocks([entry.move for entry in record.log[:last]], blocks, move, path)
     move = last if move is None else move
     if not 0 <= move <= last:
-        end = f"the tower fell at move {last + 1}" if last < len(record.log) else "the game's last"
+        end = f"move {last + 1} lost the game" if last < len(record.log) else "the game's last"
         raise InputError(f"{path}: --move must be from 0 to {last} ({end}), not {move}")
-    try:
-        return move, record.game(moves=move)
-    except StackoError as error:
-        raise type(error)(f"{path}: {error}") from None
+    return move, recalled(record, move, path)
 
 
 def _in_reach(state: "State") -> "tuple[Position, ...]":

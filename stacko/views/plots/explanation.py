@@ -10,7 +10,6 @@ from matplotlib.ticker import PercentFormatter
 from stacko.explaining import Explanation, Tried
 from stacko.explaining.words import falls_in_words, way_in_words
 from stacko.inputs.arguments import checked
-from stacko.physics.abilities import abilities
 from stacko.views import palette
 from stacko.views.plots.game import plot_game
 from stacko.views.plots.tower import block_outlines, plot_tower
@@ -62,7 +61,7 @@ def _plot_sides(explanation: Explanation, front: Axes, side: Axes) -> None:
 
 def _plot_ways(explanation: Explanation, ax: Axes) -> None:
     ways = [explanation.last, *explanation.alternatives][:_MOST_WAYS]
-    has_chance = abilities(explanation.record.scenario.physics).simulates
+    has_chance = explanation.simulated
     for row, way in enumerate(ways):
         colour = _LAST if not row else _OTHER if way.trials else _HOPELESS
         ax.barh(row, way.fall_rate, 0.65, color=colour)

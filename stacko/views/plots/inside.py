@@ -40,7 +40,7 @@ def plot_force(trace: pd.DataFrame, *, ax: Axes | None = None, label: str | None
 
         _, ax = pyplot.subplots(figsize=(7, 3.5), layout="constrained")
     last = held.iloc[-1]
-    name = (label or last["move"]) + (", and the tower fell" if last["fell"] else "")
+    name = (label or last["move"]) + (", and it lost the game" if last["fell"] else "")
     style = _LINE_STYLES[len(ax.lines) % len(_LINE_STYLES)]
     ax.plot(held["travel_mm"], held["force_n"], style, ms=3, lw=1.2, label=name)
     ax.set(xlabel="travel of the block (mm)", ylabel="force on the tower (N)")

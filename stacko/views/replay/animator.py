@@ -7,6 +7,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.game import MoveRecord, Scenario
+from stacko.game.falls import Fall
 from stacko.game.motion import Motion, Snapshot
 from stacko.physics import Technique
 from stacko.rules import Position, State, Tower
@@ -46,8 +47,11 @@ class Animator:
         self._blocks_moved = 0
         self._last_touch: _Touch | None = None
 
-    def animate(self, entry: MoveRecord, motion: Motion, *, live: bool = False) -> Clip:
-        """The clip of a legal move. A `live` one is for the players, so its words tell no feel."""
+    def animate(self, entry: MoveRecord, motion: Motion, fall: Fall, *, live: bool = False) -> Clip:
+        """The clip of a legal move. A `live` one is for the players, so its words tell no feel.
+
+        `fall` is what to say if the move is the fall.
+        """
         before, move, row = self.state, entry.move, self._follow(entry)
         snapshots = motion.snapshots if self._simulated else self._drawn(entry, row)
         if move.kind == "fall" and self._holding and snapshots:
@@ -61,10 +65,10 @@ class Animator:
         keys = paced(
             start, snapshots, lambda at: self._hands(entry, row, at), pace, self._blocks.length_mm
         )
-        words = move_in_words(entry, with_feel=not live).plain
+        words = move_in_words(entry, with_feel=not live, fall=fall).plain
         note = action_in_words(before, self.state) or ""
         if move.kind == "fall" and self._last_touch:  # the move that did it stays on show
-            words, note = self._last_touch.words, "The tower falls!"
+            words, note = self._last_touch.words, f"{fall.what.capitalize()}!"
         elif entry.position or move.kind == "straighten":
             self._last_touch = _Touch(words, row, entry.position)
         clip = Clip(entry, self.state, self._blocks_moved, words, note, keys, motion.loads)

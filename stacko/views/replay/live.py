@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from stacko.game import Game, MoveRecord
+from stacko.game.falls import WHOLE, fall_of
 from stacko.game.motion import Motion
 from stacko.game.recorder import Recorder
 from stacko.physics.abilities import abilities
@@ -19,7 +20,7 @@ class LiveAnimator:
     """
 
     def __init__(self, game: Game, people: Collection[int]) -> None:
-        self._people = people
+        self._game, self._people = game, people
         self._view: PlayerView | None = None
         simulated, start = abilities(game.scenario.physics).simulates, None
         self.recorder = Recorder(game, with_loads=simulated)
@@ -31,9 +32,11 @@ class LiveAnimator:
         self.animator = Animator(game.tower, game.scenario, start)
 
     def catch_up(self) -> list[Clip]:
+        moves = self.recorder.catch_up()
+        fall = fall_of(self._game.record()) if moves and self._game.over else WHOLE
         return [
-            self.animator.animate(entry, self._as_seen(entry, motion), live=True)
-            for entry, motion in self.recorder.catch_up()
+            self.animator.animate(entry, self._as_seen(entry, motion), fall, live=True)
+            for entry, motion in moves
         ]
 
     def _as_seen(self, entry: MoveRecord, motion: Motion) -> Motion:

@@ -1,20 +1,18 @@
-"""A recorded game, played again and animated."""
+"""A recorded game, animated."""
 
 import html
-from collections.abc import Iterator
 from numbers import Integral
 from pathlib import Path
 
-from stacko.errors import IllegalMoveError, InputError, StackoError
-from stacko.game import MoveRecord, Record
+from stacko.errors import InputError
+from stacko.game import Record
+from stacko.game.falls import fall_of
 from stacko.game.motion import GameMotion, Motion
-from stacko.game.record import versions_used
-from stacko.game.recorder import played_again
+from stacko.game.playback import judged, motion_of
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import REPLAY_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
-from stacko.inputs.spelling import printable, quoted
-from stacko.rules import State
+from stacko.inputs.spelling import quoted
 from stacko.views.replay.animator import Animator
 from stacko.views.replay.gif import gif_of
 from stacko.views.replay.replay_page import page_of
@@ -49,14 +47,10 @@ class Replay:
         if last is not None and not (isinstance(last, Integral) and last >= 0):
             raise InputError(f"last is a number of blocks from 0, not {quoted(last)}")
         self.record = record
-        log = list(_judged(record))
-        if record.poses and (mismatch := record.poses.mismatch(record.tower, len(log))):
-            raise InputError(f"the record's poses {mismatch}")
-        try:
-            motion, warning = _motion_of(record), None
-        except StackoError as failure:
-            motion, warning = None, _warning(record, failure)
-        timeline = _animated(record, log, motion)
+        record = judged(record)
+        motion, why_not = motion_of(record)
+        warning = why_not and f"{why_not} These are the recorded moves, drawn on a square tower."
+        timeline = _animated(record, motion)
         self._timeline = timeline._replace(warning=warning, title=str(title), error=str(error))
         if last is not None:
             self._timeline = self._timeline.last_blocks(last)
@@ -97,43 +91,11 @@ def check_replay_path(path: PathLike, *, source: PathLike | None = None) -> Path
     return check_output_path(path, inputs=[source], kind=kind)
 
 
-def _judged(record: Record) -> Iterator[MoveRecord]:
-    """The log, with each block and position as the rules have them. Refuses an illegal game."""
-    state = State.start(record.tower, len(record.players), record.scenario.rules)
-    for number, entry in enumerate(record.log, start=1):
-        move, before = entry.move, state
-        try:
-            state = state.apply(move)
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"move {number} of the record is illegal: {error}") from None
-        position = move.position if move.slot is None else before.tower.landing(move.slot)
-        block = (before.in_hand or before.tower[position]) if position else None
-        asked = entry.asked if move.kind == "probe" else move  # only a pull can be given up
-        yield entry._replace(asked=asked, position=position, block=block)
-
-
-def _motion_of(record: Record) -> GameMotion:
-    return record.poses.unpacked() if record.poses else played_again(record)[1]
-
-
-def _animated(record: Record, log: list[MoveRecord], motion: GameMotion | None) -> Timeline:
+def _animated(record: Record, motion: GameMotion | None) -> Timeline:
+    log, fall = record.log, fall_of(record)
     start, moves = (motion.start, motion.moves) if motion else (Motion(), [Motion()] * len(log))
     animator = Animator(record.tower, record.scenario, *start.snapshots[:1])
     poses = animator.poses
-    clips = tuple(map(animator.animate, log, moves))
+    clips = tuple(animator.animate(*move, fall) for move in zip(log, moves, strict=True))
     collapse = animator.collapse(record.failed_layer)
     return Timeline(record, poses, start.loads, clips, collapse, motion and motion.sizes_mm)
-
-
-def _warning(record: Record, error: StackoError) -> str:
-    here = versions_used(record.scenario.physics.engine)
-    changes = [
-        f"{name} {printable(then)[:30]}, now {here[name]}"
-        for name, then in record.versions.items()
-        if here.get(name, then) != then
-    ]
-    versions = f" (recorded with {'; '.join(changes)})" if changes else ""
-    return (
-        f"The physics of this game could not be reproduced here: {error}{versions}. "
-        "These are the recorded moves, drawn on a square tower."
-    )

@@ -64,7 +64,7 @@ class Timeline(NamedTuple):
 
 def without_winner(record: Record) -> str:
     """The headline of a game that has no winner."""
-    return "No result" if record.ending == "unfinished" else "Nobody wins"
+    return {"unfinished": "No result", "stood": "It stood"}.get(record.ending, "Nobody wins")
 
 
 def why_it_ended(record: Record) -> str:

@@ -12,6 +12,7 @@ from rich.text import Text
 from stacko.agents.base_table import PlayerQuitError
 from stacko.agents.table import Table
 from stacko.game import Game, MoveRecord
+from stacko.game.falls import WHOLE, fall_of
 from stacko.inputs.spelling import printable
 from stacko.rules import State
 from stacko.views.move_words import action_in_words, move_in_words, result_in_words, seat_name
@@ -80,7 +81,7 @@ class Commentary:
             self._live.stop()
         if error_type is None:
             if self._game.state.outcome and self._game.state.outcome.ending == "collapse":
-                self._console.print("\nThe tower as it began to fall:", end="")
+                self._console.print("\nThe tower as the game was lost:", end="")
             self._console.print(self._picture(), "\n")
             self._console.print(result_in_words(self._game.record()), style="bold")
 
@@ -100,7 +101,9 @@ class Commentary:
     def _line(self, entry: MoveRecord) -> Text:
         name = seat_name(entry.seat, self._game.scenario.players)
         # People at the table must not learn what the others felt.
-        words = move_in_words(entry, with_feel=not self._people or entry.seat in self._people)
+        with_feel = not self._people or entry.seat in self._people
+        fall = fall_of(self._game.record()) if entry.move.kind == "fall" else WHOLE
+        words = move_in_words(entry, with_feel=with_feel, fall=fall)
         if entry.move.kind == "place" and entry.margin_mm is not None:
             words.pad_right(max(1, _MARGIN_COLUMN - self._name_width - len(words)))
             words.append(f"margin {entry.margin_mm:.1f} mm", "dim")
