@@ -1,10 +1,15 @@
 """Collects each `*.stacko.toml` file as a test.
 
-pytest loads this for every project in the environment, so the rest of stacko is imported only
-when a case is run.
+pytest loads this for every project in the environment. So it must load under any pytest, and the
+rest of stacko is imported only when a case is run.
 """
 
+from __future__ import annotations
+
+import sys
+import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +36,24 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(_Hooks)
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    if file_path.name.lower().endswith(_SUFFIX):
+def _is_case(name: str) -> bool:
+    """A hidden file is none: macOS leaves a binary `._NAME` beside each file that it copies."""
+    return name.lower().endswith(_SUFFIX) and not name.startswith(".")
+
+
+def _collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    if _is_case(file_path.name):
         return CaseFile.from_parent(parent, path=file_path)
     return None
+
+
+def _warn_of_file(path: Any) -> None:
+    if _is_case(path.basename):
+        warnings.warn(f"{path} is not run: stacko's cases need pytest 7 or later", stacklevel=1)
+
+
+# Before pytest 7, which added version_tuple, this hook had other arguments.
+pytest_collect_file = _collect_file if hasattr(pytest, "version_tuple") else _warn_of_file
 
 
 class CaseFile(pytest.File):
@@ -54,16 +73,28 @@ class CaseItem(pytest.Item):
             rules = self.ihook.pytest_stacko_rules(path=self.path, name=name)
             if rules is None and name != "standard":
                 raise InputError(
-                    f"{self.path}: this case needs the house rules {name}; return their class "
+                    f"{self.path}: this case needs the house rules {name}; return that name "
                     "from pytest_stacko_rules(path, name) in conftest.py"
                 )
-            judgement = judge_case(self.path, rules)
+            with self._modules_beside_conftests():
+                judgement = judge_case(self.path, rules)
         except (InputError, RulesError) as error:
             problem = printable(str(error))
         else:
             problem = "" if judgement.passed else str(judgement)
         if problem:
             pytest.fail(problem, pytrace=False)
+
+    @contextmanager
+    def _modules_beside_conftests(self) -> Iterator[None]:
+        """Rules that the hook names are found there, whatever pytest's import mode and folder."""
+        folders = [str(up) for up in self.path.parents if (up / "conftest.py").is_file()]
+        added = [folder for folder in folders if folder not in sys.path]
+        sys.path += added
+        try:
+            yield
+        finally:
+            sys.path[:] = [folder for folder in sys.path if folder not in added]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"case {self.name}"

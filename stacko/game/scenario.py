@@ -17,7 +17,14 @@ from stacko.inputs.measured_blocks import with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened, split_names
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import TupleOf, validate
-from stacko.rules.blocks import BLOCKS_BY_TOKEN, BOXED_SET, NUMBER_SET, TOKEN_HELP, UNLABELLED
+from stacko.rules.blocks import (
+    BLOCKS_BY_TOKEN,
+    BOXED_SET,
+    NUMBER_SET,
+    TOKEN_HELP,
+    UNLABELLED,
+    block_typed,
+)
 from stacko.rules.loaded_rules import STANDARD, RulesLike
 from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import check_player_count
@@ -62,7 +69,7 @@ def _tokens(typed: object) -> tuple[str, ...]:
     words = re.findall(r"[^\s,;\[\]]+", typed) if isinstance(typed, str) else typed
     if not isinstance(words, list | tuple) or not words:
         raise ValueError(f'set must be a list of blocks, such as ["R1", "W"], not {quoted(typed)}')
-    tokens = tuple(str(word).strip().upper() for word in words)
+    tokens = tuple(str(block_typed(str(word))).upper() for word in words)
     for word, token in zip(words, tokens, strict=True):
         if BLOCKS_BY_TOKEN.get(token, UNLABELLED) == UNLABELLED:
             raise ValueError(f"the set has {quoted(word)}, but {TOKEN_HELP}")

@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-import secrets
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +14,8 @@ from charset_normalizer import from_bytes
 
 from stacko.errors import InputError
 from stacko.inputs.bounded_json import TooLargeError, load_json
-from stacko.inputs.file_kinds import HEAD_BYTES, KINDS_BY_SUFFIX, FileKind
+from stacko.inputs.file_kinds import KINDS_BY_SUFFIX, FileKind, head_of
+from stacko.inputs.scratch import scratch_in
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 1_000_000
@@ -164,9 +164,8 @@ def check_output_path(
 
 
 def _may_replace(target: Path, kind: FileKind) -> bool:
-    with target.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-    return not head.strip() or bool(kind.holds(head))
+    head = head_of(target)
+    return (not head.strip() and len(head) == target.stat().st_size) or kind.holds(target)
 
 
 def _same_file(target: Path, source: PathLike) -> bool:
@@ -177,14 +176,12 @@ def _same_file(target: Path, source: PathLike) -> bool:
 def replacing(path: PathLike, kind: FileKind | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
     target = check_output_path(path, kind=kind).resolve()
-    scratch = target.with_name(f".stacko-{secrets.token_hex(6)}{Path(path).suffix}")
     try:
-        yield scratch
-        scratch.replace(target)
+        with scratch_in(target.parent, Path(path).suffix) as scratch:
+            yield scratch
+            scratch.replace(target)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from None
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def write_atomically(path: PathLike, content: str | bytes, kind: FileKind | None = None) -> None:

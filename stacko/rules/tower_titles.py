@@ -2,7 +2,7 @@
 
 import re
 
-from stacko.rules.blocks import BLOCKS_BY_TOKEN
+from stacko.rules.blocks import block_typed
 
 GAP = re.compile("[-\u2010-\u2015\u2212]")
 # What a spreadsheet leaves in a cell that it cannot work out, such as #N/A or #REF!.
@@ -13,7 +13,7 @@ _MISTYPED = re.compile(r"[A-Z]\d\d?|[RYGB][A-Z]?|\d[RYGB]|(?:[RYGB][1-4SRD]|W|X|
 _COLOUR = "(?:RED|YELLOW|GREEN|BLUE)"
 _NAMES_A_BLOCK = re.compile(
     rf"""{CELL_ERROR.replace("#", "[#]")} | (?<![\w'\u2019]) (?:
-        [RYGB][1-4SRD] | W | WILD | SKIP | REVERSE | DRAW[ -]?(?:2|TWO) | [RYGB]?\+2
+        [RYGB][1-4SRD\u21c4\u2298] | W | WILD | SKIP | REVERSE | DRAW[ -]?(?:2|TWO) | [RYGB]?\+2
         | (?:{_COLOUR}|[RYGB]) [ _-]? (?:[1-4]|ONE|TWO|THREE|FOUR|SKIP|REV\w*|DRAW\w*|\+2)
         | [1-4] [ _-]? {_COLOUR} | {_COLOUR} \W+ {_COLOUR}
     ) (?!\w)""",
@@ -22,7 +22,7 @@ _NAMES_A_BLOCK = re.compile(
 
 
 def is_token(cell: str) -> bool:
-    return cell.upper() in BLOCKS_BY_TOKEN or bool(GAP.fullmatch(cell))
+    return bool(block_typed(cell) or GAP.fullmatch(cell))
 
 
 def looks_like_a_layer(cells: list[str]) -> bool:

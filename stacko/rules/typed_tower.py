@@ -8,7 +8,7 @@ from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.spelling import quoted
-from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP, UNLABELLED, Block
+from stacko.rules.blocks import TOKEN_HELP, UNLABELLED, Block, block_typed
 from stacko.rules.tower import Layer, Tower
 from stacko.rules.tower_titles import (
     CELL_ERROR,
@@ -27,6 +27,7 @@ _COMMENT = re.compile(f"(?!{CELL_ERROR})#")
 _CODE_FENCE = re.compile(r"\s*(?:```+|~~~+)(?:[a-z]{3,})?\s*")
 _TABLE_RULE = re.compile(r"\s*\|?(?: *:?-+:? *\|){2,}(?: *:?-+:?)?\s*")  # under a Markdown header
 _LAYER_NUMBER = re.compile(r"(?:(?:layer|level|row|l) ?)?(\d+)(?:\.0+)?[:.)]?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n#]{1,300}\.[a-zA-Z]{2,4}|[\w./\\:~-]{0,300}[a-z]{3}\d{0,9}")
 _SLOT_HEADERS = (["A", "B", "C"], ["LEFT", "MIDDLE", "RIGHT"], ["LEFT", "CENTRE", "RIGHT"])
 
 
@@ -40,7 +41,8 @@ def read_tower(path: PathLike, *, allow_unlabelled: bool = False) -> Tower:
     """Read the typed tower at `path`. `allow_unlabelled` and the errors are as in `parse_tower`."""
     text = read_text(path)
     try:
-        return parse_tower(text, allow_unlabelled=allow_unlabelled)
+        # With a line end, a file that holds one word is not taken for another file's name.
+        return parse_tower(text + "\n", allow_unlabelled=allow_unlabelled)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -51,6 +53,12 @@ def parse_tower(text: str, *, allow_unlabelled: bool = False) -> Tower:
 
     Raises InputError, naming the line, if `text` is not a tower or could mean two things.
     """
+    if _FILE_NAME.fullmatch(text):
+        raise InputError(
+            f"no blocks found: {quoted(text)} looks like a file's name, and this takes the tower "
+            'itself. In a shell, write "$(cat FILE)" in its place; in a TOML file, paste the '
+            'layers between """ and """'
+        )
     titles, typed = _titles_and_layers(text)
     rows = _without_layer_numbers(_without_margin(typed))
     for title in titles:
@@ -150,7 +158,7 @@ def _tabs_only_align(content: str, words: list[str]) -> bool:
 
 def _is_header(row: _Row) -> bool:
     filled = [cell.upper() for cell in row.cells if cell]
-    if any(BLOCKS_BY_TOKEN.get(cell, UNLABELLED) != UNLABELLED for cell in filled):
+    if any(block_typed(cell) not in (None, UNLABELLED) for cell in filled):
         return False  # a layer with the slots' letters after it
     for header in _SLOT_HEADERS:
         if sorted(filled[-3:]) == sorted(header):
@@ -199,7 +207,7 @@ def _layer(row: _Row, allow_unlabelled: bool) -> Layer:
 def _block(cell: str, line: int, allow_unlabelled: bool) -> Block | None:
     if not cell or GAP.fullmatch(cell):
         return None
-    block = BLOCKS_BY_TOKEN.get(cell.upper())
+    block = block_typed(cell)
     if block is None:
         raise InputError(f"line {line}: {quoted(cell)} is not a block or a gap (-); {TOKEN_HELP}")
     if block == UNLABELLED and not allow_unlabelled:

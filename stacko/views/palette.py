@@ -7,7 +7,7 @@ readers can tell them apart. A label names the colour too.
 from rich.text import Text
 
 from stacko.rules import Block, Colour
-from stacko.rules.blocks import WILD
+from stacko.rules.blocks import FACE_SYMBOLS, WILD
 
 COLOURS = {
     Colour.RED: "#C62D1C",
@@ -19,7 +19,7 @@ WILD_COLOUR = "#41175C"
 UNLABELLED_COLOUR = "#ECEAE6"
 DARK_INK, LIGHT_INK = "#1A1A1A", "#FFFFFF"
 
-_SYMBOLS = {"D": "+2", "R": "⇄", "S": "⊘", "x": ""}
+_SYMBOLS = {**FACE_SYMBOLS, "x": ""}
 
 
 def fill(block: Block) -> str:

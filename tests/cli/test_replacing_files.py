@@ -1,9 +1,12 @@
-"""No command replaces a file of another kind than it writes."""
+"""No command replaces a file that it did not write."""
 
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from PIL import Image
 
 import stacko
 from stacko.errors import InputError
@@ -57,15 +60,48 @@ def test_a_command_replaces_an_empty_file_and_its_own_but_no_other(cli, name):
         ("game.json", RECORD.read_text() * 2),
         ("game.json", f'{{"best": {RECORD.read_text()}}}'),
         ("games.csv", "length_mm,mass_g\n75,10\n"),
+        ("games.csv", "game,number,who\n1,2,Ann\n"),
+        ("games.csv", "game,trial,point,seed,my notes\r\n"),
+        ("games.csv", "\n" * 5000 + "notes"),
         ("report.html", "<!doctype html><title>My thesis</title>"),
         ("replay.html", "<!doctype html><title>My thesis</title>"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_file_that_only_resembles_ours_is_kept(cli, name, content):
-    Path(name).write_text(content)
+    Path(name).write_bytes(content.encode())
     assert cli(*WRITERS[name], name).code == 2
-    assert Path(name).read_text() == content
+    assert Path(name).read_bytes() == content.encode()
+
+
+@pytest.mark.parametrize(
+    "name", ["a.png", "a.svg", "a.pdf", "a.jpg", "replay.gif", "games.parquet"]
+)
+def test_a_file_of_the_same_format_that_another_program_wrote_is_kept(cli, name):
+    if name.endswith(".parquet"):
+        assert cli(*WRITERS[name], name).code == 0
+        pd.read_parquet(name).assign(mine=1).to_parquet(name)
+    elif name.endswith(".gif"):
+        Image.new("P", (2, 2)).save(name)
+    else:
+        Figure().savefig(name)
+    theirs = Path(name).read_bytes()
+    ran = cli(*WRITERS[name], name)
+    assert ran.code == 2 and "is not replaced" in ran.err
+    assert Path(name).read_bytes() == theirs
+
+
+def test_a_plot_that_has_been_annotated_is_kept(cli):
+    assert cli(*WRITERS["a.pdf"], "a.pdf").code == 0
+    with Path("a.pdf").open("ab") as file:  # as a reader saves a note
+        file.write(b"99 0 obj\n<< /Type /Annot >>\nendobj\nxref\ntrailer\n%%EOF\n")
+    assert cli(*WRITERS["a.pdf"], "a.pdf").code == 2
+
+
+def test_a_file_with_the_name_of_a_runs_lock_is_kept(cli):
+    Path("new.sqlite-lock").write_text("mine")
+    assert cli(*WRITERS["new.sqlite"], "new.sqlite").code == 2
+    assert Path("new.sqlite-lock").read_text() == "mine"
 
 
 def test_a_record_of_the_first_release_is_replaced(cli):

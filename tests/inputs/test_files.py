@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -130,6 +132,30 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
         scratch.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+HALF_A_SAVE = """
+import sys
+from stacko.inputs.files import replacing
+with replacing(sys.argv[1]) as scratch:
+    scratch.write_text("half")
+    print(flush=True)
+    input()
+"""
+
+
+def test_the_next_save_clears_up_after_one_that_was_killed_but_not_one_under_way(tmp_path):
+    command = [sys.executable, "-c", HALF_A_SAVE, tmp_path / "slow.json"]
+    (tmp_path / ".stacko-notes.json").write_text("mine")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as saver:
+        saver.stdout.readline()
+        write_atomically(tmp_path / "first.json", "whole")
+        assert "half" in {file.read_text() for file in tmp_path.glob("*.json")}
+        saver.kill()
+        saver.wait()
+    write_atomically(tmp_path / "second.json", "whole")
+    left = {file.name for file in tmp_path.iterdir()}
+    assert left == {".stacko-notes.json", "first.json", "second.json"}
 
 
 def test_output_paths_that_are_refused(tmp_path):

@@ -5,7 +5,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError
+from stacko.game import load_scenario
 from stacko.rules import BOXED_SET, Tower, parse_tower, read_tower
+from stacko.rules.blocks import parse_block
+from stacko.views import palette
 
 CLEAN = "-  G2 -\nR1 BS Y3\nB4 -  W\nG1 YR RD"
 CSV = ",G2,\nR1,BS,Y3\nB4,,W\nG1,YR,RD\n"
@@ -112,7 +115,6 @@ def test_ordinary_forms_are_read(name):
         ("note-after-top-layer.txt", 1),
         ("note-before-top-layer.txt", 1),
         ("spreadsheet-error.csv", 2),
-        ("top-layer-as-drawn.csv", 2),
         ("top-layer-in-words.csv", 1),
     ],
 )
@@ -158,3 +160,21 @@ def test_any_text_is_a_tower_or_bad_input(text):
         assert str(error).startswith(("line ", "no blocks"))
     else:
         assert parse_tower(str(tower), allow_unlabelled=True) == tower
+
+
+def test_a_block_is_read_as_the_pictures_label_it():
+    assert str(read_tower(TOWERS / "top-layer-as-drawn.csv")) == CLEAN.replace("G2", "GD")
+    for block in BOXED_SET:
+        label = palette.label(block)
+        assert parse_tower(f"- {label} -\n{label.lower()},{label},{label}").layers == (
+            (block,) * 3,
+            (None, block, None),
+        )
+        assert parse_block(label) == block
+        assert load_scenario("ideal", {"tower.set": [label] * 6}).tower.set == (str(block),) * 6
+
+
+@pytest.mark.parametrize("name", ["tower.txt", "My towers/last night.csv", "./tower", "tower"])
+def test_a_files_name_in_place_of_a_tower_is_told_what_to_do(name):
+    with pytest.raises(InputError, match=r"tower.start: .* a file's name.*\$\(cat FILE\).*paste"):
+        load_scenario("ideal", {"tower.start": name})

@@ -41,7 +41,7 @@ def explain(
 
     from stacko import explaining
     from stacko.cli.saved_games import record_under, tower_record_in
-    from stacko.inputs.files import check_output_path, replacing
+    from stacko.inputs.files import check_output_path
     from stacko.views.terminal.explanation import explanation_text
 
     if plot is not None:
@@ -61,9 +61,9 @@ def explain(
         Console(highlight=False).print(explanation_text(explanation))
     if plot is not None:
         from stacko.views.plots.explanation import explanation_figure
+        from stacko.views.plots.saving import save_figure
 
-        with replacing(plot) as scratch:
-            explanation_figure(explanation).savefig(scratch)
+        save_figure(explanation_figure(explanation), plot)
         print(f"Wrote {plot}", file=sys.stderr)
 
 

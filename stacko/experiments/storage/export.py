@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from stacko.errors import InputError
+from stacko.inputs.file_kinds import MARK
 from stacko.inputs.plugins import require_extra
 
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
@@ -55,6 +56,7 @@ def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
     from pyarrow import parquet
 
     first = pa.Table.from_pandas(next(chunks), preserve_index=False)
+    first = first.replace_schema_metadata({**first.schema.metadata, "stacko": MARK})
     with path.open("wb") as file, parquet.ParquetWriter(file, first.schema) as writer:
         writer.write_table(first)
         for chunk in chunks:

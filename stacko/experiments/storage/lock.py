@@ -12,6 +12,11 @@ from stacko.errors import InputError
 @contextmanager
 def write_lock(path: Path) -> Iterator[None]:
     marker = Path(f"{path.resolve()}-lock")
+    with suppress(OSError):
+        if marker.stat().st_size:  # filelock may empty it
+            raise InputError(
+                f"{path}: its lock would take the place of {marker}; choose another name"
+            )
     try:
         lock = FileLock(marker, blocking=False, fallback_to_soft=False).acquire()
     except Timeout:
@@ -24,5 +29,4 @@ def write_lock(path: Path) -> Iterator[None]:
         finally:
             # Removing it while it is still held is what makes that safe. On Windows, filelock does.
             with suppress(OSError):
-                if not marker.stat().st_size:  # one with anything in it is somebody else's file
-                    marker.unlink()
+                marker.unlink()

@@ -13,11 +13,12 @@ from matplotlib.ticker import MaxNLocator
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
-from stacko.inputs.files import PathLike, replacing
+from stacko.inputs.files import PathLike
 from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
 from stacko.stability.polygons import convex_hull
 from stacko.views import palette
+from stacko.views.plots.saving import save_figure
 from stacko.views.stability_words import verdict, weakness
 
 __all__ = ["plot_margins", "plot_support", "plot_tower", "save_stability", "stability_figure"]
@@ -148,8 +149,7 @@ def save_stability(analysis: Analysis, path: PathLike) -> None:
     Raises InputError unless the suffix names a picture's format, such as `.png`.
     """
     check_plot_suffix(path)
-    with replacing(path) as scratch:
-        stability_figure(analysis).savefig(scratch)
+    save_figure(stability_figure(analysis), path)
 
 
 def block_outlines(arrangement: Arrangement, axis: int) -> list[list[tuple[float, float]]]:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor
 
 from stacko.array_types import Floats
+from stacko.inputs.file_kinds import MARK
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
 from stacko.views.replay.clips import Clip
 from stacko.views.replay.hands import Hand
@@ -153,7 +154,9 @@ class _Writer:
         self._waited_ms = 0
         screen = Image.new("P", size)
         screen.putpalette([*(palette.getpalette() or []), *[0] * 3 * _COLOURS][: 3 * _COLOURS + 3])
-        self._file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
+        self._file.writelines(
+            GifImagePlugin.getheader(screen, info={"loop": 0, "comment": MARK})[0]
+        )
 
     def add(self, picture: Image.Image, duration_ms: int) -> None:
         indices = np.asarray(picture.quantize(palette=self._palette, dither=Image.Dither.NONE))
