@@ -1,11 +1,13 @@
 """Trying pulls in the simulator, on towers whose hidden tolerances are drawn afresh."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from stacko.advice.feels import touches_of
+from stacko.advice.felt_towers import as_felt
 from stacko.agents.skills import balanced_placing, technique_for
 from stacko.errors import InputError
 from stacko.game import Game, Scenario
@@ -45,10 +47,12 @@ def simulate_pulls(
     scenario: Scenario | None = None,
     seed: int | None = None,
     on_draw: Callable[[], object] | None = None,
+    felt: Mapping[Any, Any] | None = None,
 ) -> dict[Position, Simulated]:
     """Probe, pull and place each block as `careful` would, on the same `draws` towers.
 
     A draw that falls untouched is not the tower on the table, which stands, so it is replaced.
+    So are the blocks of any layer that does not feel as `felt` says.
 
     Args:
         tower: The tower as typed, which is built square for each draw.
@@ -57,20 +61,27 @@ def simulate_pulls(
         scenario: The blocks, hand and engine; by default `classic`.
         seed: Decides the draws. Without it, one is drawn.
         on_draw: Called after each tower, to show progress.
+        felt: As for `advise`. Only what was felt since the last block moved counts.
 
     Returns:
         For each position, the falls and their 95% Wilson interval.
 
     Raises:
-        InputError: The tower cannot stand, `draws` is out of range, or the engine is `ideal`.
+        InputError: The tower cannot stand, `draws` is out of range, the engine is `ideal`, or no
+            tower that is drawn feels as `felt` says.
     """
     scenario = scenario or Scenario()
     check_simulation(draws, scenario)
     IdealEngine(tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seeds = np.random.default_rng(seed_or_random(seed))
+    loose = {
+        position: touch.feel.loose and not touch.gave_up
+        for position, touch in touches_of(felt or {}, tower)
+        if touch.blocks_moved == 0
+    }
     falls = dict.fromkeys(positions, 0)
     for _ in range(draws if falls else 0):
-        with standing_game(tower, scenario, seeds) as game:
+        with as_felt(standing_game(tower, scenario, seeds), loose, seeds) as game:
             for position in falls:
                 with game.copy() as copy:
                     falls[position] += _topples(copy, position)
@@ -83,7 +94,10 @@ def check_simulation(draws: int, scenario: Scenario) -> None:
     if not 1 <= draws <= MAX_DRAWS:
         raise InputError(f"a simulation takes from 1 to {MAX_DRAWS} draws, not {draws}")
     if not abilities(scenario.physics).simulates:
-        raise InputError("the ideal engine has no tolerances to draw, so nothing to simulate")
+        raise InputError(
+            "the ideal engine has no tolerances to draw, so nothing to simulate; "
+            "set physics.engine to pybullet"
+        )
 
 
 def standing_game(tower: Tower, scenario: Scenario, seeds: np.random.Generator) -> Game:

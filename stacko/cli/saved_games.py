@@ -82,7 +82,7 @@ def game_of_experiment(file: Path, game: int | None) -> Any:
     if game is None:
         raise InputError(f"{file}: say which game with --game N, from 0 to {results.planned - 1}")
     record = results.record(game)
-    if record.ending == "unfinished":  # as a single pull is too, if the tower stood
+    if record.ending == "unfinished":
         error = results.games.set_index("game").error[game]
         if isinstance(error, str):
             warning = f"Warning: game {game} failed, so it stops early: {error}"
@@ -90,15 +90,21 @@ def game_of_experiment(file: Path, game: int | None) -> Any:
     return record
 
 
-def title_and_error(file: Path, game: int) -> tuple[str, str]:
-    """Which game of an experiment this is, with its swept values, and why it failed if it did."""
+def labels_of(file: Path, game: int, record: "Record") -> dict[str, Any]:
+    """For `Replay`: which game of an experiment this is, and why it failed if it did."""
     from stacko.experiments import load
 
     results = load(file)
     row = results.games.set_index("game").loc[game]
     swept = [f"{key} = {row[key]}" for key in results.by if key != "lineup"]
     error = row["error"] if isinstance(row["error"], str) else ""
-    return ", ".join([results.name, f"game {game}", *swept]), error
+    # A single pull's record has the seed of its tower, which its user has never seen.
+    seed = None if int(row["seed"]) == record.seed else results.seed
+    return {
+        "title": ", ".join([results.name, f"game {game}", *swept]),
+        "error": error,
+        "seed": seed,
+    }
 
 
 def _is_database(file: Path) -> bool:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game.record_file import MAX_RECORD_BYTES, StoredMoves, check_record_header
+from stacko.game.scenario import Scenario
 from stacko.inputs.cases import (
     CaseFile,
     Judged,
@@ -54,6 +55,7 @@ class Case(NamedTuple):
     moves: tuple[Move, ...]
     expect: dict[str, Any] | None = None
     is_record: bool = False
+    scenario: Scenario | None = None  # a record's
 
 
 def read_case(
@@ -74,14 +76,15 @@ def case_of(
         raise InputError(f"{where}: this is a card game; judge it with stacko cards check")
     if is_record:
         stored = validate(StoredMoves, check_record_header(data, where), where)
-        players, named = len(stored.settings.players), stored.settings.rules
+        scenario = stored.settings
+        players, named = len(scenario.players), scenario.rules
         case = _TowerCase(players=players, tower=stored.tower, moves=stored.moves, rules=named)
     else:
-        case = validate(_TowerCase, data, where)
+        scenario, case = None, validate(_TowerCase, data, where)
     in_force = with_house(case.rules.model_copy(update=options), rules)
     with at(where):
         moves = tuple(_read_move(text, number) for number, text in enumerate(case.moves, start=1))
-        return Case(_start(case, in_force), moves, case.expect, is_record)
+        return Case(_start(case, in_force), moves, case.expect, is_record, scenario)
 
 
 def _start(case: _TowerCase, rules: RuleOptions) -> State:

@@ -9,6 +9,7 @@ import pytest
 
 import stacko
 from stacko.advice import advise, joined_game, simulate_pulls
+from stacko.advice.felt_towers import as_felt
 from stacko.advice.trials import standing_game
 from stacko.rules import Position, RuleOptions, State, parse_tower
 
@@ -271,6 +272,33 @@ def test_each_simulated_pull_has_the_tower_to_itself():
     tower, fatal, safe = parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), Position(2, 1), Position(2, 0)
     results = simulate_pulls(tower, [fatal, safe], 1, seed=1)
     assert (results[fatal].falls, results[safe].falls) == (1, 0)
+
+
+def test_a_record_is_advised_with_its_own_blocks_and_hand(ask, monkeypatch):
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
+    keys = {"hand.max_speed_mm_s": 150, "blocks.width_mm": 22}
+    with stacko.Game(stacko.load_scenario("classic", keys | {"tower.start": TOWER}), 1) as game:
+        text = game.record().to_json()
+    flags = [f"--set={key}={value}" for key, value in keys.items()]
+    recorded = pulls_of(ask(text, "--json", name="game.json"))
+    assert recorded == pulls_of(ask(TOWER, "--json", *flags)) != pulls_of(ask(TOWER, "--json"))
+    faster = ("--json", "--set=hand.max_speed_mm_s=600")
+    assert pulls_of(ask(text, *faster, name="game.json")) == pulls_of(ask(TOWER, *flags, *faster))
+
+
+def test_a_simulated_tower_has_its_load_on_the_blocks_that_felt_tight():
+    tower, seeds = parse_tower("Y1 Y1 Y1\nG3 G3 G3\nR1 R2 R3\nB1 B2 B3"), np.random.default_rng(1)
+    for centre_is_loose in (True, False):
+        loose = {Position(1, 1): centre_is_loose, Position(2, 0): not centre_is_loose}
+        with as_felt(standing_game(tower, stacko.Scenario(), seeds), loose, seeds) as game:
+            loads = game.contacts().groupby("lower").normal_n.sum()
+        assert {at: loads.get(str(at), 0) < 0.05 for at in loose} == loose  # half a block's weight
+
+
+def test_a_feel_that_no_tower_can_have_is_not_simulated(ask, monkeypatch):
+    monkeypatch.setattr("stacko.advice.felt_towers.MOST_REDRAWS", 2)
+    ran = ask("Y1 Y1 Y1\nR1 R2 R3\nG1 G2 G3\n- G3 -", "--simulate", 1, "--loose", "1b")
+    assert ran.code == 2 and "no simulated tower of these blocks has 1b loose" in ran.err
 
 
 def test_a_game_is_advised_on_its_true_poses(cli, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from stacko.inputs.spelling import printable
 if TYPE_CHECKING:
     from stacko.advice import Advice, Simulated
     from stacko.game import Game, Scenario
+    from stacko.game.judge import Case
     from stacko.rules import Position, State
 
 
@@ -83,8 +84,6 @@ def advise(
 
     with stdout_to_stderr():  # whatever the rules print is no part of the result
         scenario = _scenario(assignments, rules)
-    if simulate is not None:
-        check_simulation(simulate, scenario)
     felt = _felt({"loose": loose, "tight": tight})
     given = {"last": last, "colour": colour, "players": players, "owed": owed}
     typed = {name: value for name, value in given.items() if value is not None}
@@ -96,7 +95,12 @@ def advise(
                     state, written = game.state, True
                     advice = library.advise(game, felt=felt or None)
             else:
-                state, written = _position(file, scenario, typed, roll, move, blocks)
+                state, case = _position(file, scenario, typed, roll, move, blocks)
+                written = case is not None
+                if case and case.scenario:
+                    scenario = _as_recorded(case.scenario, assignments)
+                if simulate is not None:
+                    check_simulation(simulate, scenario)
                 advice = library.advise(state, scenario, felt=felt)
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
@@ -104,10 +108,8 @@ def advise(
         print(f"stacko: {note}", file=sys.stderr)
     simulated: dict[Position, Simulated] = {}
     if simulate is not None and advice.pulls:
-        if felt:
-            print("stacko: simulated towers are drawn afresh, whatever you felt", file=sys.stderr)
         seed = announced_seed(seed)
-        simulated = _simulate(advice, simulate, scenario, seed)
+        simulated = _simulate(advice, simulate, scenario, seed, felt)
     elif simulate is not None:
         print("stacko: no pull is due, so there is nothing to simulate", file=sys.stderr)
     if as_json:
@@ -129,6 +131,16 @@ def _scenario(assignments: list[str] | None, rules: str | None) -> "Scenario":
     return ready_to_play(scenario, rules)
 
 
+def _as_recorded(recorded: "Scenario", assignments: list[str] | None) -> "Scenario":
+    """A record's blocks, hand, table and engine, with any changes. The position has the rules."""
+    from stacko.game import Scenario
+
+    tables = recorded.model_dump(include={"blocks", "hand", "table", "physics"})
+    if measured := tables["blocks"]["measured"]:
+        measured["position"] = None  # that is where they started
+    return Scenario(**tables).with_settings(overrides_from(assignments))
+
+
 def _felt(flags: dict[str, list[str] | None]) -> dict[str, str]:
     felt: dict[str, str] = {}
     for word, texts in flags.items():
@@ -148,9 +160,10 @@ def _position(
     roll: str | None,
     move: int | None,
     blocks: int | None,
-) -> "tuple[State, bool]":
-    """The position, and whether it comes from a written game rather than a typed tower."""
+) -> "tuple[State, Case | None]":
+    """The position, and the written game that it comes from, unless it is a typed tower."""
     from stacko.advice.positions import joined_game, rolled
+    from stacko.game.judge import read_case
     from stacko.inputs.files import read_text
     from stacko.rules import parse_tower
 
@@ -162,11 +175,12 @@ def _position(
         if typed:
             flags = ", ".join(f"--{name}" for name in typed)
             raise InputError(f"this is a written game, which says it all; leave out {flags}")
-        return rolled(_played(file, scenario, move, blocks), roll), True
+        case = read_case(file, options=scenario.rules.model_dump(exclude_unset=True))
+        return rolled(_played(file, case, move, blocks), roll), case
     if (move, blocks) != (None, None):
         flag = "--move" if blocks is None else "--blocks"
         raise InputError(f"a typed tower has no moves; {flag} needs a case file or a record")
-    return joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed), False
+    return joined_game(parse_tower(text), rules=scenario.rules, roll=roll, **typed), None
 
 
 def _replayed(
@@ -193,10 +207,7 @@ def _typing_doubts(state: "State") -> list[str]:
     return []
 
 
-def _played(file: Path, scenario: "Scenario", moves: int | None, blocks: int | None) -> "State":
-    from stacko.game.judge import read_case
-
-    case = read_case(file, options=scenario.rules.model_dump(exclude_unset=True))
+def _played(file: Path, case: "Case", moves: int | None, blocks: int | None) -> "State":
     if blocks is not None:
         moves = moves_for_blocks(case.moves, blocks, moves, file)
     if moves is not None and not 0 <= moves <= len(case.moves):
@@ -213,7 +224,7 @@ def _played(file: Path, scenario: "Scenario", moves: int | None, blocks: int | N
 
 
 def _simulate(
-    advice: "Advice", draws: int, scenario: "Scenario", seed: int
+    advice: "Advice", draws: int, scenario: "Scenario", seed: int, felt: dict[str, str]
 ) -> "dict[Position, Simulated]":
     from stacko.advice import simulate_pulls
 
@@ -226,7 +237,13 @@ def _simulate(
     positions = [pull.position for pull in advice.pulls]
     on_draw = show_progress if sys.stderr.isatty() else None
     return simulate_pulls(
-        advice.state.tower, positions, draws, scenario=scenario, seed=seed, on_draw=on_draw
+        advice.state.tower,
+        positions,
+        draws,
+        scenario=scenario,
+        seed=seed,
+        on_draw=on_draw,
+        felt=felt,
     )
 
 

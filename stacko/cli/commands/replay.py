@@ -29,13 +29,13 @@ def replay(
     rules: options.Rules = None,
 ) -> None:
     """Show a recorded game as a 3D page or a GIF."""
-    from stacko.cli.saved_games import record_under, title_and_error, tower_record_in
+    from stacko.cli.saved_games import labels_of, record_under, tower_record_in
     from stacko.views.replay.replay import Replay, check_replay_path
 
     check_replay_path(to, source=file)
     record = record_under(tower_record_in(file, game), rules, file)
-    title, error = ("", "") if game is None else title_and_error(file, game)
-    shown = Replay(record, last=last, title=title, error=error)
+    labels = {} if game is None else labels_of(file, game, record)
+    shown = Replay(record, last=last, **labels)
     if shown.warning:
         print(f"Warning: {shown.warning}", file=sys.stderr)
     shown.save(to)

@@ -33,6 +33,7 @@ class Replay:
         last: Begin this many blocks before the end.
         title: Which game this is, in place of the scenario's name.
         error: Why the game stopped early, to show with its result.
+        seed: The one to show, in place of the record's.
 
     Raises:
         IllegalMoveError: The record has an illegal move.
@@ -40,7 +41,13 @@ class Replay:
     """
 
     def __init__(
-        self, record: Record, *, last: int | None = None, title: str = "", error: str = ""
+        self,
+        record: Record,
+        *,
+        last: int | None = None,
+        title: str = "",
+        error: str = "",
+        seed: int | None = None,
     ) -> None:
         if not isinstance(record, Record):
             raise InputError(f"a replay needs the Record of a Stacko game, not {quoted(record)}")
@@ -51,7 +58,9 @@ class Replay:
         motion, why_not = motion_of(record)
         warning = why_not and f"{why_not} These are the recorded moves, drawn on a square tower."
         timeline = _animated(record, motion)
-        self._timeline = timeline._replace(warning=warning, title=str(title), error=str(error))
+        self._timeline = timeline._replace(
+            warning=warning, title=str(title), error=str(error), seed=seed
+        )
         if last is not None:
             self._timeline = self._timeline.last_blocks(last)
 

@@ -23,6 +23,7 @@ class Timeline(NamedTuple):
     warning: str | None = None
     title: str = ""
     error: str = ""
+    seed: int | None = None  # to show, in place of the record's
     left_out: tuple[Clip, ...] = ()  # the moves before `start`
 
     def last_blocks(self, count: int) -> "Timeline":
@@ -59,7 +60,8 @@ class Timeline(NamedTuple):
 
     @property
     def subtitle(self) -> str:
-        return f"{printable(self.title or self.record.scenario.name)}, seed {self.record.seed}"
+        seed = self.record.seed if self.seed is None else self.seed
+        return f"{printable(self.title or self.record.scenario.name)}, seed {seed}"
 
 
 def without_winner(record: Record) -> str:
