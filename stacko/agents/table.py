@@ -1,16 +1,17 @@
 """Agents seated at a game: the pieces from which every game loop is made."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from stacko.agents.base_table import BaseTable
 from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.errors import IllegalMoveError, InputError
-from stacko.game import Agent, Game, MoveRecord
+from stacko.game import Agent, Game, MoveRecord, Observation
 from stacko.inputs.spelling import quoted
 from stacko.physics.engine import Technique
 from stacko.rules import Move
 from stacko.rules.moves import as_move
-from stacko.rules.seats import other_seats
+from stacko.rules.referee import as_callers_see_it
 
 
 class Table(BaseTable[Move]):
@@ -45,6 +46,10 @@ class Table(BaseTable[Move]):
     def move(self) -> MoveRecord:
         """Ask the agent whose turn it is for one move, and make it."""
         game = self.game
+        if game.state.before_placing:  # `offer_call` was left out
+            game.let_pass()
+            if not self.agent_to_move:
+                return game.log[-1]
         observation = game.observation()
         seat = observation.seat
         decision = self._ask(seat, "act", observation)
@@ -60,11 +65,13 @@ class Table(BaseTable[Move]):
 
     def offer_call(self) -> MoveRecord | None:
         """After a foul, ask the other agents in the order of play, until one calls UNO."""
-        game, state = self.game, self.game.state
-        if game.over or not state.foul:
-            return None
-        others = other_seats(state.to_move, state.direction, state.players)
-        if not (reaction := self._first_reaction(others, game.observation)):
+        call = self._ask_for_call()
+        self.game.let_pass()
+        return call
+
+    def _ask_for_call(self) -> MoveRecord | None:
+        callers, observe = self.game.state.callers, partial(view_of_foul, self.game)
+        if not (reaction := self._first_reaction(callers, observe)):
             return None
         seat, call = reaction
         if call.caller != seat:
@@ -76,3 +83,8 @@ class Table(BaseTable[Move]):
             return self.game.step(move, technique)
         except IllegalMoveError as error:
             raise self._blame(seat, f"returned an illegal move, {error}") from None
+
+
+def view_of_foul(game: Game, seat: int) -> Observation:
+    """What a seat is shown when it is asked about a foul. Its only legal moves are the calls."""
+    return game.observation(seat)._replace(state=as_callers_see_it(game.state))

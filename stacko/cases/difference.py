@@ -15,17 +15,19 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.validation import validate
-from stacko.rules import Move, Position, RuleOptions, State, Tower
+from stacko.rules import Colour, Move, Position, RuleOptions, State, Tower
 from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.options import with_house
-from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS, check_player_count, other_seats
+from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS, check_player_count
 
 Rules = RuleOptions | Mapping[str, Any] | RulesLike
 
 GAMES = 200
 MAX_GAMES = 1_000_000
 _LONGEST_GAME = 400  # moves; house rules can make a game endless
-_FOULS = 0.05  # the share of pulls that are two-handed, so that penalties are tried too
+_FOULS = (
+    0.05  # the share of pulls and placings that are two-handed, so that penalties are tried too
+)
 # What one rule can change. The rest, such as safe_pulls, follows from these.
 _COMPARED = (
     *("phase", "to_move", "direction", "owed", "pullable", "in_reach", "slots"),
@@ -120,7 +122,9 @@ def _play(
     while len(moves) < _LONGEST_GAME:
         states.append(other)
         if _compared(one) != _compared(other):
-            starts = [n for n, state in enumerate(states) if n == 0 or starts_a_turn(state)]
+            starts = [
+                n for n, state in enumerate(states) if n == 0 or starts_a_turn(state, moves[n:])
+            ]
             tried = (_tried(states[n], moves[n:], pair) for n in reversed(starts))
             return next(filter(None, tried), None)
         if not (choices := _choices(other, rng)):
@@ -138,10 +142,12 @@ def _compared(state: State) -> tuple[object, ...]:
 
 def _choices(state: State, rng: np.random.Generator) -> Sequence[Move]:
     if state.foul:
-        return state.legal_moves(other_seats(state.to_move, state.direction, state.players)[0])
-    if state.phase != "pull":
+        return [Move.uno(state.callers[0], colour) for colour in Colour]
+    if state.phase not in ("pull", "place"):
         return state.advancing_moves
     two_handed = bool(rng.random() < _FOULS)
+    if state.phase == "place":
+        return [Move.place(slot, two_handed=two_handed) for slot in state.open_slots]
     return [Move.pull(at, two_handed=two_handed) for at in state.safe_pulls]
 
 

@@ -12,7 +12,8 @@ def tower_excerpt(case: Case, number: int, note: str) -> str:
     """The case that ends with move `number`. The moves before that one must be legal."""
     states, _ = follow(case._replace(moves=case.moves[: number - 1]))
     # The start of a game, or of a case, is one that a file can give.
-    first = next((n for n in range(number - 1, 0, -1) if starts_a_turn(states[n])), 0)
+    starts = (n for n in range(number - 1, 0, -1) if starts_a_turn(states[n], case.moves[n:number]))
+    first = next(starts, 0)
     excerpt = Case(states[first], case.moves[first:number])
     reached, illegal = follow(excerpt)
     notes = [note]
@@ -33,13 +34,13 @@ def tower_case_text(
     return case_text(notes, tower_keys(start, moves), start.rules, expect)
 
 
-def starts_a_turn(state: State) -> bool:
-    """Whether the keys of a case file can give this very position."""
+def starts_a_turn(state: State, moves: Sequence[Move]) -> bool:
+    """Whether the keys of a case file can give this very position, for the moves that follow."""
     if state.phase not in ("pull", "roll") or not any(state.tower.layers[-1]):
         return False
-    if state.last_move and state.last_move.two_handed:  # a call of UNO may follow
+    if state.last_move and state.last_move.two_handed and moves and moves[0].kind == "uno":
         return False
-    return restated(state, state.rules) == state._replace(last_move=None)
+    return restated(state, state.rules) == state._replace(last_move=None, before_placing=None)
 
 
 def restated(state: State, rules: RuleOptions) -> State:

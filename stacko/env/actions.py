@@ -63,7 +63,8 @@ def action_mask(observation: Observation) -> NDArray[np.int8]:
     mask = np.zeros(len(_MOVES), dtype=np.int8)
     moves = observation.legal_moves
     if observation.seat == observation.state.to_move:
-        mask[[_ACTION_OF[move] for move in moves if move.kind != "roll"]] = 1
+        # The spaces are fixed, and have no action for a two-handed placing.
+        mask[[_ACTION_OF[move] for move in moves if move in _ACTION_OF]] = 1
     elif moves:
         mask[[*map(move_to_action, moves), _ACTION_OF[None]]] = 1
     return mask

@@ -6,15 +6,15 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from stacko.agents.table import view_of_foul
 from stacko.env import rendering
 from stacko.env.actions import ACTIONS, legal_move, technique
 from stacko.env.limits import VERSION
 from stacko.env.observations import SIZE, Encoded, encode
 from stacko.errors import IllegalMoveError, InputError, StackoError
-from stacko.game import Game, Scenario
+from stacko.game import Game, Observation, Scenario
 from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
 from stacko.inputs.spelling import quoted
-from stacko.rules.seats import other_seats
 
 METADATA = {
     "name": f"stacko_v{VERSION}",
@@ -83,7 +83,7 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Encoded:
         _require_among("agent", agent, self.possible_agents)
-        encoded = encode(self.game.observation(self._seats[agent]))
+        encoded = encode(self._seen_by(agent))
         if self._done or agent != self.agent_selection:
             encoded["action_mask"][:] = 0
         return encoded
@@ -96,7 +96,7 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         if self._done:
             self._was_dead_step(action)
             return
-        seen = game.observation(self._seats[self.agent_selection])
+        seen = self._seen_by(self.agent_selection)
         try:
             move = legal_move(action, seen)  # type: ignore[arg-type]
         except IllegalMoveError as error:
@@ -128,23 +128,25 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
             raise StackoError("there is no game yet; call reset() first")
         return self._game
 
+    def _seen_by(self, agent: str) -> Observation:
+        seat = self._seats[agent]
+        return view_of_foul(self.game, seat) if self._callers else self.game.observation(seat)
+
     def _caption(self) -> str | None:
         """What the game itself does not know: a forfeit, or who is being asked about a foul."""
         if self._forfeiter:
             return f"game over: seat {self._forfeiter} forfeits"
         if self._callers:
-            return f"seat {self._callers[0]} may call UNO on seat {self.game.to_move}, or pass"
+            return (
+                f"seat {self._callers[0]} may call UNO on seat {self.game.state.offender}, or pass"
+            )
         return None
 
     def _follow(self, *, passed: bool) -> None:
         """Go on from a move that has been made in the game, or from a foul that a seat let pass."""
-        state = self.game.state
-        if passed:
-            self._callers.pop(0)
-        elif state.foul and not self.game.over:
-            self._callers = other_seats(state.to_move, state.direction, state.players)
-        else:
-            self._callers = []
+        self._callers = self._callers[1:] if passed else list(self.game.state.callers)
+        if not self._callers:
+            self.game.let_pass()
         self._select()
         if self.render_mode == "human":
             self.render()
@@ -152,7 +154,7 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
     def _select(self) -> None:
         game = self.game
         self.agent_selection = f"seat_{self._callers[0] if self._callers else game.to_move}"
-        if game.over:
+        if game.over and not self._callers:
             record = game.record()
             self._finish(record.ending, record.winner, record.toppler)
 

@@ -90,5 +90,5 @@ class SingleAgentEnv(gymnasium.Env[Encoded, SupportsIndex]):
         aec = self._aec
         while not aec._done and aec.agent_selection != self._learner:
             table = self._tables[aec.agent_selection]
-            made = table.move() if table.agent_to_move else table.offer_call()
+            made = table._ask_for_call() if aec._callers else table.move()
             aec._follow(passed=made is None)

@@ -32,6 +32,7 @@ from stacko.rules import Move, Position, State, Tower
 from stacko.rules.loaded_rules import RulesLike
 from stacko.rules.moves import FALL, FREE_KINDS, ROLLS, as_move
 from stacko.rules.objections import GAME_OVER, allowed
+from stacko.rules.referee import foul_passed
 from stacko.stability.arrangement import Arrangement
 
 if TYPE_CHECKING:
@@ -173,7 +174,7 @@ class Game:
     def check(self, move: Move | str) -> Move:
         """The move, if `step` would take it. Raises IllegalMoveError or InputError if not."""
         move = as_move(move)
-        if self._ending != "unfinished":
+        if self.over and not (move.kind == "uno" and self._state.foul):
             raise IllegalMoveError(f"{move}: {GAME_OVER}")
         if move.kind == "fall":
             raise IllegalMoveError("fall: in a played game, the tower itself says when it falls")
@@ -204,6 +205,10 @@ class Game:
             raise InputError(f"{quoted(technique)} is not a Technique")
         self._require_open()
         self._require_between_moves()
+        if move.kind == "roll":  # due only after a foul; the face is still the die's to choose
+            rolled = len(self.log)
+            self.let_pass()
+            return self.log[rolled]
         if move.kind in _HANDS_OFF:
             entry = self._announce(move, move.caller or self._state.to_move, asked=move)
         else:
@@ -211,6 +216,15 @@ class Game:
         self._count_free_moves(entry.move)
         self._reach_next_decision()
         return entry
+
+    def let_pass(self) -> None:
+        """Nobody calls the two-handed placing that was just made, so the die can be rolled.
+
+        Until then, or the next move, a call is taken, even if that placing has ended the game.
+        """
+        if self._state.before_placing:
+            self._state = foul_passed(self._state)
+            self._reach_next_decision()
 
     @checked
     def copy(self, seed: int | None = None) -> Self:
@@ -476,7 +490,7 @@ class Game:
     def _reach_next_decision(self) -> None:
         """Roll the die while a roll is due, and notice when the game has ended."""
         limit_reached = self.blocks_moved >= self.scenario.limits.max_blocks
-        while self._state.phase == "roll" and not limit_reached:
+        while self._state.phase == "roll" and not (limit_reached or self._state.before_placing):
             self._announce(self._roll(), self._state.to_move)
         state = self._state
         if state.outcome:
@@ -485,6 +499,8 @@ class Game:
             self._ending = "no_reach"
         elif limit_reached:
             self._ending = "limit"
+        else:
+            self._ending, self._recorded = "unfinished", None  # a call can take an ending back
 
 
 def tower_of_seed(scenario: Scenario, seed: int) -> Tower:

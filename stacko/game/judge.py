@@ -128,7 +128,7 @@ def follow(case: Case) -> tuple[list[State], Verdict | None]:
     states = [case.start]
     for number, move in enumerate(case.moves, start=1):
         # Only physics can show that a placing fell before the next player lost for want of a match.
-        if states[-1].outcome and not case.is_record:
+        if move.kind == "fall" and states[-1].outcome and not case.is_record:
             return states, illegal_verdict(number, f"{move}: {GAME_OVER}")
         try:
             with at(f"move {number}"):

@@ -139,7 +139,12 @@ class Record:
                 "this game was branched with copy(seed=N), so its moves alone do not repeat it; "
                 "record.game() does"
             )
-        return ((entry.asked, entry.technique) for entry in self.log if entry.asked)
+        return (
+            (entry.asked or entry.move, entry.technique)
+            for before, entry in zip((None, *self.log), self.log, strict=False)
+            # The die waits after a foul, so that roll has to be asked for.
+            if entry.asked or (entry.move.kind == "roll" and before and before.move.two_handed)
+        )
 
     @checked
     def game(self, *, blocks_moved: int | None = None, moves: int | None = None) -> "Game":

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from stacko.errors import InputError, RulesError
 from stacko.inputs.plugins import load_class
 from stacko.inputs.spelling import printable, quoted
+from stacko.inputs.validation import plain
 from stacko.rules import matching
 from stacko.rules.blocks import Block
 from stacko.rules.house import HouseRules, NextTurn
@@ -97,13 +98,15 @@ class LoadedRules(str):
         ask, state = getattr(self._rules, method), _as_shown(state)
         try:
             answers = [ask(state, choice) for choice in choices]
-            allowed = tuple(one for one, yes in zip(choices, answers, strict=True) if yes)
         except (Exception, SystemExit) as error:
             raise self._raised(error, method) from error
-        if None in answers:  # taken as False, a forgotten `return` would go unnoticed
-            choice = choices[answers.index(None)]
-            raise self._fault(f"returned None from {method} for {choice}, not True or False")
-        return allowed
+        # A forgotten `return` would pass for False, and a method that is not called for True.
+        for choice, answer in zip(choices, answers, strict=True):
+            if type(answer) is not bool and not isinstance(_scalar(answer), bool):
+                raise self._fault(
+                    f"returned {quoted(answer)} from {method} for {choice}, not True or False"
+                )
+        return tuple(one for one, yes in zip(choices, answers, strict=True) if yes)
 
     def _raised(self, error: BaseException, method: str) -> RulesError:
         if isinstance(error, RulesError):
@@ -119,12 +122,22 @@ class LoadedRules(str):
 
 
 def _as_shown(state: "State") -> "State":
-    """Without what a probe or a switch changes, so that an answer holds until a block is moved."""
-    return state._replace(pullable=(), last_move=None, last_toucher=None)
+    from stacko.rules.shown_state import as_shown  # it needs the referee, which needs this module
+
+    return as_shown(state)
+
+
+def _scalar(answer: object) -> object:
+    """Python's own bool in place of numpy's."""
+    return plain(answer) if getattr(answer, "ndim", None) == 0 else answer
+
+
+def _is_whole(part: object) -> bool:
+    return isinstance(part, Integral) and not isinstance(part, bool)
 
 
 def _wrong_with(turn: object, state: "State") -> str | None:
-    if not isinstance(turn, NextTurn) or not all(isinstance(part, Integral) for part in turn):
+    if not isinstance(turn, NextTurn) or not all(map(_is_whole, turn)):
         return "it must be a NextTurn of whole numbers, such as super().next_turn(state)"
     if not 1 <= turn.seat <= state.players:
         return f"seat must be from 1 to {state.players}"

@@ -42,9 +42,9 @@ class Move(NamedTuple):
 
     @staticmethod
     @lru_cache(maxsize=8)
-    def place(slot: int) -> "Move":
-        """Put the block in hand on top, in `slot` 0, 1 or 2 (a, b or c)."""
-        return Move("place", slot=slot)
+    def place(slot: int, *, two_handed: bool = False) -> "Move":
+        """Put the block in hand on top, in `slot` 0, 1 or 2 (a, b or c). `two_handed` is a foul."""
+        return Move("place", slot=slot, two_handed=two_handed)
 
     @staticmethod
     def name_colour(colour: Colour) -> "Move":
@@ -81,7 +81,7 @@ _FORMS: dict[Kind, tuple[str, str]] = {
     "pull": (_POSITION + _HANDS, "pull 3b (a layer, and slot a, b or c), or pull 3b two-handed"),
     "probe": (_POSITION + _HANDS, "probe 3b (a layer, and slot a, b or c), or probe 3b two-handed"),
     "straighten": (_HANDS, "straighten, or straighten two-handed"),
-    "place": (r" (?P<slot>[abc])", "place a, place b or place c (never two-handed)"),
+    "place": (r" (?P<slot>[abc])" + _HANDS, "place a, place b or place c, or place a two-handed"),
     "colour": (_COLOUR, f"colour {_COLOURS}"),
     "switch": ("", "switch"),
     "uno": (r" (?P<caller>[0-9]{1,18})" + _COLOUR, f"uno, the caller's seat, and {_COLOURS}"),

@@ -18,6 +18,8 @@ _PHASE_OF = {"probe": "pull", "straighten": "pull"}  # any other move has a phas
 def objection(state: "State", move: Move) -> str | None:
     """The reason why a well-formed move is illegal, or None if it is legal."""
     kind = move.kind
+    if kind == "uno" and state.foul:  # it comes before a placing that left someone no match
+        return _against_call(state, move)
     if state.phase == "over":
         return None if _late_fall(state, move) else GAME_OVER
     if kind == "switch":
@@ -127,8 +129,10 @@ def _against_call(state: "State", move: Move) -> str | None:
         return f"there is no seat {move.caller}; the seats are 1 to {state.players}"
     if state.last_move is None or not state.last_move.two_handed:
         return f"UNO can be called only straight after a two-handed move; {allowed(state)}"
-    if move.caller == state.to_move:
+    if move.caller == state.last_toucher:
         return f"seat {move.caller} made the foul, and only another seat can call it"
+    if state.last_move.kind == "place" and not state.before_placing:
+        return f"the foul has been let pass; {allowed(state)}"
     if not state.foul:
         return f"a turn gets at most one penalty; {allowed(state)}"
     return None

@@ -12,7 +12,7 @@ from stacko.rules.loaded_rules import STANDARD, LoadedRules, loaded
 from stacko.rules.moves import COLOUR_MOVES, ROLLS, STRAIGHTEN, SWITCH, Move, as_move
 from stacko.rules.objections import objection
 from stacko.rules.options import RuleOptions, with_house
-from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat
+from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat, other_seats
 from stacko.rules.state_text import state_text
 from stacko.rules.tower import Position, Tower, safe_among
 
@@ -49,13 +49,15 @@ class State(NamedTuple):
     last_placers: tuple[int, ...] = ()  # the last two different seats to place, latest first
     outcome: Outcome | None = None
     turn_pulls: int = 1  # normal pulls that this turn began with
+    before_placing: "State | None" = None  # kept while a two-handed placing can be called
 
     @classmethod
-    def __init_subclass__(cls) -> None:
-        raise TypeError(
-            "State cannot be subclassed, as no game would use the subclass. To change a rule, "
-            "subclass stacko.rules.HouseRules; see docs/house-rules.md"
-        )
+    def __init_subclass__(cls, *, _shown: bool = False) -> None:
+        if not _shown:
+            raise TypeError(
+                "State cannot be subclassed, as no game would use the subclass. To change a rule, "
+                "subclass stacko.rules.HouseRules; see docs/house-rules.md"
+            )
 
     @staticmethod
     @checked
@@ -122,8 +124,24 @@ class State(NamedTuple):
     @property
     def foul(self) -> bool:
         """Whether the others may call UNO now."""
-        fouled = self.last_move is not None and self.last_move.two_handed
-        return fouled and self.penalty_colour is None
+        move = self.last_move
+        if move is None or not move.two_handed:
+            return False
+        turn = self.before_placing if move.kind == "place" else self
+        return turn is not None and turn.penalty_colour is None
+
+    @property
+    def offender(self) -> int | None:
+        """The seat whose foul may be called now. After a placing, it need not be `to_move`."""
+        return self.last_toucher if self.foul else None
+
+    @property
+    def callers(self) -> tuple[int, ...]:
+        """The seats that may call UNO now, in the order of play in the offender's turn."""
+        if not self.foul:
+            return ()
+        turn = self.before_placing or self
+        return tuple(other_seats(turn.to_move, turn.direction, turn.players))
 
     @property
     def safe_pulls(self) -> tuple[Position, ...]:
@@ -162,16 +180,18 @@ class State(NamedTuple):
 
         `free=False` leaves out probes, switches and straightenings.
         """
-        if seat is not None and seat != self.to_move:
-            return tuple(Move.uno(seat, colour) for colour in Colour if self.foul)
+        seat = self.to_move if seat is None else seat
+        calls = tuple(Move.uno(seat, colour) for colour in Colour) if seat in self.callers else ()
+        if seat != self.to_move:
+            return calls
         moves = list(self.advancing_moves)
-        if self.phase == "pull":
-            if free:
-                moves += [*map(Move.probe, self.reachable), STRAIGHTEN]
+        if self.phase == "pull" and free:
+            moves += [*map(Move.probe, self.reachable), STRAIGHTEN]
+        if self.phase in ("pull", "place"):
             moves += [move._replace(two_handed=True) for move in moves]
         if free and self.phase != "over":
             moves.append(SWITCH)
-        return tuple(moves)
+        return (*moves, *calls)
 
     def check(self, move: Move | str) -> None:
         """If `move` is illegal, raise an IllegalMoveError naming the rule and what was allowed."""
@@ -187,6 +207,8 @@ class State(NamedTuple):
 
     def after(self, move: Move) -> "State":
         """`apply` without the checks, for a move that is known to be legal."""
+        if self[_BEFORE_PLACING] and move.kind != "uno":
+            return foul_passed(self).after(move)
         return _EFFECTS[move.kind](self, move)
 
     def __repr__(self) -> str:
@@ -199,6 +221,7 @@ def house_of(state: State) -> LoadedRules | None:
 
 
 _FIELD = {name: index for index, name in enumerate(State._fields)}
+_BEFORE_PLACING = _FIELD["before_placing"]  # by index, as house rules may look ahead with `after`
 
 
 def _changed(state: State, **changes: object) -> State:
@@ -229,6 +252,13 @@ def _pull(state: State, move: Move) -> State:
 
 
 def _place(state: State, move: Move) -> State:
+    placed = _put_down(state, move)
+    if placed.phase != "colour":
+        placed = _carry_on(placed)
+    return _changed(placed, before_placing=state) if move.two_handed else placed
+
+
+def _put_down(state: State, move: Move) -> State:
     block, seat, placers = state.in_hand, state.to_move, state.last_placers
     assert block is not None and move.slot is not None
     placed = _changed(
@@ -243,7 +273,7 @@ def _place(state: State, move: Move) -> State:
     )
     if block == WILD and blocks_act(state.rules):
         return placed._replace(phase="colour")
-    return _carry_on(placed)
+    return placed
 
 
 def _name_colour(state: State, move: Move) -> State:
@@ -251,8 +281,27 @@ def _name_colour(state: State, move: Move) -> State:
 
 
 def _call_uno(state: State, move: Move) -> State:
+    before, foul = state.before_placing, state.last_move
+    if before and foul:  # the call counts as if it had come just before the placing
+        placed = _place(_call_uno(before, move), foul._replace(two_handed=False))
+        return placed._replace(last_move=move)
     fined = state._replace(penalty_left=2, penalty_colour=move.colour, last_move=move)
     return fined if fined.in_hand else _pull_due(fined)
+
+
+def foul_passed(state: State) -> State:
+    """The position once nobody has called a two-handed placing, so that its effects stand."""
+    return _changed(state, before_placing=None)
+
+
+def as_callers_see_it(state: State) -> State:
+    """A foul before its effects: the offender is to move, and the others can only call it."""
+    before, foul = state.before_placing, state.last_move
+    if not (before and foul):
+        return state
+    placed = _put_down(before, foul)
+    phase = "colour" if placed.phase == "colour" else "pull"
+    return _changed(placed, phase=phase, before_placing=before)
 
 
 def _roll(state: State, move: Move) -> State:

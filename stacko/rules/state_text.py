@@ -38,6 +38,8 @@ def _standing(state: "State") -> Iterator[str]:
         yield f"over by {outcome.ending}"
         yield f"seat {outcome.toppler} of {state.players} loses"
         yield f"seat {outcome.winner} wins" if outcome.winner else "nobody wins"
+        if state.foul:
+            yield f"unless UNO is called on seat {state.offender}"
         return
     due = _DUE.get(state.phase, f"place {state.in_hand}")
     yield f"seat {state.to_move} of {state.players} to {due}"
@@ -50,4 +52,4 @@ def _standing(state: "State") -> Iterator[str]:
             state.named_colour
         )
     if state.foul:
-        yield "open to a call of UNO"
+        yield "open to a call of UNO" + f" on seat {state.offender}" * bool(state.before_placing)

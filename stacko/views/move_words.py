@@ -65,6 +65,11 @@ def _action(entry: MoveRecord, fall: Fall) -> Text:
 
 def action_in_words(before: State, after: State) -> str | None:
     """What an action block did, if this move ended a turn with one."""
+    action = _acted(before, after)
+    return f"{action}, unless UNO is called" if action and after.foul else action
+
+
+def _acted(before: State, after: State) -> str | None:
     block, seat = after.last_block, after.to_move
     if before.phase not in ("place", "colour") or after.outcome or block is None:
         return None

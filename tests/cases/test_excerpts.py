@@ -57,7 +57,7 @@ def test_any_move_of_a_tower_game(tmp_path, seed, players, options):
         case = assert_same_end(record, move, tmp_path)
         state, seats = State.start(record.tower, players, scenario.rules), []
         for text in record.moves[:move]:
-            seats.append(state.to_move)
+            seats.append(state.offender if text.startswith("uno") else state.to_move)
             state = state.apply(text)
         assert len(set(seats[-len(case.moves) :])) == 1  # it is one turn long
 

@@ -47,7 +47,7 @@ def test_expectations(cli, tmp_path, expect, code):
     ("text", "message"),
     [
         (CASE + 'moves = ["pull 9a", "plaec a"]', "move 2: cannot read 'plaec a'; did you mean"),
-        (CASE + 'moves = ["pull 1a", "place a two-handed"]', "never two-handed"),
+        (CASE + 'moves = ["pull 1a", "place a twice"]', "or place a two-handed"),
         (CASE + 'moves = "pull 1a"', "moves must be a list"),
         (CASE + "[rules]\nmatchng = false", "did you mean rules.matching"),
         (CASE + "version = 2", "upgrade"),

@@ -5,6 +5,7 @@ import pickle
 import random
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -82,7 +83,8 @@ def test_super_gives_the_standard_game(seed, players, options):
     usual = State.start(shuffled(rng), players, options)
     ours = State.start(usual.tower, players, options | {"house": AsUsual})
     for _ in range(60):
-        assert ours._replace(rules=usual.rules) == usual
+        assert ours._replace(rules=usual.rules, before_placing=usual.before_placing) == usual
+        assert ours.callers == usual.callers
         assert ours.legal_moves() == usual.legal_moves()
         if not usual.advancing_moves:
             break
@@ -188,6 +190,17 @@ def test_with_nothing_that_fits_the_option_decides():
         ({"fits": lambda state, block: 1 / 0}, r"ZeroDivisionError in fits: .*referee.py, line"),
         ({"fits": lambda block: True}, "TypeError in fits"),
         ({"fits": lambda state, block: None}, "returned None from fits for G4"),
+        ({"fits": lambda state, block: "no"}, "returned 'no' from fits for G4, not True or False"),
+        ({"fits": lambda state, block: block.colour}, "returned <Colour.GREEN.* from fits"),
+        ({"fits": lambda state, block: state.fits}, "returned <bound method .* from fits"),
+        ({"fits": lambda state, block: np.array([True])}, r"returned array\(.* from fits"),
+        ({"in_reach": lambda state, at: at.layer % 2}, "returned 1 from in_reach for 1a"),
+        ({"may_place": lambda state, slot: [slot]}, r"returned \[0\] from may_place"),
+        ({"next_turn": lambda state: NextTurn(2, True)}, "a NextTurn of whole numbers"),
+        ({"fits": lambda state, block: state.last_move is None}, "cannot read state.last_move"),
+        ({"fits": lambda state, block: not state.foul}, "cannot read .*state.foul"),
+        ({"next_turn": lambda state: NextTurn(state.last_toucher or 1, 1)}, "read state.last_touc"),
+        ({"in_reach": lambda state, at: at not in state.safe_pulls}, "cannot read .*safe_pulls"),
         ({"in_reach": lambda state, at: at in state.reachable}, "RecursionError in in_reach"),
         ({"may_place": lambda state, slot: False}, "leave seat 1 nowhere to place G4"),
         ({"next_turn": lambda state: 2}, "returned 2 from next_turn; it must be a NextTurn"),
@@ -199,6 +212,26 @@ def test_with_nothing_that_fits_the_option_decides():
 def test_a_faulty_class_is_named_with_its_fault(methods, message):
     with pytest.raises(RulesError, match=f"^the house rules [^ ]+:Mine .*{message}"):
         after(rules_with(**methods), "pull 1a, place b")
+
+
+def test_a_rule_may_answer_with_numpy_print_the_position_and_look_ahead():
+    def in_reach(state, at):
+        assert isinstance(state, State) and "seat 1 of 3" in repr(state)
+        return np.int64(at.layer) == 2
+
+    def next_turn(state):
+        return NextTurn(state.after(Move("switch")).to_move + 2, 1)
+
+    assert set(map(str, after(rules_with(in_reach=in_reach), "").pullable)) == {"2a", "2b", "2c"}
+    assert after(rules_with(next_turn=next_turn), "pull 1a, place b").to_move == 3
+
+
+def test_a_placing_can_be_called_though_house_rules_give_the_offender_the_next_turn():
+    again = rules_with(next_turn=lambda state: NextTurn(state.to_move, -1, 3))
+    fouled = after(again, "pull 1a, place b two-handed")
+    assert (fouled.to_move, fouled.owed, fouled.callers) == (1, 3, (2, 3))
+    called = fouled.apply("uno 2 red")
+    assert (called.direction, called.owed, called.penalty_left) == (1, 2, 2)
 
 
 def test_the_die_says_what_is_owed(family):

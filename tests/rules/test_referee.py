@@ -46,6 +46,11 @@ def pullable(state):
         ("pull 2c two-handed, switch, uno 2 red", "straight after"),
         ("pull 2c two-handed, uno 2 red, uno 3 red", "straight after"),
         ("probe 1a two-handed, uno 2 red, probe 1a two-handed, uno 2 red", "at most one penalty"),
+        ("pull 4b, place a two-handed, uno 1 red", "only another seat"),
+        ("pull 4b, place a two-handed, switch, uno 2 red", "straight after"),
+        ("pull 2b, place a two-handed, colour red, uno 2 red", "straight after"),
+        ("pull 2c two-handed, uno 2 red, place a two-handed, uno 2 red", "at most one penalty"),
+        ("pull 4b, place a two-handed, fall, uno 2 red", "over"),
         ("roll R1", "no die"),
     ],
 )
@@ -91,6 +96,37 @@ def test_penalty_blocks_come_before_the_normal_pull():
 def test_a_penalty_keeps_the_callers_colour_after_a_wild():
     state = after("pull 2c two-handed, uno 2 blue, place a, pull 2b, place b, colour green")
     assert (state.owed, pullable(state)) == (1, "1b 3a")
+
+
+@pytest.mark.parametrize(
+    ("pull", "uncalled"), [("4b", (3, 1, 1)), ("3b", (3, -1, 1)), ("3c", (2, 1, 2))]
+)
+def test_a_call_on_a_placing_stops_a_skip_a_reverse_and_a_draw_two(pull, uncalled):
+    fouled = after(f"pull {pull}, place a two-handed")
+    assert (fouled.to_move, fouled.direction, fouled.owed) == uncalled
+    assert (fouled.offender, fouled.callers) == (1, (2, 3))
+    called = fouled.apply("uno 3 blue")
+    assert (called.to_move, called.direction, called.owed) == (1, 1, 2)
+
+
+def test_a_call_on_placing_a_wild_comes_before_its_colour():
+    called = after("pull 2b, place a two-handed, uno 2 blue")
+    assert (called.phase, called.to_move) == ("colour", 1)
+    assert pullable(called.apply("colour green")) == "1b 3a"
+
+
+def test_the_last_placing_of_a_fined_turn_cannot_be_called():
+    fined = "pull 2c two-handed, uno 2 blue, place a, pull 1b, place b, pull 3a"
+    state = after(f"{fined}, place c two-handed")
+    assert (state.to_move, state.foul, state.callers) == (2, False, ())
+
+
+def test_a_call_on_a_placing_comes_before_the_next_roll():
+    fouled = "roll R1, pull 1a, place a two-handed"
+    called = after(f"{fouled}, uno 2 green", tower=NUMBERS, edition="die")
+    assert (called.phase, called.to_move, called.owed, pullable(called)) == ("pull", 1, 2, "2b 3c")
+    with pytest.raises(IllegalMoveError, match="straight after"):
+        after(f"{fouled}, roll reverse, uno 2 green", tower=NUMBERS, edition="die")
 
 
 def test_the_next_turn_can_be_fined_again():

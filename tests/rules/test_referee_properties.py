@@ -27,7 +27,7 @@ def random_game(seed, players, rules, length=80):
     for _ in range(length):
         if not state.advancing_moves:
             return
-        calls = state.legal_moves(state.to_move % players + 1)
+        calls = [Move.uno(seat, colour) for seat in state.callers for colour in Colour]
         move = rng.choice(rng.choice([state.advancing_moves, calls or state.legal_moves()]))
         yield state, move
         state = state.apply(move)
@@ -45,7 +45,10 @@ def test_no_block_is_made_or_lost_and_a_turn_ends_only_when_paid(seed, players, 
         assert all_blocks(after) == all_blocks(before)
         assert 1 <= after.to_move <= players
         assert 0 <= after.owed <= 4
-        if after.to_move != before.to_move:
+        if move.kind == "uno" and before.before_placing:
+            assert after.to_move == before.offender
+            assert after.owed == before.before_placing.owed + 2 - 1
+        elif after.to_move != before.to_move:
             assert before.owed == (move.kind == "place")
         elif move.kind != "roll":
             assert after.owed - before.owed == {"place": -1, "uno": 2}.get(move.kind, 0)
@@ -79,10 +82,10 @@ def test_the_moves_on_offer_are_exactly_those_that_are_accepted(seed, players, r
     for state, _ in random_game(seed, players, rules, length=20):
         cells = [Position(n, slot) for n in range(state.tower.height + 2) for slot in range(3)]
         touches = [*map(Move.pull, cells), *map(Move.probe, cells), STRAIGHTEN]
+        touches += map(Move.place, range(3))
         candidates = [
             *touches,
             *(move._replace(two_handed=True) for move in touches),
-            *map(Move.place, range(3)),
             *(Move.uno(seat, colour) for seat in range(players + 2) for colour in Colour),
             *COLOUR_MOVES,
             *ROLLS,
@@ -90,6 +93,22 @@ def test_the_moves_on_offer_are_exactly_those_that_are_accepted(seed, players, r
         ]
         offered = {move for seat in range(1, players + 1) for move in state.legal_moves(seat)}
         assert {move for move in candidates if accepts(state, move)} == offered
+
+
+@GAMES
+@settings(max_examples=25)
+def test_a_two_handed_placing_is_a_plain_one_unless_it_is_called(seed, players, rules):
+    for state, move in random_game(seed, players, rules, length=40):
+        if move.kind == "place":
+            plain, foul = (Move.place(move.slot, two_handed=both) for both in (False, True))
+            fouled = state.apply(foul)
+            assert fouled._replace(last_move=plain, before_placing=None) == state.apply(plain)
+            others = {*range(1, players + 1)} - {state.to_move}
+            assert set(fouled.callers) == (set() if state.penalty_colour else others)
+            for call in (Move.uno(seat, Colour.BLUE) for seat in fouled.callers):
+                # Had the pull been the foul, the same call would have come just before the placing.
+                early = state._replace(last_move=Move.pull(Position(1, 0), two_handed=True))
+                assert fouled.apply(call) == early.apply(call).apply(plain)._replace(last_move=call)
 
 
 def accepts(state, move):

@@ -137,7 +137,7 @@ def _one_of(options: Iterable[_Word], words: list[str]) -> _Word | None:
 def _in_full(short: str) -> str:
     if short[:1].isdigit():
         return f"pull {short}"
-    if short in ("a", "b", "c"):
+    if short.partition(" ")[0] in ("a", "b", "c"):
         return f"place {short}"
     return f"colour {short}" if short in tuple(Colour) else short
 
