@@ -25,7 +25,7 @@ def measure(blocks: int, branches: int, seed: int) -> dict[str, float]:
             while not game.over:
                 table.advance()
             moving_s += process_time() - copied
-        endings.add(game.record().pose_hash)
+            endings.add(game.frame().centres_mm.tobytes())
     total_s = process_time() - started
     return {
         "blocks": blocks,

@@ -26,7 +26,7 @@ def way_in_words(way: Tried, explanation: Explanation) -> str:
 
 
 def falls_in_words(way: Tried) -> str:
-    return f"fell in {way.falls} of {way.trials}" if way.trials else "cannot stand"
+    return f"lost in {way.falls} of {way.trials}" if way.trials else "cannot stand"
 
 
 def sentences(explanation: Explanation) -> Iterator[str]:

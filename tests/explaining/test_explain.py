@@ -106,6 +106,8 @@ def test_the_margin_is_lost_at_the_move_after_which_it_never_comes_back():
 def test_a_tower_that_stands_has_nothing_to_explain(clumsy):
     with pytest.raises(InputError, match="no fall to explain: the game reached"):
         stacko.explain(stacko.play("ideal", seed=1, settings={"limits.max_blocks": 2}))
+    with pytest.raises(InputError, match="no fall to explain: the tower stood"):
+        stacko.explain(replace(clumsy, log=clumsy.log[:1], ending="stood"))
     with pytest.raises(InputError, match="trials must be from 1"):
         stacko.explain(clumsy, trials=0)
 

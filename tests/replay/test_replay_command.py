@@ -103,6 +103,15 @@ def test_a_game_of_an_experiment_is_shown_with_its_number_and_swept_values(cli, 
     assert data_in(page)["subtitle"] == subtitle and not data_in(page)["error"]
 
 
+def test_a_single_pull_is_shown_with_the_seed_of_its_run(cli, tmp_path):
+    file, page = tmp_path / "run.sqlite", tmp_path / "game.html"
+    plan = {"games": 1, "seed": 5, "workers": 1, "progress": False}
+    stacko.run("single-pull", out=file, settings={"physics.engine": "ideal"}, **plan)
+    ran = cli("replay", file, "--game", 0, "--to", page)
+    assert (ran.code, "Warning" in ran.err) == (0, False)
+    assert data_in(page)["subtitle"].endswith("seed 5")
+
+
 def test_card_games_have_no_replay(cli, tmp_path):
     file = tmp_path / "cards.sqlite"
     stacko.run("cards", out=file, games=1, seed=1, workers=1, progress=False)

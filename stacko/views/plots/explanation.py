@@ -76,7 +76,7 @@ def _plot_ways(explanation: Explanation, ax: Axes) -> None:
     ax.set(xlim=(0, 1), ylim=(max(len(ways), 4) - 0.4, -0.6))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     hidden = len(explanation.alternatives) + 1 - len(ways)
-    title = "How often the tower falls" + (", with 95% intervals" if has_chance else "")
+    title = "How often each move loses" + (", with 95% intervals" if has_chance else "")
     ax.set_title(title + (f" ({hidden} more not shown)" if hidden else ""), size=10, loc="left")
     ax.spines[["top", "right"]].set_visible(False)
 
