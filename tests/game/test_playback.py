@@ -153,6 +153,19 @@ def test_a_game_that_is_taken_up_goes_on_as_one_that_was_played(seed, name, turn
     assert twin.log[1:] == game.log[1:]
 
 
+@pytest.mark.parametrize("force_n", [0.0, 1.0], ids=["made again", "followed"])
+def test_a_roll_that_waited_for_a_foul_to_pass_is_played_back(force_n):
+    game = stacko.Game(stacko.load_scenario("die", {"physics.engine": "ideal"}), 1)
+    while not game.blocks_moved:
+        move = game.legal_moves[0]
+        game.step(move._replace(two_handed=move.kind == "place"))
+    game.let_pass()
+    record = game.record()
+    first = record.log[0]._replace(force_n=force_n)
+    twin, source, _ = recall(replace(record, log=(first, *record.log[1:])), len(record.log))
+    assert (twin.state, source) == (game.state, "square" if force_n else "exact")
+
+
 @given(st.text(max_size=40))
 def test_any_junk_is_no_state(text):
     assert unpack_standing(text) is None

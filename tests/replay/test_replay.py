@@ -103,6 +103,12 @@ def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change,
     assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
 
 
+def test_the_second_hand_of_a_placing_is_on_the_layer_below(scripted):
+    clips = data_of(Replay(scripted(TOWER, "pull 1a", "place b two-handed")))["clips"]
+    _, (_, _, _, height_mm, *_) = clips[1]["keys"][0]["hands"]
+    assert height_mm == 3.5 * 15
+
+
 def test_each_block_is_drawn_at_its_own_size(scripted):
     def animated(lengths_mm):
         measured = {"length_mm": lengths_mm, "position": ["1a", "1b", "1c", "2a", "2b", "2c"]}

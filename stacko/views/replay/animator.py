@@ -146,8 +146,8 @@ class Animator:
         if not (move.two_handed and entry.position):
             return (hand,)
         free_side = int(abs(hand.outwards[0]) > abs(hand.outwards[1]))
-        above_mm = (entry.position.layer + 0.5) * blocks.height_mm
-        return hand, on_side(free_side, above_mm, blocks.length_mm)
+        steadied = entry.position.layer + (-1 if move.kind == "place" else 1)
+        return hand, on_side(free_side, (steadied - 0.5) * blocks.height_mm, blocks.length_mm)
 
 
 def _seconds(entry: MoveRecord, snapshots: Sequence[Snapshot], live: bool) -> tuple[float, float]:
