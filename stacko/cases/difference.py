@@ -1,6 +1,7 @@
 """Searching seeded games for a position on which two sets of rules disagree."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,13 +166,19 @@ def _tried(start: State, moves: Sequence[Move], pair: Sequence[RuleOptions]) -> 
 
 
 def _shrunk(found: _Found, pair: Sequence[RuleOptions]) -> _Found:
-    """Take out each layer that the difference can do without."""
-    for start, moves in _without_a_layer(found):
+    """Take out each foul and each layer that the difference can do without."""
+    for start, moves in chain(_without_a_foul(found), _without_a_layer(found)):
         smaller = _tried(start, moves, pair)
         # A tower with nothing to pull would show less of what the rule does.
         if smaller and smaller.keys == found.keys and smaller.is_stuck <= found.is_stuck:
             return _shrunk(smaller, pair)
     return found
+
+
+def _without_a_foul(found: _Found) -> Iterator[tuple[State, list[Move]]]:
+    for n, move in enumerate(moves := found.moves):
+        if move.two_handed:
+            yield found.start, [*moves[:n], move._replace(two_handed=False), *moves[n + 1 :]]
 
 
 def _without_a_layer(found: _Found) -> Iterator[tuple[State, list[Move]]]:

@@ -100,6 +100,8 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
             problem = str(error)
     if any(quote in text for quote in _CURLY_QUOTES):
         problem += '; the file has curly quotes, and TOML needs straight ones (")'
+    if text.lstrip().startswith("```"):
+        problem += "; delete the lines of backticks that were copied with it"
     raise InputError(f"{where}: not valid TOML: {problem}")
 
 
