@@ -11,7 +11,6 @@ from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Scenario
 from stacko.physics import Technique
 from stacko.rules import Move
-from stacko.rules.seats import other_seats
 from stacko.views.replay.clips import Clip
 from stacko.views.replay.live import LiveAnimator
 from stacko.views.terminal.commentary import people_among
@@ -47,16 +46,15 @@ class HostedGame:
 
     @property
     def over(self) -> bool:
-        return self.game.over or self.failure is not None
+        """A call can take back the ending that a two-handed placing led to, so it is waited for."""
+        return (self.game.over and not self.callers) or self.failure is not None
 
     @property
     def callers(self) -> list[int]:
         """The people who may call UNO now. They are asked before the agents, who are quicker."""
-        state = self.game.state
-        if self.over or not state.foul or self._foul_passed_at == len(self.game.log):
+        if self.failure or self._foul_passed_at == len(self.game.log):
             return []
-        seats = other_seats(state.to_move, state.direction, state.players)
-        return [seat for seat in seats if seat in self.people]
+        return [seat for seat in self.game.state.callers if seat in self.people]
 
     @property
     def agent_to_move(self) -> bool:

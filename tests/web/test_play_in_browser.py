@@ -220,6 +220,21 @@ def test_a_banner_goes_once_it_is_served_and_an_idle_action_block_is_explained(s
     assert page.inner_text("#moved") == "Blocks moved: 3" and page.inner_text("#note") == ""
 
 
+def test_a_two_handed_placing_can_be_called_and_its_action_block_then_does_nothing(serve, open_tab):
+    tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nRS R2 R3"
+    tab = open_tab(serve(["human"] * 3, **{"tower.start": tower}).url, drawn=False)
+    page = tab.page
+    tab.press("#choose-1a", "#pull", "#twoHands", "#place-b")
+    assert page.inner_text("#call h2") == "Player 1 used both hands!"
+    assert page.locator("#caller option").all_inner_texts() == ["Player 2", "Player 3"]
+    tab.press("#uno-2-red")
+    assert page.inner_text("#turn h2") == "Player 1, pull 2 blocks"
+    assert page.inner_text("#note").startswith("This Skip does nothing")
+
+    tab.press("#again", "#choose-1a", "#pull", "#twoHands", "#place-b", "#pass")
+    assert page.inner_text("#turn h2") == "Player 3, pull a block"
+
+
 def in_reach(page, selector):
     """Whether a finger can press it, with no scrolling."""
     return page.eval_on_selector(

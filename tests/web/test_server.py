@@ -108,6 +108,32 @@ def test_a_foul_that_was_let_pass_cannot_be_called(serve):
     assert screen.ask("pass")[0] == 409 and screen.view["turn"]["owed"] == 1
 
 
+def test_a_game_that_a_two_handed_placing_ends_waits_for_the_call(serve):
+    # Nothing in reach matches the G4, so the next player loses unless the turn goes on.
+    tower = "R1 R2 R3\nR1 R2 R3\nG4 R1 R2"
+    for answer, details, over in (("pass", {}, True), ("move", {"move": "uno 2 red"}, False)):
+        records, rules = [], {"tower.start": tower, "rules.no_match": "lose"}
+        screen = Screen(serve(["human", "human"], on_record=records.append, **rules))
+        screen.play("pull 1a", "place b two-handed")
+        assert screen.view["callers"] == [2] and screen.view["result"] is None and not records
+        assert screen.request("GET", "/record.json")[0] == 409
+        assert screen.ask(answer, **details) is None
+        assert bool(screen.view["result"]) == bool(records) == over
+
+
+def test_the_die_is_rolled_only_once_a_two_handed_placing_is_let_pass(serve):
+    screen = Screen(serve(["human", "human"], **{"rules.edition": "die"}))
+    while screen.view["turn"]:
+        turn = screen.view["turn"]
+        block = next(one for one in turn["blocks"] if one["safe"])
+        screen.play(f"pull {block['position']}")
+        slot = screen.view["turn"]["slots"][0]["slot"]
+        screen.play(f"place {slot}" + " two-handed" * (turn["owed"] == 1))
+    assert screen.view["log"][-1]["kind"] == "place"
+    screen.ask("pass")
+    assert screen.view["log"][-1]["kind"] == "roll" and screen.view["turn"]
+
+
 def test_a_feel_is_shown_only_on_the_turn_of_the_seat_that_felt_it(serve):
     screen = Screen(serve(["human", "human"], "pybullet"))
     screen.play("probe 2a")

@@ -246,7 +246,7 @@ export class Turn {
     });
     const advice = ["Drag ", this.panel.block(turn.in_hand), " to a pink slot, or choose here."];
     const felt = turn.pull_felt && (turn.pull_felt.loose ? "It came out easily." : "It took some pulling.");
-    return [element("p", {}, ...advice), row("wide", ...slots), felt && element("p", { className: "soft" }, felt)];
+    return [element("p", {}, ...advice), row("wide", ...slots), this.#bothHands(), felt && element("p", { className: "soft" }, felt)];
   }
 }
 

@@ -152,7 +152,7 @@ function showView() {
   stage.takeIn(poses);
   stage.showPreview(null);
   stage.showGhosts((view.turn?.slots ?? []).map(({ slot, pose }) => ({ slot, pose: unpack(pose) })));
-  panel.showTable(table, result ? result.winner : table.to_move, result);
+  panel.showTable(table, result ? result.winner : view.callers.length ? view.log.at(-1).seat : table.to_move, result);
   stage.numberLayers(table.layers, result?.collapse?.layer);
   panel.showMove(view.log.at(-1), standingNote(view.log));
   if (view.log.every(({ kind }) => kind === "roll")) byId("caption").replaceChildren(GOAL);
