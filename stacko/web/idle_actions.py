@@ -15,4 +15,4 @@ def why_idle(before: State, move: Move) -> str:
         return ""
     if not (block and block.face in FACE_NAMES and blocks_act(before.rules)):
         return ""
-    return f"This {FACE_NAMES[block.face]} does nothing: only the last block of a turn acts"
+    return f"The {FACE_NAMES[block.face]} does nothing: only the last block of a turn acts"

@@ -210,7 +210,7 @@ def test_a_banner_goes_once_it_is_served_and_an_idle_action_block_is_explained(s
     tab.press("#choose-1a", "#pull", "#place-b")
     assert page.inner_text("#note") == "Draw Two: Player 2 owes two blocks"
     tab.press("#choose-2a", "#pull", "#place-a")
-    idle = "This Skip does nothing: only the last block of a turn acts"
+    idle = "The Skip does nothing: only the last block of a turn acts"
     assert page.inner_text("#note") == page.inner_text("#log li:last-child") == idle
 
     # Now it is a computer that serves the Draw Two, and no person moves in between.
@@ -229,7 +229,7 @@ def test_a_two_handed_placing_can_be_called_and_its_action_block_then_does_nothi
     assert page.locator("#caller option").all_inner_texts() == ["Player 2", "Player 3"]
     tab.press("#uno-2-red")
     assert page.inner_text("#turn h2") == "Player 1, pull 2 blocks"
-    assert page.inner_text("#note").startswith("This Skip does nothing")
+    assert page.inner_text("#note").startswith("The Skip does nothing")
 
     tab.press("#again", "#choose-1a", "#pull", "#twoHands", "#place-b", "#pass")
     assert page.inner_text("#turn h2") == "Player 3, pull a block"
