@@ -4,6 +4,7 @@ import re
 import pytest
 
 from stacko.errors import InputError
+from stacko.game.falls import fall_of
 from stacko.game.record_file import record_from_dict
 from stacko.views.replay import Replay
 
@@ -29,6 +30,7 @@ def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
 
     page.select_option("#speed", "2.5")
     tab.press("#pull")
+    page.select_option("#speed", "Infinity")
     page.reload()
     tab.idle()
     assert page.inner_text("#turn h2") == "Player 1, place it on top"
@@ -44,6 +46,7 @@ def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
     assert not re.search(UNITS, page.inner_text("#log"))
     assert record.moves[:2] == ["probe 3b", "pull 3b"] and record.moves[3] == "colour green"
     assert record.ending == "collapse" and record.poses and Replay(record).warning is None
+    assert page.inner_text("#why").startswith(fall_of(record).what.capitalize())
     winner = {1: "Player 1 wins!", 2: "Otter wins!", None: "Nobody wins"}[record.winner]
     assert page.inner_text("#winner") == winner
     saved = json.loads(page.evaluate("fetch('record.json').then((answer) => answer.text())"))
@@ -233,6 +236,16 @@ def test_a_two_handed_placing_can_be_called_and_its_action_block_then_does_nothi
 
     tab.press("#again", "#choose-1a", "#pull", "#twoHands", "#place-b", "#pass")
     assert page.inner_text("#turn h2") == "Player 3, pull a block"
+
+
+def test_one_block_knocked_off_is_not_called_a_fall_of_the_tower(serve, open_tab, monkeypatch):
+    monkeypatch.setattr("stacko.physics.ideal.IdealEngine.blocks_fallen", lambda _: 1)
+    server = serve(["human", "human"], **{"tower.start": "R1 R2 R3\n- G1 -"})
+    tab = open_tab(server.url, drawn=False)
+    tab.press("#choose-1b", "#pull")
+    assert tab.page.inner_text("#why").startswith("One block was knocked off")
+    assert tab.page.inner_text("#log li:last-child") == "One block was knocked off!"
+    assert not re.search("tower f[ae]ll", tab.page.inner_text("body"))
 
 
 def in_reach(page, selector):
