@@ -118,11 +118,25 @@ class BlockSettings(Section):
 # What each model changes in the defaults of the other keys.
 HAND_MODELS: dict[str, dict[str, float]] = {
     "human": {},
+    "child": {  # of about eight. Every one is assumed, and the delays are twice an adult's.
+        "max_force_n": 2.5,
+        "max_speed_mm_s": 450.0,
+        "tremor_mm": 0.15,
+        "reflex_s": 0.15,
+        "reaction_s": 0.42,
+        "aim_deg": 3.0,
+        "place_mm": 1.5,
+        "touch_mm": 1.5,
+        "tap_hz": 4.0,
+        "force_sense": 0.1,
+        "finger_mm": 14.0,
+    },
     "flick": {
         "reflex_s": 0.0,
         "reaction_s": 0.0,
         "aim_deg": 0.0,
         "place_mm": 0.0,
+        "touch_mm": 0.0,
         "force_sense": 0.0,
         "tap_hz": 12.0,
     },
@@ -132,7 +146,7 @@ HAND_MODELS: dict[str, dict[str, float]] = {
 class HandSettings(Section):
     """A person's limits, which no agent can exceed. docs/hands.md has the sources."""
 
-    model: Literal["human", "flick"] = "human"
+    model: Literal["human", "child", "flick"] = "human"
     max_force_n: float = Field(4.0, ge=0.01, le=100)  # assumed
     max_speed_mm_s: float = Field(600.0, ge=10, le=2000)  # assumed
     tremor_mm: float = Field(0.1, ge=0, le=3)  # rms; within the published range
@@ -142,6 +156,9 @@ class HandSettings(Section):
     place_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a block is put down
     tap_hz: float = Field(5.0, ge=1, le=12)  # assumed: the fastest tapping
     force_sense: float = Field(0.07, ge=0, le=0.5)  # the error in a felt force, as a share of it
+    touch_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a fingertip lands
+    finger_mm: float = Field(18.0, ge=8, le=25)  # assumed: a fingertip's breadth
+    skin_friction: float = Field(0.8, ge=0.02, le=2)  # assumed: of a fingertip on a block
 
     @model_validator(mode="after")
     def _the_model_gives_the_defaults(self) -> Self:
@@ -155,6 +172,7 @@ class TableSettings(Section):
 
     tilt_deg: float = Field(0.0, ge=0, le=10)
     tilt_direction_deg: float = Field(0.0, ge=-360, le=360)  # downhill, from +x towards +y
+    friction: float | None = Field(None, ge=0.05, le=1.5)  # None: the same as between two blocks
 
     @property
     def slope(self) -> complex:

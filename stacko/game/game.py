@@ -471,7 +471,7 @@ class Game:
         if position is None:
             return self._engine.straighten(move.two_handed)
         if move.kind == "place":
-            return self._engine.place(position, technique)
+            return self._engine.place(position, technique, move.two_handed)
         if move.kind == "pull":
             return self._engine.pull(position, technique, move.two_handed)
         return self._engine.probe(position, technique, move.two_handed)

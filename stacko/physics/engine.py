@@ -17,6 +17,7 @@ from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings,
 from stacko.stability.arrangement import Arrangement
 
 Style = Literal["push", "tap", "slide", "swing"]
+Reason = Literal["no_support", "dragged", "knocked", "off_balance", "swayed"]
 Point = tuple[float, float, float]
 
 SLOWEST_MM_S = 10.0
@@ -40,12 +41,15 @@ class Technique:
     give_up_mm: float | None = None  # how far the layer above may follow; None for any distance
     offset_mm: float = 0.0  # placing: how far from centred, along the block's length
     give_up_n: float | None = None  # the resistance at which the pull is given up; None for any
+    brace: bool = False  # rest a spare finger of the same hand on the layer above
 
     def __post_init__(self) -> None:
         if not isinstance(self.style, str) or self.style not in get_args(Style):
             raise InputError(f"style must be one of {', '.join(get_args(Style))}: {self.style!r}")
         if not isinstance(self.direction, Real) or self.direction not in (1, -1):
             raise InputError(f"direction must be 1 or -1: {self.direction!r}")
+        if not isinstance(self.brace, bool | np.bool_):
+            raise InputError(f"brace must be True or False: {self.brace!r}")
         if self.speed_mm_s is not None:
             _require_within("speed_mm_s", self.speed_mm_s, SLOWEST_MM_S, 1e6)
         if self.give_up_mm is not None:
@@ -79,13 +83,15 @@ class Effect(NamedTuple):
     sway_mm: float = 0.0  # the farthest that the top of the tower moved
     failed_layer: int | None = None  # after a fall: the layer that stopped carrying
     disturbed_mm: float = 0.0  # the farthest that any other block ended from where it began
+    sway_estimated: bool = False  # worked out from the forces, as a shortcut held the tower still
+    reason: Reason | None = None  # for a fall, if the engine can tell
 
 
 class _Poses(NamedTuple):
     time_s: float
     centres_mm: Floats  # (n, 3)
     quaternions: Floats  # (n, 4), as x, y, z, w
-    hands_mm: tuple[Point, ...]  # where none, one or two hands touch
+    hands_mm: tuple[Point, ...]  # the middle of the fingertips of each hand that is at the tower
 
 
 class Frame(_Poses):
@@ -98,6 +104,9 @@ class Frame(_Poses):
     blocks: tuple[Block, ...] = ()
     positions: tuple[Position | None, ...] = ()
     felt_n: float = 0.0  # the resistance to a probe or a pull, with the hand's error in feeling it
+    fingers_mm: Floats = np.empty((0, 3))  # the centre of each fingertip that is in the world
+    finger_quaternions: Floats = np.empty((0, 4))
+    finger_size_mm: Point = (0.0, 0.0, 0.0)  # each is a box, so deep, broad and thick
 
 
 class ContactForce(NamedTuple):
@@ -145,11 +154,14 @@ class Engine(Protocol):
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         """Take the hands' errors from this seed from now on."""
 
+    def use_hand(self, hand: HandSettings) -> None:
+        """Make the next moves with this hand. Raises InputError if it is too weak."""
+
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
 
-    def place(self, position: Position, technique: Technique) -> Effect: ...
+    def place(self, position: Position, technique: Technique, two_handed: bool) -> Effect: ...
 
     def straighten(self, two_handed: bool) -> Effect: ...
 

@@ -13,7 +13,7 @@ from stacko.physics.engine import ContactForce, Effect, Feel, Frame, OnFrame, Re
 from stacko.physics.standing import Standing
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
-from stacko.settings import LEVEL, BlockSettings, TableSettings
+from stacko.settings import LEVEL, BlockSettings, HandSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
 # A layer is a mask with one bit for each slot. The table is a layer that spans everything.
@@ -65,13 +65,16 @@ class IdealEngine:
     def redraw_errors(self, seed: np.random.SeedSequence) -> None:
         """Perfect hands make none."""
 
+    def use_hand(self, hand: HandSettings) -> None:
+        """Every hand is perfect here."""
+
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         return _TOUCHED
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         return self._toggle(position, _TOUCHED)
 
-    def place(self, position: Position, technique: Technique) -> Effect:
+    def place(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         if position.layer == len(self._masks):
             self._masks.append(0)
             self._joints.append(self._table_of_joints[0][0])

@@ -10,16 +10,15 @@ from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Technique
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.human.fingers import Fingers
-from stacko.physics.hand.human.person import BEAT_S, COARSEST_HZ, Person
-from stacko.physics.hand.human.placing import place
-from stacko.physics.hand.human.probing import probe
-from stacko.physics.hand.human.pulling import pull
-from stacko.physics.hand.human.straightening import straighten
+from stacko.physics.hand.person import Person
+from stacko.physics.hand.placing import place
+from stacko.physics.hand.probing import probe
+from stacko.physics.hand.pulling import pull
+from stacko.physics.hand.straightening import straighten
 from stacko.physics.sim.contact_forces import contact_forces, load_n
 from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.overlaps import OverlapError
-from stacko.physics.sim.shortcuts import NoShortcuts, Shortcuts
+from stacko.physics.sim.shortcuts import COARSEST_HZ, NoShortcuts, Shortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM, solver_for_game
 from stacko.physics.sim.tracing import Tracer
@@ -45,19 +44,18 @@ class RigidEngine:
         table: TableSettings = LEVEL,
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed), table)
-        _require_strength(hand, blocks, len(start.positions))
-        self._person = Person(hand, blocks)
         self.redraw_errors(error_seed)
         solver = solver_for_game(tower, blocks, physics)
         solver = replace(solver, rate_hz=max(solver.rate_hz, COARSEST_HZ))
         self.rate_hz = solver.rate_hz
         self._stack = stack = Stack(start, solver)
-        self._frames = FrameSource(stack)
+        self._frames = FrameSource(stack, np.zeros(3))
+        self.use_hand(hand)
         self._fell = self._played_out = False
         self._blocks_fallen: int | None = None
         self._tumbled_s = 0.0
         self._readings: list[Reading] | None = None
-        self._shortcuts = Shortcuts(stack, COARSEST_HZ) if physics.shortcuts else NoShortcuts(stack)
+        self._shortcuts = Shortcuts(stack) if physics.shortcuts else NoShortcuts(stack)
         self._bed_down("the starting tower falls before anyone touches it")
 
     def _bed_down(self, otherwise: str) -> None:
@@ -92,21 +90,26 @@ class RigidEngine:
         assert isinstance(seed.entropy, int)
         self._error_key, self._moves = (seed.entropy, *seed.spawn_key), 0
 
+    def use_hand(self, hand: HandSettings) -> None:
+        stack = self._stack
+        friction = max(stack.scene.friction, stack.scene.table_friction)
+        _require_strength(hand, stack.settings, len(stack.layers), friction)
+        self._person = Person(hand, stack.settings)
+        self._frames.tip_size = self._person.tip_size
+
     def probe(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return self._make(lambda hand: probe(hand, position, technique, two_handed), position)
+        return self._make(lambda action: probe(action, position, technique, two_handed), position)
 
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
-        return self._make(lambda hand: pull(hand, position, technique, two_handed), position)
+        return self._make(lambda action: pull(action, position, technique, two_handed), position)
 
-    def place(self, position: Position, technique: Technique) -> Effect:
-        block = self._stack.in_hand
-        assert block is not None, "the rules allow no placing with an empty hand"
-        return self._make(lambda hand: place(hand, block, position, technique))
+    def place(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
+        return self._make(lambda action: place(action, position, technique, two_handed))
 
     def straighten(self, two_handed: bool) -> Effect:
-        return self._make(lambda hand: straighten(hand, two_handed))
+        return self._make(lambda action: straighten(action, two_handed))
 
-    def _make(self, move: Callable[[Fingers], Effect], position: Position | None = None) -> Effect:
+    def _make(self, move: Callable[[Action], Effect], position: Position | None = None) -> Effect:
         """Blocks that overlap show that a shortcut has failed, whether or not the tower falls."""
         before, readings, self._readings = self.standing(), self._readings, None
         try:
@@ -124,20 +127,21 @@ class RigidEngine:
 
     def _attempt(
         self,
-        move: Callable[[Fingers], Effect],
+        move: Callable[[Action], Effect],
         position: Position | None,
         readings: list[Reading] | None,
         shortcuts: NoShortcuts,
     ) -> Effect:
         stack, frames, (entropy, *key) = self._stack, self._frames, self._error_key
-        block = None if position is None else stack.block_at[position]
+        block = stack.in_hand if position is None else stack.block_at[position]
         tracer = None if readings is None else Tracer(stack, frames, block, readings)
         errors = np.random.SeedSequence(entropy, spawn_key=(*key, self._moves))
         frames.hold_back()
-        action = Action(stack, shortcuts, frames, BEAT_S, block, tracer)
+        rng = np.random.default_rng(errors)
         try:
-            return move(Fingers(action, self._person, np.random.default_rng(errors)))
+            return move(Action(stack, shortcuts, frames, self._person, rng, block, tracer))
         finally:
+            stack.scene.use_tips([])
             stack.scene.close()
 
     def standing(self) -> Standing:
@@ -227,12 +231,14 @@ class RigidEngine:
         self._stack.scene.close()
 
 
-def _require_strength(hand: HandSettings, blocks: BlockSettings, count: int) -> None:
+def _require_strength(
+    hand: HandSettings, blocks: BlockSettings, count: int, friction: float
+) -> None:
     """The rules let a player force any pull, so a hand must be able to slide the whole tower."""
-    least = 1.1 * blocks.friction * count * blocks.weight_n
+    least = 1.1 * friction * count * blocks.weight_n
     if hand.max_force_n < least:
         raise InputError(
             f"hand.max_force_n must be at least {least + 0.005:.2f} to force a pull from under "
-            f"{count} blocks of {blocks.mass_g:g} g with friction {blocks.friction:g}, "
+            f"{count} blocks of {blocks.mass_g:g} g with friction {friction:g}, "
             f"not {hand.max_force_n:g}"
         )

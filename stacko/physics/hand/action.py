@@ -1,98 +1,215 @@
-"""One move in progress: the hands on the tower, and what they have done to it so far."""
+"""One move in progress: the fingers in the world, and what they have done to the tower so far."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
+import numpy as np
+
+from stacko.array_types import Floats
 from stacko.physics.engine import Effect, Feel
-from stacko.physics.hand.clasp import Clasp, Spot, spot_of
+from stacko.physics.hand.finger import Finger
+from stacko.physics.hand.person import BEAT_S, Person, Tremor, least_jerk
+from stacko.physics.hand.touches import REACH, Touch, free_distance, missed
 from stacko.physics.sim.bending import Bending
 from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.overlaps import OverlapGuard
-from stacko.physics.sim.settling import LOOK_S, farthest_mm
-from stacko.physics.sim.shortcuts import Hold, NoShortcuts
+from stacko.physics.sim.settling import LOOK_S, Stillness, farthest_mm, settle
+from stacko.physics.sim.shortcuts import PATIENCE_S, NoShortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.tracing import Tracer
-from stacko.rules import Position
+from stacko.physics.sim.world import STILL, Vector
+
+_REACHING_S = 0.2  # assumed: to bring fingers in from outside, or to take them away
+_BEATS_A_LOOK = 3
+_LYING_STILL = Stillness(within_mm=0.1, for_s=4 * LOOK_S)
+
+
+class Fingers(ABC):
+    """Fingertips that come into the world together, each at a standoff from its face."""
+
+    def __init__(
+        self, action: "Action", touches: list[Touch], standoff: float, *, second_hand: bool = False
+    ) -> None:
+        person, stack = action.person, action.stack
+        self._action, self._person, self.second_hand = action, person, second_hand
+        self.seconds = self.arriving_s = 0.0
+        lowest = person.tip_size[2] / 2 + 3 * person.tremor  # the table is felt, and kept off
+        for index, touch in enumerate(touches):
+            touches[index] = landing = missed(touch, person.touching, action.rng)
+            landing.centre[2] = max(landing.centre[2], lowest)
+        self.touches = touches
+        outs = [standoff and free_distance(stack, person, touch, standoff) for touch in touches]
+        self.held_off = max(outs)
+        self._to_come = np.array([t.way_out * out for t, out in zip(touches, outs, strict=True)])
+        starts = np.array([t.centre + t.normal * standoff for t in touches]) + self._to_come
+        self.fingers = [
+            Finger(person, action.scene, tuple(start), touch.turn)
+            for start, touch in zip(starts.tolist(), touches, strict=True)
+        ]
+        self.stray = Tremor(person.tremor, action.rng).shift
+        action.bring_in(self, from_outside=bool(standoff))
+
+    @abstractmethod
+    def aim(self, time_s: float) -> None:
+        """Before a beat, tell each finger where to be when it ends at this time."""
+
+    @abstractmethod
+    def sense(self) -> None:
+        """After a beat."""
+
+    def still_to_come(self, time_s: float) -> Floats | float:
+        if time_s >= self.arriving_s:
+            return 0.0
+        return self._to_come * (1 - least_jerk(time_s / self.arriving_s))
+
+    def force(self) -> Vector:
+        x, y, z = map(sum, zip(*(finger.force for finger in self.fingers), strict=True))
+        return x, y, z
+
+    def wait(self, seconds: float) -> None:
+        until = self.seconds + seconds - 1e-9
+        while self.seconds < until and not self._action.fell:
+            self._action.beat()
+
+    def leave(self) -> None:
+        self._action.take_out(self)
 
 
 class Action:
-    """A hand decides what to do next once a beat, and its forces are applied at every step."""
+    """A hand decides what to do next once a beat, and its fingers are driven at every step."""
 
     def __init__(
         self,
         stack: Stack,
         shortcuts: NoShortcuts,
         frames: FrameSource,
-        beat_s: float,
-        block: int | None,  # the one that is probed or pulled
+        person: Person,
+        rng: np.random.Generator,
+        block: int | None,  # the one that is probed, pulled or placed
         tracer: Tracer | None = None,
     ) -> None:
         self.stack, self.scene, self.shortcuts = stack, stack.scene, shortcuts
-        self.frames = frames
+        self.frames, self.person, self.rng = frames, person, rng
+        self.block = block
+        stack.begin_move(block)
         self.fell = False
+        self.brushed = False  # whether a finger of the working hand has hit another block
         self.peak_force = 0.0
-        self._brace: Clasp | None = None
-        self._beat_s, self._beats = beat_s, 0
+        self.inertial_force: Vector = STILL  # that accelerated the block, over the last beat
+        self.before = stack.scene.poses()
+        self._hands: list[Fingers] = []
+        self._fingers: list[Finger] = []
+        self._beats, self._speed = 0, STILL
         self._top = stack.top_block(besides=block)
-        self._top_start = self.scene.pose(self._top)[0]
-        self._bending = Bending(stack)
-        self._sway = 0.0
-        self._tracer = tracer
-        self._before = stack.centres()
-        self._guard = OverlapGuard(self.scene.poses(), self.scene.sizes)
-        stack.moving = stack.in_hand if block is None else block
+        self._bending, self._sway, self._tracer = Bending(stack), 0.0, tracer
+        self._guard = OverlapGuard(self.before, self.scene.sizes)
 
-    def brace(self, layer: int, clasp: Callable[[dict[int, Spot]], Clasp], *held: int) -> None:
-        """The second hand steadies a layer until the move ends."""
-        blocks = self.stack.blocks_in(layer, layer) if layer > 0 else []
-        self._brace = None
-        if blocks:
-            self.shortcuts.forgo(*held)
-            self._brace = clasp({block: spot_of(self.scene, block) for block in blocks})
-            self.frames.touched = [*self.frames.touched[:1], blocks]
+    def error(self, spread: float) -> float:
+        return spread * float(self.rng.standard_normal())
 
-    def beat(self, apply_forces: Callable[[], None]) -> None:
-        scene, brace = self.scene, self._brace
-        for _ in range(scene.steps_in(self._beat_s)):
-            apply_forces()
-            if brace:
-                brace.hold()
-            scene.step()
-        self.frames.send_if_due()
+    def bring_in(self, fingers: Fingers, *, from_outside: bool) -> None:
+        """Their way in is clear until where they now are, so that part is only shown."""
+        if from_outside:
+            self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=True)
+            self.pass_time(_REACHING_S, only_if_shown=True)
+        self._use([*self._hands, fingers])
+
+    def take_out(self, fingers: Fingers) -> None:
+        if fingers in self._hands:
+            self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=False)
+            self._use([hand for hand in self._hands if hand is not fingers])
+
+    def _poses_and_ways(self, fingers: Fingers) -> tuple[Floats, Floats]:
+        tips = [finger.tip for finger in fingers.fingers]
+        present = fingers in self._hands
+        poses = [self.scene.tip_pose(t) if present else t.body[1:3] for t in tips]
+        ways = np.array([touch.way_out for touch in fingers.touches])
+        return np.array([(*centre, *turn) for centre, turn in poses]), ways * REACH
+
+    def _use(self, hands: list[Fingers]) -> None:
+        self._hands, self._fingers = hands, [finger for hand in hands for finger in hand.fingers]
+        self.scene.use_tips([finger.tip for finger in self._fingers])
+        self.frames.hands = [
+            tips
+            for second in (False, True)
+            if (tips := [f.tip for h in hands if h.second_hand == second for f in h.fingers])
+        ]
+
+    def pass_time(self, seconds: float, *, only_if_shown: bool = False) -> None:
+        """Nothing is simulated while nothing moves, or before anything has been touched."""
+        if (only_if_shown and not self._beats) or self.shortcuts.is_still():
+            self.frames.skip(seconds)
+            return
+        for _ in range(round(seconds / BEAT_S)):
+            if not self.fell:
+                self.beat()
+
+    def beat(self) -> None:
+        scene, shortcuts = self.scene, self.shortcuts
+        for hand in self._hands:
+            hand.aim(hand.seconds + BEAT_S)
+        while True:
+            since = shortcuts.mark()
+            force, speed = self._simulate_beat()
+            if since is None or not shortcuts.widen(since, force, BEAT_S):
+                break
+        self._speed = speed
+        for finger in self._fingers:
+            finger.end_beat()
+        for hand in self._hands:
+            hand.seconds += BEAT_S
+            hand.sense()
         self._beats += 1
-        if self._beats % round(LOOK_S / self._beat_s) == 0:
-            self._guard.check(scene.poses())
-            if self._tower_is_free():
-                self._measure_sway()
-                self.fell = self.stack.has_fallen()
-
-    def watch(self, hold: Hold) -> None:
-        """After each beat on one block: see whether the shortcuts still hold."""
-        self._bending.bear(hold, self._beat_s)
+        if self.block is not None:
+            self._bending.bear(force, self.block, BEAT_S)
         if self._tracer:
-            self._tracer.read(hold.resistance, hold.travel)
-        self.shortcuts.watch(hold, self._beat_s)
+            self._tracer.read(*self._stroke_reading())
+        self.frames.send_if_due()
+        if self._beats % _BEATS_A_LOOK == 0 and len(scene.frozen) < len(scene.sizes) - 1:
+            self._guard.check(scene.poses())
+            self._measure_sway()
+            self.fell = self.stack.has_fallen()
+            self.brushed = self.brushed or self._is_brushing()
+
+    def _simulate_beat(self) -> tuple[Vector, Vector]:
+        """Returns the force that was passed on to the tower, and the block's velocity."""
+        scene, fingers, block = self.scene, self._fingers, self.block
+        world, dt, run = scene.world, scene.dt, scene.run
+        for finger in fingers:
+            finger.begin_beat()
+        for _ in range(scene.steps_in(BEAT_S)):
+            for finger in fingers:
+                finger.drive(world, dt)
+            run(1)
+        x, y, z = map(sum, zip(STILL, *(finger.measure(world) for finger in fingers), strict=True))
+        if block is None or block in scene.frozen:
+            self.inertial_force = STILL
+            return (x, y, z), STILL
+        speed, mass = scene.velocity(block)[0], float(scene.masses[block])
+        ax, ay, az = (mass * (v - u) / BEAT_S for v, u in zip(speed, self._speed, strict=True))
+        self.inertial_force = ax, ay, az
+        weight = 0.0 if self.stack.layers[block] else mass * GRAVITY  # it is not the tower's
+        return (x - ax, y - ay, z - az - weight), speed
+
+    def _stroke_reading(self) -> tuple[float, Floats | None]:
+        grips = [hand for hand in self._hands if hasattr(hand, "direction")]
+        if not grips:
+            forces = (np.hypot(*finger.force[:2]) for finger in self._fingers)
+            return float(max(forces, default=0.0)), None
+        return grips[0].resistance, grips[0].direction  # type: ignore[attr-defined]
+
+    def _is_brushing(self) -> bool:
+        tips = (f.tip for hand in self._hands if hasattr(hand, "direction") for f in hand.fingers)
+        contacts = (contact for tip in tips for contact in self.scene.tip_contacts(tip))
+        return any(c.other >= 0 and c.other != self.block for c in contacts)
 
     def show_feel(self, force: float) -> None:
         """Let watchers know the resistance that the hand feels."""
         self.frames.felt_n = self.newtons(max(force, 0.0))
 
-    def ease(self, clasp: Clasp, beats: int, progress: Callable[[float], float]) -> None:
-        """Move a clasp towards its goals. `progress` gives the share of the way at each time."""
-        for _ in range(beats):
-            self.beat(lambda: clasp.hold(progress(clasp.seconds)))
-            if self._tracer:
-                self._tracer.read(clasp.force)
-            if self.fell:
-                break
-        self.peak_force = max(self.peak_force, clasp.peak_force)
-
-    def _tower_is_free(self) -> bool:
-        return len(self.scene.frozen) < len(self.scene.sizes) - 1
-
     def _measure_sway(self) -> None:
-        (x, y, _), (start_x, start_y, _) = self.scene.pose(self._top)[0], self._top_start
-        self._sway = max(self._sway, ((x - start_x) ** 2 + (y - start_y) ** 2) ** 0.5)
+        (x, y, _), (start_x, start_y) = self.scene.pose(self._top)[0], self.before[self._top, :2]
+        self._sway = max(self._sway, float(np.hypot(x - start_x, y - start_y)))
 
     def _run(self, steps: int) -> None:
         self.frames.run(steps)
@@ -104,31 +221,53 @@ class Action:
     def newtons(self, force: float) -> float:
         return force / GRAVITY * self.stack.settings.weight_n
 
-    def is_clear(self, block: int, position: Position, gap: float) -> bool:
-        near = self.stack.blocks_in(max(position.layer - 1, 1), position.layer + 1)
-        return self.scene.distance(block, near, gap) >= gap
+    def withdraw(self) -> None:
+        """Every finger leaves."""
+        for hand in self._hands:
+            self.take_out(hand)
+        self.frames.felt_n = 0.0
 
-    def carry_away(self, block: int, most_speed: float) -> None:
-        """Hold a block that is wholly clear of the tower until it is placed."""
-        self.frames.draw_back(block, most_speed)
+    def let_it_land(self) -> None:
+        """The block has left the fingers. Wait until it lies still, or has brought others down."""
+        self.withdraw()
+        self.shortcuts.forgo()
+        self.fell = self.fell or settle(self.stack, _LYING_STILL, PATIENCE_S, self._run) == "fell"
+
+    def carry_away(self) -> None:
+        """Hold a block that is clear of the tower until it is placed."""
+        self._guard.check(self.scene.poses())
+        held = [hand for hand in self._hands if hasattr(hand, "direction")]
+        self.frames.draw_back([f.tip for h in held for f in h.fingers], self.person.top_speed)
+        self._use([hand for hand in self._hands if hand not in held])
         self.stack.hold_clear()
+        self.scene.free_only(self.stack.free_blocks(), round(1 / self.scene.dt))
 
-    def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
+    def settle(self) -> None:
         """Let go, and wait for the tower to come to rest or to fall."""
-        self.frames.touched, self.frames.felt_n, self.scene.sliding = [], 0.0, False
-        outcome = "fell" if self.fell else self.shortcuts.settle(self._run)
+        self.withdraw()
+        self.scene.sliding = False
+        self._guard.check(self.scene.poses())
+        self.fell = self.fell or self.shortcuts.settle(self._run) == "fell"
         self.scene.close()
-        self.frames.finish_drawing_back(at_once=outcome == "fell")
-        others = [block for block in self.stack.blocks_in(1) if block != self.stack.moving]
-        fell, bending = outcome == "fell", self._bending.sways()
+
+    def finish(
+        self, feel: Feel | None = None, *, gave_up: bool = False, settled: bool = False
+    ) -> Effect:
+        if not settled:
+            self.settle()
+        self.frames.finish(at_once=self.fell)
+        stack, bending = self.stack, self._bending.sways()
         if self._tracer:
-            self._tracer.add_bending(bending, self._beat_s)
+            self._tracer.add_bending(bending, BEAT_S)
+        others = [block for block in stack.blocks_in(1) if block != self.block]
+        estimate = float(bending.max(initial=0))
         return Effect(
-            fell=fell,
+            fell=self.fell,
             gave_up=gave_up,
             feel=feel,
             force_n=self.newtons(self.peak_force),
-            sway_mm=max(self._sway, float(bending.max(initial=0))) / MM,
-            failed_layer=self.stack.failed_layer() if fell else None,
-            disturbed_mm=farthest_mm(self.stack.centres()[others], self._before[others]),
+            sway_mm=max(self._sway, estimate) / MM,
+            failed_layer=stack.failed_layer() if self.fell else None,
+            disturbed_mm=farthest_mm(stack.centres()[others], self.before[others, :3]),
+            sway_estimated=estimate > self._sway,
         )

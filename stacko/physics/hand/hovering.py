@@ -31,7 +31,7 @@ def needs_room(stack: Stack, position: Position) -> bool:
 
 def hover(action: Action, block: int, position: Position, miss: Miss, gap: float) -> None:
     stack, scene = action.stack, action.scene
-    held = scene.poses()[block].copy()
+    held, stack.held_away = scene.poses()[block].copy(), False
     below = stack.blocks_in(position.layer - 1, position.layer - 1)
     beside = stack.blocks_in(position.layer, position.layer)
     centre, turn = _aim(action, position, below, beside)

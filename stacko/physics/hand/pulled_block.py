@@ -1,9 +1,9 @@
 """Which way a block is drawn, and what goes along with it."""
 
+from stacko.array_types import Floats
 from stacko.physics.engine import Style, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.sim.timestep import MM
-from stacko.physics.sim.world import Vector
 from stacko.rules import Position
 
 CLEAR_MM = 2.0
@@ -20,17 +20,25 @@ def way_out(position: Position, technique: Technique) -> tuple[Style, int, int]:
 
 
 class Following:
-    """How far a neighbouring layer has gone along with a block."""
+    """How far a layer, or one block, has gone in a direction."""
 
-    def __init__(self, action: Action, layer: int, direction: Vector) -> None:
-        self._scene, self._direction = action.scene, direction
-        blocks = action.stack.blocks_in(layer, layer) if layer else []
-        self._starts = {block: self._along(block) for block in blocks}
+    def __init__(self, action: Action, layer: int, direction: Floats) -> None:
+        self._scene, (self._x, self._y, _) = action.scene, direction.tolist()
         self.farthest_mm = 0.0
+        self._follow(action.stack.blocks_in(layer, layer) if layer else [])
+
+    @classmethod
+    def of(cls, action: Action, block: int, direction: Floats) -> "Following":
+        following = cls(action, 0, direction)
+        following._follow([block])
+        return following
+
+    def _follow(self, blocks: list[int]) -> None:
+        self._starts = {block: self._along(block) for block in blocks}
 
     def _along(self, block: int) -> float:
-        (x, y, _), direction = self._scene.pose(block)[0], self._direction
-        return x * direction[0] + y * direction[1]
+        x, y, _ = self._scene.pose(block)[0]
+        return float(x * self._x + y * self._y)
 
     def look(self) -> float:
         """The farthest that any of its blocks has been, in millimetres."""

@@ -1,30 +1,50 @@
 """Where the blocks of a crooked layer belong."""
 
+from cmath import rect
 from math import cos, hypot, pi, sin
+from typing import NamedTuple
 
 import numpy as np
 
-from stacko.physics.hand.clasp import Spot, spot_of
-from stacko.physics.sim.rotations import axes, wrapped
+from stacko.array_types import Floats
+from stacko.physics.sim.rotations import axes, wrapped, yaw
+from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 
 
-def farthest_to_go(stack: Stack, goals: dict[int, Spot]) -> float:
-    return max((_distance(stack, *pair) for pair in goals.items()), default=0.0)
+class Spot(NamedTuple):
+    """Where a block lies, seen from above."""
+
+    x: float
+    y: float
+    yaw: float
 
 
-def held_below(stack: Stack, layer: int) -> dict[int, Spot]:
-    """The hand spans the layer below too, so that their friction does not push the tower over."""
-    below = stack.blocks_in(layer - 1, layer - 1) if layer > 1 else []
-    return {block: spot_of(stack.scene, block) for block in below}
+def spot_of(scene: Scene, block: int) -> Spot:
+    centre, turn = scene.pose(block)
+    return Spot(centre[0], centre[1], yaw(turn))
 
 
-def _distance(stack: Stack, block: int, goal: Spot) -> float:
+def distance_to(stack: Stack, block: int, goal: Spot) -> float:
     """How far an end of the block has to go."""
     spot = spot_of(stack.scene, block)
     swing = abs(wrapped(goal.yaw - spot.yaw)) * stack.settings.length_mm * MM / 2
     return hypot(goal.x - spot.x, goal.y - spot.y) + swing
+
+
+def where_it_was(stack: Stack, block: int, before: Floats) -> Spot:
+    """Its earlier place on the layer below, which may itself have moved since."""
+    layer = int(stack.layers[block])
+    below = stack.blocks_in(layer - 1, layer - 1) if layer > 1 else []
+    was = Spot(before[block, 0], before[block, 1], yaw(before[block, 3:].tolist()))
+    if not below:
+        return was
+    guide = min(below, key=lambda b: hypot(*(stack.centres()[b] - before[b, :3])[:2]))
+    now = spot_of(stack.scene, guide)
+    turn = wrapped(now.yaw - yaw(before[guide, 3:].tolist()))
+    place = complex(now.x, now.y) + rect(1, turn) * complex(*(before[block] - before[guide])[:2])
+    return Spot(place.real, place.imag, was.yaw + turn)
 
 
 def squared(stack: Stack, layer: int) -> dict[int, Spot]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.sim.joints import Joints, joints_of
-from stacko.physics.sim.shortcuts import Hold
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.world import Vector
 
 _LEVEL_MM = 0.02  # a block this near to the tallest of its layer bears a load too
 _LEAST_STIFFNESS = 0.3  # of the springs' own, however near the weight comes to buckling them
@@ -26,13 +26,13 @@ class Bending:
         self._beat_s = self._height = 0.0
         self._held_rigid = False
 
-    def bear(self, hold: Hold, seconds: float) -> None:
+    def bear(self, force: Vector, block: int, seconds: float) -> None:
         """Note one beat's force on the tower."""
         scene = self._stack.scene
         if not self._forces:
-            self._beat_s, self._height = seconds, scene.pose(hold.block)[0][2]
-        self._forces.append(hold.stroke_force)
-        self._held_rigid = scene.merged or len(scene.frozen) > 1
+            self._beat_s, self._height = seconds, scene.pose(block)[0][2]
+        self._forces.append(force[:2])
+        self._held_rigid = len(scene.frozen) > 1
 
     def sways(self) -> Floats:
         """How far the top would have gone at each beat. Empty if every block was integrated."""

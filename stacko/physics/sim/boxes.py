@@ -13,10 +13,10 @@ def frames_of(poses: Floats) -> Floats:
     return np.array(axes(poses[:, 3:].T)).transpose(2, 0, 1)  # type: ignore[arg-type]
 
 
-def left_product(quaternion: Floats) -> Floats:
-    """The matrix M for which `turns @ M` is each turn followed by this one."""
-    x, y, z, w = quaternion
-    return np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]])
+def reaches(poses: Floats, sizes: Floats, direction: Floats) -> Floats:
+    """How far each box extends in a direction."""
+    half: Floats = (np.abs(frames_of(poses) @ direction) * sizes).sum(axis=1) / 2
+    return poses[:, :3] @ direction + half
 
 
 def gaps(poses: Floats, sizes: Floats) -> Floats:

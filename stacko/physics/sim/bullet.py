@@ -10,9 +10,9 @@ from typing import Any
 
 from stacko.errors import SolverError, StackoError
 from stacko.physics.sim.timestep import GRAVITY, Solver
-from stacko.physics.sim.world import STILL, UPRIGHT, Body, Box, Contact, Quaternion, Vector
+from stacko.physics.sim.world import STILL, UPRIGHT, Body, Contact, Quaternion, Vector
 
-_TABLE = Body(0, (0, 0, -10.0), UPRIGHT, [Box((1000.0, 1000.0, 10.0))])
+_TABLE = Body(0, (0, 0, -10.0), UPRIGHT, (1000.0, 1000.0, 10.0))
 
 # Bullet keeps a contact point, and its force, until it has drifted by this share of a body's
 # radius. Its default, the long one, goes on holding a block that has slid 0.8 mm off an edge. But
@@ -82,14 +82,20 @@ def _release_client(client: int) -> None:
 
 
 class BulletWorld:
-    def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
+    def __init__(
+        self,
+        bodies: Sequence[Body],
+        friction: float,
+        solver: Solver,
+        table_friction: float | None = None,
+    ) -> None:
         self._solver, self._friction = solver, friction
         self._memory = _LONG_MEMORY if solver.sliding else _SHORT_MEMORY
         self._primed = True
         with _lock:
             self._client = _take_client()
             self._release = weakref.finalize(self, _release_client, self._client)
-            self._build(bodies, solver)
+            self._build([_TABLE._replace(friction=table_friction), *bodies], solver)
 
     def _build(self, bodies: Sequence[Body], solver: Solver) -> None:
         self.set_gravity((0, 0, -GRAVITY))
@@ -103,7 +109,7 @@ class BulletWorld:
             solverResidualThreshold=0,
         )
         self._use_own_memory()
-        for body in (_TABLE, *bodies):
+        for body in bodies:
             self._add(body)
         self._configure(numSolverIterations=1)
         _bullet.stepSimulation(self._client)
@@ -119,7 +125,9 @@ class BulletWorld:
         client = self._client
         added = _bullet.createMultiBody(
             body.mass,
-            self._shape(body),
+            _bullet.createCollisionShape(
+                _bullet.GEOM_BOX, halfExtents=body.half_size, physicsClientId=client
+            ),
             basePosition=body.centre,
             baseOrientation=body.turn,
             useMaximalCoordinates=True,  # only plain rigid bodies keep their contact forces
@@ -129,7 +137,7 @@ class BulletWorld:
         _bullet.changeDynamics(
             added,
             -1,
-            lateralFriction=sqrt(self._friction),
+            lateralFriction=(body.friction or self._friction) / sqrt(self._friction),
             contactStiffness=2 * self._solver.contact_stiffness,
             contactDamping=self._solver.contact_damping / 2,
             frictionAnchor=1,
@@ -141,21 +149,6 @@ class BulletWorld:
         )
         if any(body.velocity) or any(body.spin):
             _bullet.resetBaseVelocity(added, body.velocity, body.spin, client)
-
-    def _shape(self, body: Body) -> Any:
-        # They must be lists: PyBullet crashes on tuples here.
-        halves, centres, turns = map(list, zip(*body.boxes, strict=True))
-        if body.inertia is None:
-            return _bullet.createCollisionShape(
-                _bullet.GEOM_BOX, halfExtents=halves[0], physicsClientId=self._client
-            )
-        return _bullet.createCollisionShapeArray(
-            [_bullet.GEOM_BOX] * len(halves),
-            halfExtents=halves,
-            collisionFramePositions=centres,
-            collisionFrameOrientations=turns,
-            physicsClientId=self._client,
-        )
 
     def run(self, steps: int) -> None:
         with _lock:

@@ -36,18 +36,22 @@ def contact_forces(stack: Stack) -> list[ContactForce]:
 
 
 def load_n(stack: Stack, position: Position) -> float:
+    return weight_on(stack, stack.block_at[position]) / GRAVITY * stack.settings.weight_n
+
+
+def weight_on(stack: Stack, block: int) -> float:
     """The weight above a layer, shared among its blocks as their contacts are pressed now.
 
     It needs no world, so it is cheap enough for every move, and less exact than `contact_forces`.
     """
-    block, layer = stack.block_at[position], stack.blocks_in(position.layer, position.layer)
-    above = stack.scene.masses[stack.blocks_in(position.layer + 1)].sum()
-    weight_n = float(above) * stack.settings.weight_n * -stack.gravity[2] / GRAVITY
-    if len(layer) == 1 or not weight_n:
-        return weight_n
+    number = int(stack.layers[block])
+    layer = stack.blocks_in(number, number)
+    weight = float(stack.scene.masses[stack.blocks_in(number + 1)].sum()) * -stack.gravity[2]
+    if not weight:
+        return weight
     own = _pressed_in(stack, block)
     others = sum(_pressed_in(stack, other) for other in layer if own and other != block)
-    return weight_n * own / (own + others) if own else 0.0
+    return weight * own / (own + others) if own else 0.0
 
 
 def _pressed_in(stack: Stack, block: int) -> float:

@@ -1,30 +1,49 @@
 """Frames for whoever watches a game. Nothing here changes what happens."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
+from stacko.physics.sim.boxes import frames_of
+from stacko.physics.sim.scene import Tip
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 
 _CARRY_S = 0.6
-_DRAWING_BACK = 250 * MM  # assumed: a second
 _CARRY_CLEARANCE = 25 * MM
+_DRAWING_BACK = 250 * MM  # assumed: a second
+_NONE = np.empty((0, 7))
+
+
+class _Glide(NamedTuple):
+    """Things that go straight from one place to another, clear of the tower."""
+
+    since_s: float
+    until_s: float
+    start: Floats
+    way: Floats
+
+    def poses(self, time_s: float) -> Floats:
+        share = min(max((time_s - self.since_s) / (self.until_s - self.since_s), 0.0), 1.0)
+        return self.start + np.pad(self.way * share, ((0, 0), (0, 4)))
 
 
 class FrameSource:
-    """Its clock also counts the time spent carrying a block, which is not simulated."""
+    """Its clock also counts the time in which a hand is clear of a tower at rest."""
 
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, tip_size: Floats) -> None:
         self.on_frame: OnFrame | None = None
-        self.touched: list[list[int]] = []  # for each hand, the blocks that it is on
+        self.tip_size = tip_size
+        self.hands: list[list[Tip]] = []  # the fingertips of each that is at the tower
         self.felt_n = self.carried_s = 0.0
+        self.holding = True  # whether the block in hand, if any, has not been dropped
         self._stack = stack
         self._last_sent_s = 0.0
         self._waiting: list[Frame] | None = None
-        self._drawn_back: tuple[float, float, Floats] | None = None  # from, until, and whence
+        self._glides: list[_Glide] = []
+        self._drawing_back: _Glide | None = None  # the block, and then its fingertips
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"on_frame": None}
@@ -35,8 +54,8 @@ class FrameSource:
 
     def hold_back(self) -> None:
         """Begin a move. It may yet be made again, so its frames wait for `release`."""
-        self._waiting, self._drawn_back = [], None
-        self.touched, self.felt_n, self._last_sent_s = [], 0.0, self._stack.scene.time_s
+        self._waiting, self._glides, self._drawing_back = [], [], None
+        self.hands, self.felt_n, self._last_sent_s = [], 0.0, self._stack.scene.time_s
 
     def release(self) -> None:
         waiting, self._waiting = self._waiting or [], None
@@ -49,20 +68,27 @@ class FrameSource:
         elif self.on_frame:
             self.on_frame(frame)
 
-    def frame(self, shown: tuple[int, Floats] | None = None) -> Frame:
-        poses, block = self._stack.scene.poses().copy(), self._stack.in_hand
-        touched = self.touched
-        if shown:
-            poses[shown[0]], touched = shown[1], [[shown[0]]]
-        elif block is not None and self._drawn_back:
-            since_s, until_s, start = self._drawn_back
-            share = min((self.time_s - since_s) / (until_s - since_s), 1.0)
-            poses[block], touched = start + share * (poses[block] - start), [[block]]
-        centres = poses[:, :3] / MM
-        hands: list[Point] = [tuple(centres[blocks].mean(axis=0).tolist()) for blocks in touched]
-        frame = Frame(self.time_s, centres, poses[:, 3:], tuple(hands))
-        frame.felt_n = self.felt_n
+    def frame(self, carried: Floats | None = None) -> Frame:
+        stack, scene, time_s = self._stack, self._stack.scene, self.time_s
+        poses, block = scene.poses().copy(), stack.in_hand
+        hands = [np.array([np.hstack(scene.tip_pose(tip)) for tip in tips]) for tips in self.hands]
+        away = [glide.poses(time_s) for glide in self._glides if time_s < glide.until_s + 1e-9]
+        if block is not None and self._drawing_back:
+            drawn = self._drawing_back.poses(time_s)
+            poses[block], away = drawn[0], [drawn[1:], *away]
+        elif block is not None and self.holding and (carried is not None or stack.held_away):
+            poses[block] = poses[block] if carried is None else carried
+            away = [self._pinching(poses[block], scene.sizes[block]), *away]
+        touches: list[Point] = [tuple((tips[:, :3].mean(axis=0) / MM).tolist()) for tips in hands]
+        frame = Frame(time_s, poses[:, :3] / MM, poses[:, 3:], tuple(touches))
+        fingers = np.vstack([_NONE, *hands, *away])
+        frame.fingers_mm, frame.finger_quaternions = fingers[:, :3] / MM, fingers[:, 3:]
+        frame.finger_size_mm, frame.felt_n = tuple((self.tip_size / MM).tolist()), self.felt_n
         return frame
+
+    def _pinching(self, pose: Floats, size: Floats) -> Floats:
+        out = frames_of(pose[None])[0, 0] * (size[0] + self.tip_size[0]) / 2
+        return pose + np.pad([-out, out], ((0, 0), (0, 4)))
 
     def send_if_due(self) -> None:
         time_s = self._stack.scene.time_s
@@ -78,18 +104,37 @@ class FrameSource:
             scene.run(min(chunk, steps - done))
             self.send_if_due()
 
-    def draw_back(self, block: int, most_speed: float) -> None:
-        """A block has come clear. The hand takes it out of the way of anything that may fall."""
-        start = self._stack.scene.poses()[block].copy()
-        way = max(float(np.linalg.norm(self._stack.held_pose() - start)), MM)
-        self._drawn_back = self.time_s, self.time_s + way / min(most_speed, _DRAWING_BACK), start
+    def skip(self, seconds: float) -> None:
+        """Let time pass in which no block of the tower moves."""
+        start_s, count = self.carried_s, max(round(seconds * FRAMES_PER_S), 0)
+        for index in range(1, count + 1) if self.on_frame else ():
+            self.carried_s = start_s + index / FRAMES_PER_S
+            self._send(self.frame())
+        self.carried_s = start_s + count / FRAMES_PER_S
 
-    def finish_drawing_back(self, *, at_once: bool) -> None:
-        while not at_once and self._drawn_back and self.time_s < self._drawn_back[1]:
-            self.carried_s += 1 / FRAMES_PER_S
-            if self.on_frame:
-                self._send(self.frame())
-        self._drawn_back = None
+    def show_gliding(self, poses: Floats, ways: Floats, seconds: float, *, inwards: bool) -> None:
+        """Fingertips that come to these poses from so far out, or go from them."""
+        start = poses + np.pad(ways, ((0, 0), (0, 4))) if inwards else poses
+        # Those that have come in are shown from the scene, from the moment that they arrive.
+        until_s = self.time_s + seconds
+        self._glides.append(_Glide(self.time_s, until_s, start, -ways if inwards else ways))
+
+    def draw_back(self, tips: list[Tip], most_speed: float) -> None:
+        """The block has come clear. The hand takes it out of the way of anything that may fall."""
+        stack, scene = self._stack, self._stack.scene
+        start = np.array([np.hstack(scene.pose(stack.in_hand or 0))])
+        way = stack.held_pose()[:3] - start[:, :3]
+        seconds = max(float(np.linalg.norm(way)), MM) / min(most_speed, _DRAWING_BACK)
+        held = [np.hstack(scene.tip_pose(tip)) for tip in tips]
+        start = np.vstack([start, *(held or self._pinching(start[0], scene.sizes[stack.in_hand]))])
+        self._drawing_back = _Glide(self.time_s, self.time_s + seconds, start, way)
+
+    def finish(self, *, at_once: bool) -> None:
+        """Wait for the hand to be out of the way, unless the tower is falling."""
+        glides = [*self._glides, *filter(None, [self._drawing_back])]
+        if not at_once:
+            self.skip(max((glide.until_s for glide in glides), default=0.0) - self.time_s)
+        self._glides, self._drawing_back, self.holding = [], None, not at_once
 
     def show_carry(self, block: int, start: Floats) -> None:
         """The held block goes up the side of the tower, and over to where it now is."""
@@ -98,7 +143,7 @@ class FrameSource:
             count = round(_CARRY_S * FRAMES_PER_S)
             for index, pose in enumerate(self._carry_path(start, end, count), start=1):
                 self.carried_s = start_s + _CARRY_S * index / count
-                self._send(self.frame((block, pose)))
+                self._send(self.frame(pose))
         self.carried_s = start_s + _CARRY_S
 
     def _carry_path(self, start: Floats, end: Floats, count: int) -> Floats:

@@ -25,26 +25,6 @@ class Joints(NamedTuple):
     def rises(self) -> Floats:
         return self.centres[:, 2] - self.floors
 
-    def tipping_forces(self, layer: int, height: float) -> Floats:
-        """For each joint under a layer, and each way: the steady force there that opens it."""
-        levers = height - self.floors[:layer]
-        return (self.gravity * self.masses[:layer] / levers)[:, None] * self.margins[:layer]
-
-    def tipping_impulse(self, layer: int, height: float) -> float:
-        """The least sideways impulse on a layer that could tip any part that it is in.
-
-        A part of mass M, with its centre h above an edge and m inside it, tips with an angular
-        impulse of no less than M m sqrt(g h).
-        """
-        forces = self.tipping_forces(layer, height).min(axis=1)
-        return float((forces * np.sqrt(self.rises[:layer] / self.gravity)).min())
-
-    def lifting_force(self, layer: int, length: float) -> float:
-        """The least upward force under an edge of the part above a layer that could tip it."""
-        if layer >= len(self.masses):
-            return np.inf
-        return self.gravity * float(self.masses[layer] * self.margins[layer].min()) / length
-
     def tipping_energy(self) -> float:
         """The least work that lifts any part over its edge: M g (sqrt(h^2 + m^2) - h).
 

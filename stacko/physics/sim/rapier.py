@@ -6,11 +6,11 @@ from typing import Any
 
 from stacko.inputs.plugins import require_extra
 from stacko.physics.sim.timestep import GRAVITY, Solver
-from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Box, Contact, Quaternion, Vector
+from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Contact, Quaternion, Vector
 
 _rapier: Any = require_extra("rapier3d", "rapier")
 
-_TABLE = Body(0, (0, 0, -1.0), UPRIGHT, [Box((1000.0, 1000.0, 1.0))])
+_TABLE = Body(0, (0, 0, -1.0), UPRIGHT, (1000.0, 1000.0, 1.0))
 
 # Rapier takes a contact's natural frequency, so its stiffness goes with the mass that is felt at
 # the point. Where a block crosses the middle of another, a corner of their overlap feels
@@ -25,7 +25,13 @@ _PRIMING_S = 1e-8
 
 
 class RapierWorld:
-    def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None:
+    def __init__(
+        self,
+        bodies: Sequence[Body],
+        friction: float,
+        solver: Solver,
+        table_friction: float | None = None,
+    ) -> None:
         self._world = world = _rapier.PhysicsWorld(gravity=(0, 0, -GRAVITY))
         world.set_num_threads(1)  # its own pool: the shared one hangs in a forked process
         world.physics_pipeline.counters.disable()
@@ -36,7 +42,10 @@ class RapierWorld:
         # heights are kept from the middle of what moves.
         heights = [body.centre[2] for body in bodies if body.mass] or [0.0]
         self._origin = (min(heights) + max(heights)) / 2
-        handles = [self._add(body, friction) for body in (*bodies, _TABLE)]
+        handles = [
+            self._add(body, friction)
+            for body in (*bodies, _TABLE._replace(friction=table_friction))
+        ]
         self._bodies = [world.rigid_bodies[handle] for handle in handles]
         self._numbers = dict(zip(handles, (*range(len(bodies)), TABLE), strict=True))
         self._pushed: set[int] = set()
@@ -54,14 +63,13 @@ class RapierWorld:
         if body.inertia:
             whole = _rapier.MassProperties(STILL, body.mass, tuple(body.inertia))
             builder = builder.additional_mass_properties(whole)
-        shapes = [
-            _rapier.Collider.cuboid(*box.half_size)
-            .position(_isometry(box.centre, box.turn))
-            .friction(friction)
+        shape = (
+            _rapier.Collider.cuboid(*body.half_size)
+            .friction((body.friction or friction) / sqrt(friction))
+            .friction_combine_rule(_rapier.CoefficientCombineRule.MULTIPLY)
             .mass(0 if body.inertia else body.mass)
-            for box in body.boxes
-        ]
-        return self._world.add_body(builder, shapes)
+        )
+        return self._world.add_body(builder, [shape])
 
     def _prime(self) -> None:
         # The pass that Rapier makes without springs would take the forces out again.

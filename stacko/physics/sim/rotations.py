@@ -2,9 +2,6 @@
 
 from math import atan2, cos, pi, sin
 
-import numpy as np
-
-from stacko.array_types import Floats
 from stacko.physics.sim.world import Quaternion, Vector
 
 
@@ -44,18 +41,3 @@ def turn_between(start: Quaternion, end: Quaternion) -> Vector:
 def wrapped(angle: float) -> float:
     """The same angle, between -pi and pi."""
     return (angle + pi) % (2 * pi) - pi
-
-
-def quaternion_of(matrix: Floats) -> Floats:
-    """The turn that takes x, y and z to a rotation matrix's columns."""
-    (a, b, c), (d, e, f), (g, h, i) = matrix.tolist()
-    products = np.array(  # four times each pair of its parts; the longest row is the most exact
-        [
-            [1 + a - e - i, b + d, c + g, h - f],
-            [b + d, 1 - a + e - i, f + h, c - g],
-            [c + g, f + h, 1 - a - e + i, d - b],
-            [h - f, c - g, d - b, 1 + a + e + i],
-        ]
-    )
-    row: Floats = products[products.diagonal().argmax()]
-    return row / np.linalg.norm(row)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import cos, radians
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stacko.array_types import Floats
 from stacko.physics.sim.scene import Scene
@@ -30,15 +31,19 @@ class Stack:
             start.settings.friction,
             solver,
             start.masses_g / start.settings.mass_g,
+            start.table.friction,
         )
         self.slope = start.table.slope
         pressing = GRAVITY * cos(radians(start.table.tilt_deg))
         self.gravity: Vector = (pressing * self.slope.real, pressing * self.slope.imag, -pressing)
         # What is left of the friction once it has kept the blocks from sliding downhill.
-        self.spare_friction = (self.scene.friction - abs(self.slope)) * (pressing / GRAVITY)
+        self.spare_friction = (
+            min(self.scene.friction, self.scene.table_friction) - abs(self.slope)
+        ) * (pressing / GRAVITY)
         self.scene.set_gravity(self.gravity)
         self._start = start
         self._measured, self._margin_mm = b"", 0.0
+        self._last_margin_mm: float | None = None
         self.assign(start.positions, start.centres_mm[:, 2] * MM)
 
     def assign(self, positions: Sequence[Position | None], home_heights: Floats) -> None:
@@ -47,7 +52,9 @@ class Stack:
         self.layers = np.array([at.layer if at else _NOT_IN_TOWER for at in positions])
         self._in_hand = self.layers == _NOT_IN_TOWER
         self.home_heights = home_heights
+        self._placed: int | None = None  # in this move: it may drop without the tower falling
         self.moving: int | None = self.in_hand  # the block of the latest move
+        self.held_away = self.in_hand is not None  # so that it takes no part in the simulation
 
     def positions(self) -> tuple[Position | None, ...]:
         places = {block: at for at, block in self.block_at.items()}
@@ -56,6 +63,15 @@ class Stack:
     @property
     def in_hand(self) -> int | None:
         return int(self._in_hand.argmax()) if self._in_hand.any() else None
+
+    def in_the_fingers(self) -> list[int]:
+        """The block in hand, if it is at the tower."""
+        return [] if self.held_away else np.flatnonzero(self._in_hand).tolist()
+
+    def free_blocks(self) -> list[int]:
+        """Those that are being integrated, less one that has been carried away."""
+        present = (*self.blocks_in(1), *self.in_the_fingers())
+        return [block for block in present if block not in self.scene.frozen]
 
     def held_pose(self) -> Floats:
         """Where the block in hand waits: straight out from the tower, and well clear of it."""
@@ -70,6 +86,7 @@ class Stack:
         if self.in_hand is not None:
             pose = self.held_pose().tolist()
             self.scene.carry(self.in_hand, pose[:3], pose[3:])
+            self.held_away = True
 
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
@@ -94,14 +111,15 @@ class Stack:
 
     def give(self, block: int, position: Position, *, new_home: bool) -> None:
         self.block_at[position] = self.moving = block
-        self._in_hand[block] = False
+        self._in_hand[block] = self.held_away = False
         self.layers[block] = position.layer
         if new_home:
             # A block that is perched on its neighbours has not fallen when it drops between them.
             heights, size = self.scene.poses()[:, 2], self.scene.sizes[block, 2]
             seat = heights[self.layers == position.layer - 1].mean() + size
-            perched = heights[block] > seat + size / 2
-            self.home_heights[block] = seat if perched else heights[block]
+            astray = abs(heights[block] - seat) > size / 2
+            self.home_heights[block] = seat if astray else heights[block]
+            self._placed = block
 
     def centres(self) -> Floats:
         return self.scene.poses()[:, :3]
@@ -137,6 +155,16 @@ class Stack:
             self._measured, self._margin_mm = state, margin_mm(self.arrangement())
         return self._margin_mm
 
+    def last_margin_mm(self) -> float:
+        """As the last move left it."""
+        if self._last_margin_mm is None:
+            self._last_margin_mm = self.margin_mm()
+        return self._last_margin_mm
+
+    def begin_move(self, block: int | None) -> None:
+        self.moving, self._placed, self._last_margin_mm = block, None, None
+        self.last_margin_mm()
+
     def blocks_fallen(self) -> int:
         """How many blocks, other than the one being moved, are over half a height lower."""
         fallen = self.home_heights - self.centres()[:, 2] > self.scene.sizes[:, 2] / 2
@@ -147,14 +175,22 @@ class Stack:
 
     def has_fallen(self) -> bool:
         """Whether a block of the tower has dropped by over half its height, or left the tower."""
+        fallen = self._dropped() & ~self._in_hand
+        if self._placed is not None:
+            fallen[self._placed] = False
+        return bool(fallen.any()) or self._left_on_table()
+
+    def has_dropped(self, block: int) -> bool:
+        return bool(self._dropped()[block])
+
+    def _dropped(self) -> NDArray[np.bool_]:
         poses, sizes = self.scene.poses(), self.scene.sizes
         x, y, z, w = poses[:, 3:].T
         drop = self.home_heights - poses[:, 2]
         # A block that tips off its support and lands on one end has fallen too, though its middle
         # may be caught before it has dropped far.
         dip = np.abs(x * z - y * w) * sizes[:, 0] + np.abs(y * z + x * w) * sizes[:, 1]
-        fallen = (drop > sizes[:, 2] / 2) | (drop + dip > _TIPPED_OFF * sizes[:, 2])
-        return bool((fallen & ~self._in_hand).any()) or self._left_on_table()
+        return (drop > sizes[:, 2] / 2) | (drop + dip > _TIPPED_OFF * sizes[:, 2])
 
     def _left_on_table(self) -> bool:
         """A bottom block has nowhere to drop: it is out once the layer above cannot reach it."""

@@ -21,16 +21,27 @@ class Tracer:
         readings.clear()  # a move may be made twice
         self._top = stack.top_block(besides=block)
         self._top_start = stack.centres()[self._top]
-        above = [] if block is None else stack.blocks_in(stack.layers[block] + 1)
+        above = (
+            []
+            if block is None or not stack.layers[block]
+            else stack.blocks_in(stack.layers[block] + 1)
+        )
         self._part = above or [other for other in stack.blocks_in(1) if other != block]
+        self._block = block
+        self._block_start: Floats | None = None
         self._first_touch_s: float | None = None
         self.read()
 
-    def read(self, force: float = 0.0, travel: float = nan) -> None:
+    def read(self, force: float = 0.0, direction: Floats | None = None) -> None:
         """Take a reading now. There is a travel only while a hand is on one block."""
         stack, time_s = self._stack, self._frames.time_s
         centres, masses = stack.centres(), stack.scene.masses[self._part]
         x, y, z = (masses @ centres[self._part] / masses.sum() / MM).tolist()
+        travel = nan
+        if direction is not None and self._block is not None:
+            if self._block_start is None:
+                self._block_start = centres[self._block]
+            travel = float((centres[self._block] - self._block_start) @ direction)
         sway = hypot(*(centres[self._top] - self._top_start)[:2])
         force_n = force / GRAVITY * stack.settings.weight_n
         self._readings.append(Reading(time_s, force_n, travel / MM, sway / MM, x, y, z))

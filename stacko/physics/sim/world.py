@@ -15,24 +15,17 @@ STILL = (0.0, 0.0, 0.0)
 UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 
 
-class Box(NamedTuple):
-    """A shape, posed in its body's frame."""
-
-    half_size: Sequence[float]
-    centre: Sequence[float] = STILL
-    turn: Sequence[float] = UPRIGHT
-
-
 class Body(NamedTuple):
-    """One block, or several that move as one. Its frame is its centre of mass."""
+    """A box: a block or a fingertip."""
 
     mass: float  # 0 holds it still
     centre: Sequence[float]
     turn: Sequence[float]
-    boxes: Sequence[Box]
-    inertia: Sequence[float] | None = None  # about its own axes; None for one uniform box
+    half_size: Sequence[float]
     velocity: Sequence[float] = STILL
     spin: Sequence[float] = STILL
+    inertia: Sequence[float] | None = None  # about its own axes; None if it is uniform
+    friction: float | None = None  # against a block; None if it is one
 
 
 class Contact(NamedTuple):
@@ -49,7 +42,13 @@ class World(Protocol):
     handed from one world to the next. The same arguments and calls give the same motion.
     """
 
-    def __init__(self, bodies: Sequence[Body], friction: float, solver: Solver) -> None: ...
+    def __init__(
+        self,
+        bodies: Sequence[Body],
+        friction: float,
+        solver: Solver,
+        table_friction: float | None = None,
+    ) -> None: ...
 
     def run(self, steps: int) -> None: ...
 

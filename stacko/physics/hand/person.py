@@ -1,0 +1,92 @@
+"""A person's fingers and errors, in simulation units. docs/hands.md has each figure's source."""
+
+from math import expm1, log1p, radians, sin, sqrt, tau
+
+import numpy as np
+
+from stacko.array_types import Floats
+from stacko.physics.sim.shortcuts import COARSEST_HZ
+from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.settings import BlockSettings, HandSettings
+
+BEAT_S = 0.01  # the hand decides what to do this often
+EYE = 0.1 * MM  # assumed: the error in seeing one block's edge move against another's
+PEAK_OVER_MEAN = 1.875  # of the speed in a stroke of least jerk
+
+# Every one of these is assumed.
+_SKIN_G, _BONE_G = 4.0, 8.0  # the mass that moves with a fingertip, on either side of its pad
+_FINGER_N_M, _STIFFENING_PER_M = 92.5, 40.9  # its stiffness when slack, and more for each newton
+_PAD_N_M, _PAD_N_S_M = 900.0, 1.3
+_PAD_RADIUS_MM = 6.0  # at which the pad's springs and mass resist a turn
+_THICKNESS = 0.5  # of a fingertip, over its breadth
+_NARROWEST = np.array([np.inf, 0.9, 0.8])  # small blocks get the tapered end of the finger
+_UNHURRIED_MM_S = 150.0  # above this, errors grow as the root of the speed
+_FAINTEST_N = 0.003  # the error in a felt force, however small the force
+_LIGHTEST_PINCH_N = 0.9
+
+_TREMOR_HZ = (8.0, 12.0)  # measured: the band of physiological tremor
+_STABLE_RAD = 0.85  # of a spring's cycle in one step
+
+
+class Person:
+    def __init__(self, hand: HandSettings, blocks: BlockSettings) -> None:
+        newton, block_kg = GRAVITY / blocks.weight_n, blocks.mass_g / 1000
+        self.most_force, self.top_speed = hand.max_force_n * newton, hand.max_speed_mm_s * MM
+        self.tremor = hand.tremor_mm * MM
+        self.reflex_s, self.reaction_s = hand.reflex_s, hand.reaction_s
+        self.aim, self.placing = radians(hand.aim_deg), hand.place_mm * MM
+        self.touching = hand.touch_mm * MM
+        self.force_sense, self.faintest = hand.force_sense, _FAINTEST_N * newton
+        self.quickest_s = 0.5 / hand.tap_hz  # a stroke is at least the half of a tap
+        # A correction that is felt late must be made slowly, or it overshoots.
+        self.correcting_s = 2 * (hand.reflex_s + 2 * BEAT_S)
+        self.skin_friction, self.lightest_pinch = hand.skin_friction, _LIGHTEST_PINCH_N * newton
+
+        size = hand.finger_mm * np.array([_THICKNESS, 1, _THICKNESS])
+        room = _NARROWEST * (blocks.length_mm, blocks.width_mm, blocks.height_mm)
+        self.tip_size: Floats = np.minimum(size, room) * MM  # deep, broad and thick
+        self.skin_mass, self.bone_mass = _SKIN_G / blocks.mass_g, _BONE_G / blocks.mass_g
+        self.pad_stiffness, self.pad_damping = _PAD_N_M / block_kg, _PAD_N_S_M / block_kg
+        self.pad_radius = _PAD_RADIUS_MM * MM
+        self.slack_stiffness = _FINGER_N_M / block_kg
+        self._stiffening = _STIFFENING_PER_M / 1000 / MM
+        self._stiffest = self.bone_mass * (_STABLE_RAD * COARSEST_HZ) ** 2
+
+    def muscle(self, stretch: float) -> tuple[float, float]:
+        """The spring and the critical damper of a finger this far from where it is meant to be."""
+        growth = min(self._stiffening * stretch, 20.0) + 1e-9
+        spring = min(self.slack_stiffness * expm1(growth) / growth, self._stiffest)
+        return spring, 2 * sqrt(spring * (self.skin_mass + self.bone_mass))
+
+    def stretch_for(self, force: float) -> float:
+        """How far the finger and its pad give under a steady force."""
+        muscle = log1p(force * self._stiffening / self.slack_stiffness) / self._stiffening
+        return muscle + force / self.pad_stiffness
+
+    def stroke_s(self, distance: float, speed: float) -> float:
+        """How long a stroke takes that peaks at no more than this speed."""
+        return max(PEAK_OVER_MEAN * abs(distance) / min(speed, self.top_speed), self.quickest_s)
+
+
+class Tremor:
+    """One hand's shaking: a sine along each axis, with its own frequency and phase."""
+
+    def __init__(self, rms: float, rng: np.random.Generator) -> None:
+        self._amplitude = rms * sqrt(2)
+        self._rates = (tau * rng.uniform(*_TREMOR_HZ, 3)).tolist()
+        self._phases = rng.uniform(0, tau, 3).tolist()
+
+    def shift(self, time_s: float) -> list[float]:
+        waves = zip(self._rates, self._phases, strict=True)
+        size = self._amplitude * min(time_s / (5 * BEAT_S), 1.0)  # so that it starts with no jump
+        return [size * sin(rate * time_s + phase) for rate, phase in waves]
+
+
+def hurry(speed: float, unhurried: float = _UNHURRIED_MM_S * MM) -> float:
+    """How many times larger an error is at this speed."""
+    return sqrt(max(speed / unhurried, 1.0))
+
+
+def least_jerk(share: float) -> float:
+    """The share of a stroke's length that has been covered at this share of its time."""
+    return 1.0 if share >= 1 else share**3 * (10 + share * (6 * share - 15))
