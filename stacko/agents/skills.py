@@ -10,7 +10,7 @@ from stacko.rules import Move, Position, Tower
 from stacko.stability.arrangement import slot_centre_mm
 
 GIVE_UP_MM = 2.0  # how far the layer above may follow, while there is another block to try
-_STEADY_MM_S = 250.0  # a loose centre block has far to go between its neighbours, so aim matters
+_STEADY_MM_S = 120.0  # a loose centre block has far to go between its neighbours, so aim matters
 _TIGHT_WEIGHTS = 1.0  # beyond the friction under a lone block: too tight to push out
 _STAYS_TIGHT = 12  # blocks moved; a tight block seldom comes loose sooner
 _CROOKED_WIDTHS = 1 / 3  # a step between two layers that is worth straightening
@@ -27,7 +27,8 @@ def technique_for(
     """
     give_up_mm = GIVE_UP_MM if may_give_up else None
     if position.slot != 1:
-        return Technique("slide", give_up_mm=give_up_mm)
+        loose = feel is not None and feel.loose
+        return Technique("slide", speed_mm_s=_STEADY_MM_S if loose else None, give_up_mm=give_up_mm)
     if feel is not None and feel.loose:
         return Technique("push", speed_mm_s=_STEADY_MM_S, give_up_mm=give_up_mm)
     if feel is None and may_give_up:  # feel it first, and leave it if it is tight

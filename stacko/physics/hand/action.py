@@ -245,7 +245,6 @@ class Action:
     def settle(self) -> None:
         """Let go, and wait for the tower to come to rest or to fall."""
         self.withdraw()
-        self.scene.sliding = False
         self._guard.check(self.scene.poses())
         self.fell = self.fell or self.shortcuts.settle(self._run) == "fell"
         self.scene.close()

@@ -8,6 +8,7 @@ The muscle and the pad are each a spring and a damper. The pad also resists the 
 from collections.abc import Sequence
 from math import sqrt
 
+from stacko.array_types import Floats
 from stacko.physics.hand.person import BEAT_S, Person
 from stacko.physics.sim.rotations import turn_between
 from stacko.physics.sim.scene import Scene, Tip
@@ -27,11 +28,12 @@ class Finger:
         self._state = (*centre, *STILL, *centre)  # the bone's place and speed, and where it aims
         self._speed: Vector = STILL  # of the tip, as the beat began
 
-    def preload(self, press: Vector) -> None:
+    def preload(self, press: Floats) -> None:
         """Start with the pad already pressed, as it is on a block that is being carried."""
-        give = [part / self._person.pad_stiffness for part in press]
-        bone = [place + part for place, part in zip(self._state, give, strict=False)]
-        self._state = (*bone, *self._state[3:])  # type: ignore[assignment]
+        centre = self.tip.body.centre + press / (4 * self._scene.solver.contact_stiffness)
+        self.tip.body = self.tip.body._replace(centre=tuple(centre.tolist()))
+        bone = (centre + press / self._person.pad_stiffness).tolist()
+        self._state = (*bone, *STILL, *bone)
 
     def aim(
         self, goal: Sequence[float], turn: Quaternion | None = None, press: Vector = STILL

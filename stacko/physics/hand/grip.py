@@ -106,7 +106,7 @@ class Grip(Fingers):
         self.squeeze_for(load)
         self._squeeze = self._wanted
         for finger, normal in zip(self.fingers, self._normals, strict=True):
-            finger.preload(tuple(-normal * self._squeeze))
+            finger.preload(-normal * self._squeeze)
 
     def squeeze_for(self, load: float) -> None:
         person = self._person

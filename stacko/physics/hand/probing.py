@@ -62,7 +62,8 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
     if start.now() - below.now() > _HOME_MM * MM:
         # The thumb must go past the start by as much as it gives under the block's friction.
         held_back = min(resistance, tight_force(action, layer))
-        grip.stroke(-STANDOFF - person.stretch_for(held_back), 2 * NUDGE_SPEED)
+        past = max(person.stretch_for(held_back) - 2 * person.tremor, 0.0)  # which helps it along
+        grip.stroke(-STANDOFF - past, 2 * NUDGE_SPEED)
         grip.finish_stroke()
     grip.stroke(0.0, 2 * NUDGE_SPEED)
     grip.finish_stroke()

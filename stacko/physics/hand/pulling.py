@@ -39,7 +39,6 @@ _FORCING = 150 * MM  # a second
 def pull(action: Action, position: Position, technique: Technique, two_handed: bool) -> Effect:
     stack, person = action.stack, action.person
     block = stack.take(position)
-    action.scene.sliding = True
     speed = min((technique.speed_mm_s or inf) * MM, person.top_speed)
     action.shortcuts.begin(block, position.layer, speed)
     attempt = _Pull(action, block, position, technique, speed)

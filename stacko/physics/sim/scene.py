@@ -54,7 +54,6 @@ class Scene:
         self.table_friction = table_friction or friction
         self.masses = np.ones(len(sizes)) if masses is None else masses
         self.dt = solver.dt
-        self.sliding = False  # for the next world: see `Solver.sliding`
         self.frozen = set(range(len(sizes)))
         self.tips: list[Tip] = []
         self.work = 0  # the steps of every moving body so far, and an allowance for each step
@@ -103,14 +102,13 @@ class Scene:
         self.use_tips([])
         self.close()
         self._poses, self._velocities, self._earlier_s = poses, velocities, time_s
-        self.sliding = False
 
     def steps_in(self, seconds: float) -> int:
         return max(1, round(seconds / self.dt))
 
     def free_only(self, blocks: Iterable[int], rate_hz: int | None = None) -> None:
         """Integrate each of these blocks, and hold the rest still."""
-        solver = replace(self.solver, rate_hz=rate_hz or self.solver.rate_hz, sliding=self.sliding)
+        solver = replace(self.solver, rate_hz=rate_hz or self.solver.rate_hz)
         bodies = {block: body for body, block in enumerate(sorted(set(blocks)))}
         if (bodies, solver) != (self._bodies, self._world_solver):
             self.close()
@@ -136,7 +134,7 @@ class Scene:
         bodies = [self._block_body(block, float(self.masses[block])) for block in free]
         bodies += [tip.body for tip in self.tips]
         bodies += [self._block_body(block, 0.0) for block in fixed]
-        solver = self._world_solver
+        solver = replace(self._world_solver, sliding=bool(self.tips))
         self._world = world_class(solver.engine)(bodies, self.friction, solver, self.table_friction)
         self._world.set_gravity(self.gravity)
         return self._world

@@ -39,7 +39,7 @@ class Solver:
     engine: str = "pybullet"
     fineness: int = 1  # 2 at `reference`, for an engine that divides its step
     friction_erp: float = 0.01
-    sliding: bool = False  # whether a block is being drawn out, so that its contacts keep moving
+    sliding: bool = False  # whether fingers are moving a block, so that contacts keep moving
 
     @property
     def dt(self) -> float:
