@@ -10,7 +10,7 @@ from stacko.rules import Move, Position, Tower
 from stacko.stability.arrangement import slot_centre_mm
 
 GIVE_UP_MM = 2.0  # how far the layer above may follow, while there is another block to try
-_STEADY_MM_S = 120.0  # a loose centre block has far to go between its neighbours, so aim matters
+_STEADY_MM_S = 80.0  # a loose centre block has far to go between its neighbours, so aim matters
 _TIGHT_WEIGHTS = 1.0  # beyond the friction under a lone block: too tight to push out
 _STAYS_TIGHT = 12  # blocks moved; a tight block seldom comes loose sooner
 _CROOKED_WIDTHS = 1 / 3  # a step between two layers that is worth straightening

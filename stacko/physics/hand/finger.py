@@ -17,7 +17,7 @@ from stacko.physics.sim.world import STILL, Body, Quaternion, Vector, World
 
 class Finger:
     def __init__(self, person: Person, scene: Scene, centre: Vector, turn: Quaternion) -> None:
-        inertia = (person.skin_mass * person.pad_radius**2,) * 3
+        inertia = person.skin_mass * person.pad_radius**2
         half_size = (person.tip_size / 2).tolist()
         body = Body(person.skin_mass, centre, turn, half_size, STILL, STILL, inertia)
         self.tip = Tip(body._replace(friction=person.skin_friction))
@@ -76,10 +76,10 @@ class Finger:
         self._now = (x, y, z, ux, uy, uz, ax + sx * dt, ay + sy * dt, az + sz * dt)
 
         (gx, gy, gz), mass = self._scene.gravity, person.skin_mass  # the arm bears its weight
-        world.push(body, (px - mass * gx, py - mass * gy, pz - mass * gz), centre)
+        force = px - mass * gx, py - mass * gy, pz - mass * gz
         ex, ey, ez = turn_between(turn, self._turn)
         k, c = k * person.pad_radius**2, c * person.pad_radius**2
-        world.twist(body, (k * ex - c * wx, k * ey - c * wy, k * ez - c * wz))
+        world.drive(body, force, (k * ex - c * wx, k * ey - c * wy, k * ez - c * wz))
         ix, iy, iz = self._impulse
         self._impulse = (ix + px * dt, iy + py * dt, iz + pz * dt)
 

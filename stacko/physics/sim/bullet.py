@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
-from math import sqrt
+from math import inf, sqrt
 from typing import Any
 
 from stacko.errors import SolverError, StackoError
@@ -89,9 +89,9 @@ class BulletWorld:
         solver: Solver,
         table_friction: float | None = None,
     ) -> None:
-        self._solver, self._friction = solver, friction
+        self._solver, self._friction, self._dt = solver, friction, solver.dt
         self._memory = _LONG_MEMORY if solver.sliding else _SHORT_MEMORY
-        self._primed = True
+        self._primed, self._bodies = True, bodies
         with _lock:
             self._client = _take_client()
             self._release = weakref.finalize(self, _release_client, self._client)
@@ -145,7 +145,11 @@ class BulletWorld:
             angularDamping=0,
             physicsClientId=client,
             # An inertia that is given without its mass sets the mass to 0.
-            **({"mass": body.mass, "localInertiaDiagonal": body.inertia} if body.inertia else {}),
+            **(
+                {"mass": body.mass, "localInertiaDiagonal": [body.inertia] * 3}
+                if body.inertia
+                else {}
+            ),
         )
         if any(body.velocity) or any(body.spin):
             _bullet.resetBaseVelocity(added, body.velocity, body.spin, client)
@@ -184,6 +188,15 @@ class BulletWorld:
 
     def twist(self, body: int, torque: Vector) -> None:
         _bullet.applyExternalTorque(body + 1, -1, torque, _bullet.WORLD_FRAME, self._client)
+
+    def drive(self, body: int, force: Vector, torque: Vector) -> None:
+        # Bullet works out a step's friction without that step's torque, so a pinch would chatter.
+        (vx, vy, vz), (wx, wy, wz) = _bullet.getBaseVelocity(body + 1, self._client)
+        (fx, fy, fz), (tx, ty, tz), driven, dt = force, torque, self._bodies[body], self._dt
+        a, b = dt / driven.mass, dt / (driven.inertia or inf)
+        velocity = vx + fx * a, vy + fy * a, vz + fz * a
+        spin = wx + tx * b, wy + ty * b, wz + tz * b
+        _bullet.resetBaseVelocity(body + 1, velocity, spin, self._client)
 
     def halt(self, body: int) -> None:
         _bullet.resetBaseVelocity(body + 1, STILL, STILL, self._client)

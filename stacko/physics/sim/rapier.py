@@ -61,7 +61,7 @@ class RapierWorld:
             .can_sleep(False)
         )
         if body.inertia:
-            whole = _rapier.MassProperties(STILL, body.mass, tuple(body.inertia))
+            whole = _rapier.MassProperties(STILL, body.mass, (body.inertia,) * 3)
             builder = builder.additional_mass_properties(whole)
         shape = (
             _rapier.Collider.cuboid(*body.half_size)
@@ -128,6 +128,10 @@ class RapierWorld:
     def twist(self, body: int, torque: Vector) -> None:
         self._bodies[body].add_torque(torque, False)
         self._pushed.add(body)
+
+    def drive(self, body: int, force: Vector, torque: Vector) -> None:
+        self._bodies[body].add_force(force, False)
+        self.twist(body, torque)
 
     def halt(self, body: int) -> None:
         self._bodies[body].linvel = self._bodies[body].angvel = STILL

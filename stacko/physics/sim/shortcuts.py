@@ -44,6 +44,7 @@ _UNLOADED = 0.15 * GRAVITY  # with less on top, a block holds nothing up
 _SLIP_SHARE = 0.8  # of the friction under a loaded block, with which a hand may push it
 _NUDGE_SHARE = 0.5  # of what would slide a frozen block, or lift its end
 _WORK_SHARE = 0.25  # of the energy that would tip any part
+_MOST_SHARE = 0.7  # of the blocks: to free more, and not all, would save little
 _STEP_MM = 0.5  # the farthest that a block goes in one coarse step
 _DROP_HEIGHTS = 1 / 3  # a block that sinks by more may meet those that its world has left out
 _AT_REST = 1 * MM  # a second: friction stops a lone block within a micrometre
@@ -120,7 +121,7 @@ class Shortcuts(NoShortcuts):
         self._block, self._layer, self._coarse_hz = 0, 1, COARSEST_HZ
         self._loose: dict[int, float] = {}  # each that is free, and the height at which it was
         self._lowest: int | None = None  # every layer from this one up is free
-        self._forgone = self._gentle = False
+        self._forgone = False
         self._slip_force = np.inf
         self._strain: Strain | None = None
         self._loads: dict[int, float] = {}
@@ -145,9 +146,9 @@ class Shortcuts(NoShortcuts):
             weight = load + GRAVITY * scene.masses[block]
             self._slip_force = _SLIP_SHARE * max(under - abs(stack.slope), 0.0) * weight
         # A finger that does too little work to tip the tower can only lean it, and let it back.
-        self._gentle = most_work < _WORK_SHARE * joints.tipping_energy()
+        gentle = most_work < _WORK_SHARE * joints.tipping_energy()
         frictions = scene.table_friction, scene.friction
-        self._strain = None if self._gentle else Strain(joints, layer, centre, frictions)
+        self._strain = None if gentle else Strain(joints, layer, centre, frictions)
         if layer > len(joints.masses) or stack.layers.max() == layer:
             self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
 
@@ -166,6 +167,8 @@ class Shortcuts(NoShortcuts):
 
     def _free_from(self, layer: int) -> None:
         stack = self._stack
+        if len(stack.blocks_in(layer)) > _MOST_SHARE * len(stack.layers):
+            layer = 1
         self._lowest = min(layer, self._lowest or layer)
         blocks = [*stack.blocks_in(self._lowest), *self._loose, *stack.in_the_fingers()]
         stack.scene.free_only(blocks)
@@ -177,10 +180,11 @@ class Shortcuts(NoShortcuts):
         stack, scene = self._stack, self._stack.scene
         nudged = self._nudged()
         needs = [self._strain.lowest_giving(force, seconds) if self._strain else None]
-        if any(self._load(block) > _UNLOADED for block in nudged) or self._far_gone():
-            needs.append(1)
+        needs += [int(stack.layers[block]) for block in nudged if self._load(block) > _UNLOADED]
         if self._lowest is None and hypot(force[0], force[1]) > self._slip_force:
-            needs.append(self._layer if self._gentle else 1)
+            needs.append(self._layer)
+        if self._far_gone():
+            needs.append(1)
         lowest = min(filter(None, needs), default=None)
         if lowest is not None and self._lowest is not None and lowest >= self._lowest:
             lowest = None

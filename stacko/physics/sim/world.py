@@ -24,7 +24,7 @@ class Body(NamedTuple):
     half_size: Sequence[float]
     velocity: Sequence[float] = STILL
     spin: Sequence[float] = STILL
-    inertia: Sequence[float] | None = None  # about its own axes; None if it is uniform
+    inertia: float | None = None  # about any axis; None for that of a uniform box
     friction: float | None = None  # against a block; None if it is one
 
 
@@ -63,6 +63,9 @@ class World(Protocol):
         """Apply a force for the next step."""
 
     def twist(self, body: int, torque: Vector) -> None: ...
+
+    def drive(self, body: int, force: Vector, torque: Vector) -> None:
+        """Apply both for the next step, at the centre of a body that was given its inertia."""
 
     def halt(self, body: int) -> None: ...
 
