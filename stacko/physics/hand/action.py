@@ -249,14 +249,12 @@ class Action:
         self.fell = self.fell or self.shortcuts.settle(self._run) == "fell"
         self.scene.close()
 
-    def finish(
-        self, feel: Feel | None = None, *, gave_up: bool = False, settled: bool = False
-    ) -> Effect:
-        if not settled:
-            self.settle()
+    def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
+        """Once the tower has settled."""
         self.frames.finish(at_once=self.fell)
         stack, bending = self.stack, self._bending.sways()
         if self._tracer:
+            self._tracer.read()
             self._tracer.add_bending(bending, BEAT_S)
         others = [block for block in stack.blocks_in(1) if block != self.block]
         estimate = float(bending.max(initial=0))

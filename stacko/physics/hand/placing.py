@@ -35,7 +35,7 @@ def place(action: Action, position: Position, technique: Technique, two_handed: 
         stack.give(block, position, new_home=True)
         action.settle()
         if action.fell or not stack.has_dropped(block):
-            effect = action.finish(settled=True)
+            effect = action.finish()
             reason = "knocked" if action.brushed or stack.has_dropped(block) else "off_balance"
             return effect._replace(reason=reason) if effect.fell else effect
         stack.take(position)

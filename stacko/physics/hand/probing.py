@@ -67,6 +67,5 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
         grip.finish_stroke()
     grip.stroke(0.0, 2 * NUDGE_SPEED)
     grip.finish_stroke()
-    action.withdraw()
     put_back_strays(action, layer)
     return action.finish(Feel(loose, action.newtons(resistance), moved_mm, followed_mm))

@@ -52,7 +52,6 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
         attempt.put_back()
     elif not action.fell:
         action.carry_away()
-    action.withdraw()
     put_back_strays(action, position.layer)
     effect = action.finish(feel, gave_up=attempt.gave_up)
     if not effect.fell:
@@ -306,4 +305,4 @@ class _Pull:
             grip.release()
         action.withdraw()
         action.stack.give(self._block, self._position, new_home=False)
-        put_back(action, [self._block])
+        put_back(action, self._block)

@@ -16,11 +16,13 @@ from stacko.physics.hand.touches import (
     touch_on,
     touches_against,
 )
+from stacko.physics.sim.contact_forces import weight_on
 from stacko.physics.sim.rotations import wrapped
-from stacko.physics.sim.timestep import MM
+from stacko.physics.sim.timestep import GRAVITY, MM
 
 WORTH_MENDING_MM = 3.0  # a smaller step between two layers is no worse than a placing
-_HOME_MM = 0.5
+_HOME_MM = 1.0
+_LOOSE = 1.0  # block weights on top
 _EASING_MM_S = 30.0
 _TRIES = 2
 _SQUEEZED = 0.3  # of the error in placing: the edges of the layer below guide the fingers
@@ -31,6 +33,7 @@ _LONGEST_S = 1.0  # for which the fingers go on pressing after their stroke
 def straighten(action: Action, two_handed: bool) -> Effect:
     for layer in range(1, action.stack.height + 1):
         square_layer(action, layer, WORTH_MENDING_MM, two_handed=two_handed)
+    action.settle()
     effect = action.finish()
     return effect._replace(reason="knocked") if effect.fell else effect
 
@@ -51,24 +54,33 @@ def square_layer(
         _ease(action, layer, goals, two_handed=two_handed)
 
 
-def put_back(action: Action, blocks: list[int], beyond_mm: float = _HOME_MM) -> None:
-    """Push blocks of one layer to where they lay on the layer below when the move began."""
+def put_back(action: Action, block: int, beyond_mm: float = _HOME_MM) -> None:
+    """Push a block to where it lay on the layer below when the move began."""
     stack = action.stack
     for _ in range(_TRIES):
-        goals = {block: where_it_was(stack, block, action.before) for block in blocks}
-        goals = {b: at for b, at in goals.items() if distance_to(stack, b, at) > beyond_mm * MM}
-        if action.fell or not goals:
+        goal = where_it_was(stack, block, action.before)
+        if action.fell or distance_to(stack, block, goal) < beyond_mm * MM:
             return
-        _ease(action, int(stack.layers[blocks[0]]), goals)
+        _ease(action, int(stack.layers[block]), {block: goal})
 
 
 def put_back_strays(action: Action, layer: int) -> None:
-    """The rules have a player put back what a move has disturbed, beside its block or above it."""
+    """Once the tower is at rest, put back the loose blocks that a move has carried out of place.
+
+    They lie beside its block or above it. A layer that has shifted under a load is straightened.
+    """
     stack = action.stack
-    if not action.fell and (stack.height < layer or stack.margin_mm() > 0):
-        for near in (layer, layer + 1):
-            moved = [b for b in stack.blocks_in(near, near) if b not in stack.scene.frozen]
-            put_back(action, moved, WORTH_MENDING_MM)
+    action.settle()
+    for block in [] if action.fell else stack.blocks_in(layer, layer + 1):
+        own, before = int(stack.layers[block]), action.before
+        if action.fell or (stack.scene.poses()[block] == before[block]).all():
+            continue
+        astray = distance_to(stack, block, where_it_was(stack, block, before))
+        if astray > WORTH_MENDING_MM * MM and weight_on(stack, block, own) < _LOOSE * GRAVITY:
+            stack.resting_margin_mm = stack.margin_mm()
+            action.shortcuts.begin(block, own, _EASING_MM_S * MM)
+            put_back(action, block, WORTH_MENDING_MM)
+            action.settle()
 
 
 def _ease(action: Action, layer: int, goals: dict[int, Spot], *, two_handed: bool = False) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.hand.person import Person
-from stacko.physics.sim.boxes import gaps
+from stacko.physics.sim.boxes import face_gaps
 from stacko.physics.sim.rotations import axes, turned
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
@@ -61,7 +61,10 @@ def free_distance(stack: Stack, person: Person, touch: Touch, standoff: float) -
         middle = start + touch.way_out * (nearest + REACH) / 2
         swept = np.vstack([(*middle, *touch.turn), poses[rows]])
         sizes = np.vstack([size + sweep * (REACH - nearest), scene.sizes[rows]])
-        return bool(gaps(swept, sizes).min(initial=np.inf) < min(_ROOM, standoff / 2))
+        return bool(
+            face_gaps(swept, sizes, 0, slice(1, None)).min(initial=np.inf)
+            < min(_ROOM, standoff / 2)
+        )
 
     return next((out for out in np.arange(0, REACH, 2 * MM) if not is_blocked(out)), REACH)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.sim.rotations import axes
+from stacko.stability.contacts import Integers
 
 _PARALLEL = 1e-3
 
@@ -34,3 +35,20 @@ def gaps(poses: Floats, sizes: Floats) -> Floats:
     reach = np.abs(tried @ others.transpose(0, 2, 1)) @ sizes[1:, :, None]
     widest: Floats = ((apart - reach / 2)[..., 0] - np.abs(tried @ own.T) @ sizes[0] / 2).max(1)
     return widest
+
+
+def face_gaps(
+    poses: Floats, sizes: Floats, first: Integers | int, second: Integers | slice
+) -> Floats:
+    """Between pairs of rows, along their faces' normals alone. It is never more than `gaps`.
+
+    That is several times quicker, and as good for boxes that lie level.
+    """
+    frames = frames_of(poses)
+    one, other, half = frames[first], frames[second], sizes / 2
+    apart = (poses[second, :3] - poses[first, :3])[..., None]
+    crossing = np.abs(one @ other.transpose(0, 2, 1))
+    along_one = np.abs(one @ apart) - crossing @ half[second, :, None]
+    along_other = np.abs(other @ apart) - crossing.transpose(0, 2, 1) @ half[first, :, None]
+    widest: Floats = np.maximum(along_one[..., 0] - half[first], along_other[..., 0] - half[second])
+    return widest.max(axis=1)  # type: ignore[no-any-return]

@@ -36,26 +36,28 @@ def contact_forces(stack: Stack) -> list[ContactForce]:
 
 
 def load_n(stack: Stack, position: Position) -> float:
-    return weight_on(stack, stack.block_at[position]) / GRAVITY * stack.settings.weight_n
+    return (
+        weight_on(stack, stack.block_at[position], position.layer)
+        / GRAVITY
+        * stack.settings.weight_n
+    )
 
 
-def weight_on(stack: Stack, block: int) -> float:
+def weight_on(stack: Stack, block: int, number: int) -> float:
     """The weight above a layer, shared among its blocks as their contacts are pressed now.
 
     It needs no world, so it is cheap enough for every move, and less exact than `contact_forces`.
     """
-    number = int(stack.layers[block])
     layer = stack.blocks_in(number, number)
     weight = float(stack.scene.masses[stack.blocks_in(number + 1)].sum()) * -stack.gravity[2]
     if not weight:
         return weight
-    own = _pressed_in(stack, block)
-    others = sum(_pressed_in(stack, other) for other in layer if own and other != block)
+    own = _pressed_in(stack, block, number + 1)
+    others = sum(_pressed_in(stack, other, number + 1) for other in layer if own and other != block)
     return weight * own / (own + others) if own else 0.0
 
 
-def _pressed_in(stack: Stack, block: int) -> float:
+def _pressed_in(stack: Stack, block: int, layer: int) -> float:
     """How deep the blocks above lie in this one, all told."""
-    layer = int(stack.layers[block]) + 1
     rows = [block, *stack.blocks_in(layer, layer)]
     return float(np.maximum(-gaps(stack.scene.poses()[rows], stack.scene.sizes[rows]), 0).sum())

@@ -4,7 +4,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import SolverError
-from stacko.physics.sim.boxes import frames_of, gaps
+from stacko.physics.sim.boxes import face_gaps, frames_of, gaps
 from stacko.physics.sim.timestep import MM
 
 MOST_OVERLAP_MM = 1.0  # a thousand times what a block's weight gives
@@ -21,10 +21,12 @@ def deepest_overlap_mm(poses: Floats, sizes: Floats, rows: list[int], over_mm: f
     apart = np.abs(poses[rows, None, :3] - poses[:, :3])
     close = (reaches[rows, None] + reaches - apart).min(axis=2) > over_mm * MM
     close[range(len(rows)), rows] = False
-    deepest = 0.0
-    for index in np.flatnonzero(close.any(axis=1)).tolist():
-        pair = [rows[index], *np.flatnonzero(close[index]).tolist()]
-        deepest = max(deepest, -float(gaps(poses[pair], sizes[pair]).min()) / MM)
+    indices, others = np.nonzero(close)
+    if not len(others):
+        return 0.0
+    pairs = np.column_stack([np.array(rows)[indices], others])
+    suspects = pairs[face_gaps(poses, sizes, pairs[:, 0], others) < -over_mm * MM]
+    deepest = max((-float(gaps(poses[pair], sizes[pair])[0]) / MM for pair in suspects), default=0)
     return deepest if deepest > over_mm else 0.0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import SolverError, StackoError
-from stacko.physics.sim.boxes import gaps
+from stacko.physics.sim.boxes import face_gaps
 from stacko.physics.sim.timestep import GRAVITY, MM, Solver
 from stacko.physics.sim.world import TABLE, Body, Contact, Quaternion, Vector, world_class
 
@@ -258,7 +258,8 @@ class Scene:
     def distance(self, block: int, others: Iterable[int], most: float) -> float:
         """The gap between a block and the nearest of some others, or `most` if that is less."""
         rows = [block, *others]
-        return float(gaps(self.poses()[rows], self.sizes[rows]).min(initial=most))
+        gaps = face_gaps(self.poses()[rows], self.sizes[rows], 0, slice(1, None))
+        return float(gaps.min(initial=most))
 
     def carry(self, block: int, centre: Sequence[float], quaternion: Sequence[float]) -> None:
         """Move a block without simulation. Only for one that is wholly clear of the others."""

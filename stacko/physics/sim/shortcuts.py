@@ -45,6 +45,8 @@ _SLIP_SHARE = 0.8  # of the friction under a loaded block, with which a hand may
 _NUDGE_SHARE = 0.5  # of what would slide a frozen block, or lift its end
 _WORK_SHARE = 0.25  # of the energy that would tip any part
 _MOST_SHARE = 0.7  # of the blocks: to free more, and not all, would save little
+_SHORT_LAYERS = 5  # a chain of so few contacts is resolved at twice the step
+_LIGHT_SHARE = 0.25  # of the weight above a layer
 _STEP_MM = 0.5  # the farthest that a block goes in one coarse step
 _DROP_HEIGHTS = 1 / 3  # a block that sinks by more may meet those that its world has left out
 _AT_REST = 1 * MM  # a second: friction stops a lone block within a micrometre
@@ -121,7 +123,7 @@ class Shortcuts(NoShortcuts):
         self._block, self._layer, self._coarse_hz = 0, 1, COARSEST_HZ
         self._loose: dict[int, float] = {}  # each that is free, and the height at which it was
         self._lowest: int | None = None  # every layer from this one up is free
-        self._forgone = False
+        self._forgone = self._clamped = False
         self._slip_force = np.inf
         self._strain: Strain | None = None
         self._loads: dict[int, float] = {}
@@ -140,23 +142,26 @@ class Shortcuts(NoShortcuts):
         strides = max(int(np.ceil(speed / (_STEP_MM * MM) / COARSEST_HZ)), 1)
         self._coarse_hz = min(max(strides, self._stiffer()) * COARSEST_HZ, scene.solver.rate_hz)
         scene.free_only([block], self._coarse_hz)
-        load = scene.load_on(block) if stack.blocks_in(layer + 1, layer + 1) else 0.0
-        if load > _UNLOADED:  # nothing can slip until the friction under it has been overcome
+        load = weight_on(stack, block, layer)
+        self._clamped = load > _UNLOADED
+        # A finger that does too little work to tip the tower can only lean it, and let it back.
+        gentle = most_work < _WORK_SHARE * joints.tipping_energy()
+        # What is above stays put if most of it rests on other blocks, and this one is only nudged.
+        light = gentle and load < _LIGHT_SHARE * GRAVITY * joints.masses[layer : layer + 1].sum()
+        if self._clamped and not light:  # nothing slips until the friction under it is overcome
             under = scene.friction if layer > 1 else scene.table_friction
             weight = load + GRAVITY * scene.masses[block]
             self._slip_force = _SLIP_SHARE * max(under - abs(stack.slope), 0.0) * weight
-        # A finger that does too little work to tip the tower can only lean it, and let it back.
-        gentle = most_work < _WORK_SHARE * joints.tipping_energy()
         frictions = scene.table_friction, scene.friction
         self._strain = None if gentle else Strain(joints, layer, centre, frictions)
-        if layer > len(joints.masses) or stack.layers.max() == layer:
+        if block == stack.in_hand and layer >= stack.height:
             self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
 
     def _stiffer(self) -> int:
         return max(self._stack.scene.solver.refinement // 2, 1)
 
     def _was_sturdy(self) -> bool:
-        return self._stack.last_margin_mm() >= STURDY_MM
+        return self._stack.resting_margin_mm >= STURDY_MM
 
     def _is_sturdy(self) -> bool:
         return self._stack.margin_mm() >= STURDY_MM
@@ -171,7 +176,9 @@ class Shortcuts(NoShortcuts):
             layer = 1
         self._lowest = min(layer, self._lowest or layer)
         blocks = [*stack.blocks_in(self._lowest), *self._loose, *stack.in_the_fingers()]
-        stack.scene.free_only(blocks)
+        short = stack.height - self._lowest < _SHORT_LAYERS and self._lowest > 1
+        rate_hz = max(stack.scene.solver.rate_hz // (2 if short else 1), self._coarse_hz)
+        stack.scene.free_only(blocks, rate_hz)
 
     def mark(self) -> Moment | None:
         return None if self._lowest == 1 else self._stack.scene.moment()
@@ -212,7 +219,7 @@ class Shortcuts(NoShortcuts):
                     level[other] += force * hypot(1, tip.body.friction or 0)
                     lift[other] = lift.get(other, 0.0) + force * abs(upward)
         for block in self._loose.keys() - frozen:
-            clamped = block == self._block and self._slip_force < np.inf
+            clamped = block == self._block and self._clamped
             for other, upward, force, _ in scene.contacts(block):
                 if other in frozen and upward < 0.5 and not (clamped and upward < -0.5):
                     level[other] += force * (scene.friction if upward < -0.5 else 1.0)
@@ -229,7 +236,7 @@ class Shortcuts(NoShortcuts):
 
     def _load(self, block: int) -> float:
         if block not in self._loads:
-            self._loads[block] = weight_on(self._stack, block)
+            self._loads[block] = weight_on(self._stack, block, int(self._stack.layers[block]))
         return self._loads[block]
 
     def _far_gone(self) -> bool:

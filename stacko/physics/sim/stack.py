@@ -43,7 +43,7 @@ class Stack:
         self.scene.set_gravity(self.gravity)
         self._start = start
         self._measured, self._margin_mm = b"", 0.0
-        self._last_margin_mm: float | None = None
+        self.resting_margin_mm = 0.0  # when a hand last came to the tower
         self.assign(start.positions, start.centres_mm[:, 2] * MM)
 
     def assign(self, positions: Sequence[Position | None], home_heights: Floats) -> None:
@@ -155,15 +155,8 @@ class Stack:
             self._measured, self._margin_mm = state, margin_mm(self.arrangement())
         return self._margin_mm
 
-    def last_margin_mm(self) -> float:
-        """As the last move left it."""
-        if self._last_margin_mm is None:
-            self._last_margin_mm = self.margin_mm()
-        return self._last_margin_mm
-
     def begin_move(self, block: int | None) -> None:
-        self.moving, self._placed, self._last_margin_mm = block, None, None
-        self.last_margin_mm()
+        self.moving, self._placed, self.resting_margin_mm = block, None, self.margin_mm()
 
     def blocks_fallen(self) -> int:
         """How many blocks, other than the one being moved, are over half a height lower."""
