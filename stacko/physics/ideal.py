@@ -74,7 +74,7 @@ class IdealEngine:
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         return self._toggle(position, _TOUCHED)
 
-    def place(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
+    def place(self, position: Position, technique: Technique, two_handed: bool = False) -> Effect:
         if position.layer == len(self._masks):
             self._masks.append(0)
             self._joints.append(self._table_of_joints[0][0])

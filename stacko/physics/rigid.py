@@ -49,7 +49,7 @@ class RigidEngine:
         solver = replace(solver, rate_hz=max(solver.rate_hz, COARSEST_HZ))
         self.rate_hz = solver.rate_hz
         self._stack = stack = Stack(start, solver)
-        self._frames = FrameSource(stack, np.zeros(3))
+        self._frames = FrameSource(stack)
         self.use_hand(hand)
         self._fell = self._played_out = False
         self._blocks_fallen: int | None = None
@@ -103,7 +103,7 @@ class RigidEngine:
     def pull(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
         return self._make(lambda action: pull(action, position, technique, two_handed), position)
 
-    def place(self, position: Position, technique: Technique, two_handed: bool) -> Effect:
+    def place(self, position: Position, technique: Technique, two_handed: bool = False) -> Effect:
         return self._make(lambda action: place(action, position, technique, two_handed))
 
     def straighten(self, two_handed: bool) -> Effect:

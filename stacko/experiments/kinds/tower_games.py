@@ -123,7 +123,7 @@ class TowerGames:
             max(1, 600 / scenario.hand.max_speed_mm_s),
             1 if scenario.hand.model == "flick" else 3,
             10 if physics.fidelity == "reference" else 1,
-            1 if physics.shortcuts and abilities(physics).merges else 10,
+            1 if physics.shortcuts and abilities(physics).simulates else 10,
         )
         return 300 * prod(factors)  # the quickest game of 15 layers takes about 2.5 s
 

@@ -25,7 +25,8 @@ class Finger:
         self.force: Vector = STILL  # that it put on what it touched, over the last beat
         self._person, self._scene, self._turn = person, scene, turn
         self._goal, self._press = centre, STILL
-        self._state = (*centre, *STILL, *centre)  # the bone's place and speed, and where it aims
+        # The bone's place and speed, and where it aims.
+        self._state: tuple[float, ...] = (*centre, *STILL, *centre)
         self._speed: Vector = STILL  # of the tip, as the beat began
 
     def preload(self, press: Floats) -> None:

@@ -16,7 +16,7 @@ _ARRIVING_MM_S = 100.0
 
 
 class Props(Fingers):
-    """Each fingertip goes in by its own depth. A firm one pushes until it feels that it is there."""
+    """Each fingertip goes in by its own depth. A firm one pushes until it feels it is there."""
 
     def __init__(
         self,

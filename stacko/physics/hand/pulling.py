@@ -185,7 +185,7 @@ class _Pull:
         return grip
 
     def _draw(self, *, harder: bool) -> None:
-        """Aim past where the block will be clear. One that is seen not to be gets another stroke."""
+        """Aim past where the block will be clear. One that is seen not to be is drawn again."""
         action, person, layer = self._action, self._person, self._position.layer
         grip = self._pinch(harder=harder)
         if self._technique.give_up_n is not None and self._axis == SIDEWAYS:

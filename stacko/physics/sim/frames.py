@@ -33,9 +33,9 @@ class _Glide(NamedTuple):
 class FrameSource:
     """Its clock also counts the time in which a hand is clear of a tower at rest."""
 
-    def __init__(self, stack: Stack, tip_size: Floats) -> None:
+    def __init__(self, stack: Stack) -> None:
         self.on_frame: OnFrame | None = None
-        self.tip_size = tip_size
+        self.tip_size: Floats = np.zeros(3)
         self.hands: list[list[Tip]] = []  # the fingertips of each that is at the tower
         self.felt_n = self.carried_s = 0.0
         self.holding = True  # whether the block in hand, if any, has not been dropped
@@ -88,7 +88,7 @@ class FrameSource:
 
     def _pinching(self, pose: Floats, size: Floats) -> Floats:
         out = frames_of(pose[None])[0, 0] * (size[0] + self.tip_size[0]) / 2
-        return pose + np.pad([-out, out], ((0, 0), (0, 4)))
+        return np.asarray(pose + np.pad([-out, out], ((0, 0), (0, 4))))
 
     def send_if_due(self) -> None:
         time_s = self._stack.scene.time_s

@@ -183,7 +183,7 @@ class Stack:
         # A block that tips off its support and lands on one end has fallen too, though its middle
         # may be caught before it has dropped far.
         dip = np.abs(x * z - y * w) * sizes[:, 0] + np.abs(y * z + x * w) * sizes[:, 1]
-        return (drop > sizes[:, 2] / 2) | (drop + dip > _TIPPED_OFF * sizes[:, 2])
+        return np.asarray((drop > sizes[:, 2] / 2) | (drop + dip > _TIPPED_OFF * sizes[:, 2]))
 
     def _left_on_table(self) -> bool:
         """A bottom block has nowhere to drop: it is out once the layer above cannot reach it."""
