@@ -87,7 +87,7 @@ class Tab:
         """A tap or a drag. Each event carries its own time, so a busy machine changes nothing."""
         session = self.page.context.new_cdp_session(self.page)
         corners = [start, *([] if via is None else [via]), *([] if end is None else [end])]
-        path = [point for leg in pairwise(corners) for point in np.linspace(*leg, 7)[1:]]
+        path = [point for leg in pairwise(corners) for point in np.linspace(*leg, 4)[1:]]
         steps = [(0, start), *((1, point) for point in path), (2, corners[-1])]
         times = time.time() - np.linspace(seconds, 0, len(steps))
         for (phase, (x, y)), timestamp in zip(steps[: None if let_go else -1], times, strict=False):
@@ -100,6 +100,11 @@ class Tab:
                 event = {"type": kind, "button": "left", "buttons": int(phase < 2), **at}
             method = f"Input.dispatch{'Touch' if finger else 'Mouse'}Event"
             session.send(method, event | {"timestamp": timestamp})
+
+    def stop_painting(self):
+        """Once a test knows where things are, the page can go on without the cost of pixels."""
+        self.page.evaluate("() => { WebGL2RenderingContext.prototype.drawElements = () => {}; }")
+        self.page.evaluate("() => { WebGL2RenderingContext.prototype.drawArrays = () => {}; }")
 
     def middle_of(self, colour):
         """A point in the middle of what has this colour in the 3D view."""

@@ -34,6 +34,7 @@ def test_the_direction_and_speed_of_a_drag_choose_the_technique(serve, open_tab)
     blue, green = tab.middle_of("blue"), tab.middle_of("green")
     # The end of a block is 25 mm wide, which gives the scale along either axis to a tenth or so.
     px_per_mm = np.ptp(tab.pixels()["green"][:, 0]) / 22
+    tab.stop_painting()
     for block, towards, mm_s, expected in (
         (blue, TO_Y, 60, ("pull 3c", "slide", 60, 1)),
         (blue, TO_Y, 900, ("pull 3c", "slide", None, 1)),
@@ -41,7 +42,7 @@ def test_the_direction_and_speed_of_a_drag_choose_the_technique(serve, open_tab)
         (green, -TO_X, 60, ("pull 3b", "push", 60, -1)),
         (green, TO_X, 900, ("pull 3b", "tap", None, 1)),
     ):
-        tab.stroke(block, block + 36 * px_per_mm * towards, 36 / mm_s * 7 / 6)
+        tab.stroke(block, block + 36 * px_per_mm * towards, 36 / mm_s * 4 / 3)
         tab.idle()
         (entry,) = log()
         how = entry.technique
@@ -78,6 +79,7 @@ def test_a_finger_probes_pulls_and_places(serve, open_tab):
     tab.idle()
     pink = tab.pixels()["pink"]
     rightmost, held = pink[pink[:, 0].argmax()], tab.centre("#handle")
+    tab.stop_painting()
     tab.stroke(held, held + np.array([0, 70]), finger=True)  # nowhere near a slot
     tab.idle()
     assert moves(log) == ["probe 3c", "pull 3c"]
@@ -101,6 +103,7 @@ def test_the_lists_keep_to_the_order_in_which_the_tower_is_seen(serve, open_tab)
         assert [chip[0] for chip in orders[-1] if chip[0] != "R"] == [c[0].upper() for c in seen]
         tab.stroke(corner, corner + half_turn)
     assert orders[0] == orders[1][::-1] and moves(log) == []
+    tab.stop_painting()
     tab.press("#choose-3c", "#pull")
     assert page.locator("#turn button").all_inner_texts() == ["Left, c", "Middle, b", "Right, a"]
 
