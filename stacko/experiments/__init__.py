@@ -5,7 +5,8 @@ import sys
 from typing import Any
 
 from stacko.experiments.runner import run
-from stacko.experiments.storage.results import Results, load
+from stacko.experiments.storage.loading import load
+from stacko.experiments.storage.results import Results
 
 __all__ = ["Results", "load", "run"]
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 Z = 1.959963984540054  # the normal distribution's 97.5% point
-_RESAMPLES = 5000
-_FEWEST_TRIALS = 10  # resamples of fewer cannot reach far enough: two would cover half the time
-_MOST_DISTINCT = 1000  # with more, the bootstrap would be slow, and would agree with Student's t
+MISS = 0.05  # how often an interval may miss
+_FEWEST_SKEWED = 10  # fewer trials than this cannot show that they are lopsided
+_FEW_HITS = 3
+_WHOLE_GAME = 50  # about as many blocks, or card moves, as a game has that goes well
 
 # How many trials gave each (sum of the values, number of games).
 Trials = Mapping[tuple[float, int], int]
@@ -38,8 +39,11 @@ def proportion(trials: Trials) -> Interval:
     """Wilson's interval on as many independent games as would be this precise.
 
     That is at least one for each trial, and at most all of them. So with one game to a trial,
-    it is the plain interval.
+    it is the plain interval. Up to three hits, or misses, get Poisson's bound on the near side,
+    where Wilson's is too short (Brown, Cai and DasGupta's modification).
     """
+    from scipy.special import gammaincinv
+
     if not trials:
         return UNKNOWN
     share, variance, games, trial_count = _ratio(trials)
@@ -48,39 +52,85 @@ def proportion(trials: Trials) -> Interval:
     if 0 < share < 1 and 1 < trial_count < games:
         as_precise = min(games, share * (1 - share) / variance) if variance else games
         # Korn and Graubard's allowance for a variance that was judged from few trials.
-        count = max(count, as_precise * (Z / _student(trial_count)) ** 2)
+        count = max(count, as_precise * (Z / student(trial_count)) ** 2)
     low, high = wilson(share, count)
+    hits, misses = round(share * count, 6), round((1 - share) * count, 6)
+    if 0 < hits <= min(_FEW_HITS, misses):
+        low = min(low, gammaincinv(hits, MISS) / count)
+    if 0 < misses <= min(_FEW_HITS, hits):
+        high = max(high, 1 - gammaincinv(misses, MISS) / count)
     return Interval(share, float(low), float(high))
 
 
-def mean(trials: Trials, least: float = -inf) -> Interval:
-    """A percentile bootstrap over trials, widened for small samples as Student's t is.
+def mean(
+    trials: Trials, least: float = -inf, most: float | None = None, miss: float = MISS
+) -> Interval:
+    """Student's interval, reaching farther where the trials may hide a rare outcome.
 
-    No value can be below `least`.
+    No value can be below `least`. If most trials are alike, it allows for an outcome that none
+    had, from zero to `most`, by default twice theirs. It misses with chance `miss`.
     """
-    from scipy.special import ndtr
-
     if not trials:
         return UNKNOWN
-    value, variance, _, count = _ratio(trials)
+    value, variance, games, count = _ratio(trials)
     if count < 2:
         return Interval(value, nan, nan)
-    reach = _student(count) * sqrt(count / (count - 1))
-    if count < _FEWEST_TRIALS or len(trials) > _MOST_DISTINCT:
-        spread = reach * sqrt(variance)
-        return Interval(value, max(value - spread, least), value + spread)
     sums, sizes, weights = _columns(trials)
-    # Drawing how often each distinct trial comes up is a resample, at any number of trials.
-    draws = np.random.default_rng(0).multinomial(int(count), weights / count, _RESAMPLES)
-    means = (draws * sums).sum(axis=1) / (draws * sizes).sum(axis=1)
-    low, high = np.quantile(means, [ndtr(-reach), ndtr(reach)])
-    return Interval(value, float(low), float(high))
+    offsets = (sums - value * sizes) * count / games
+    below = above = student(count, miss) * sqrt(variance * count / (count - 1))
+    all_alike = np.ptp(offsets) <= 1e-12 * abs(value)
+    if count >= _FEWEST_SKEWED and not all_alike:
+        # Nothing here suggests a mean beyond every trial, and a limit may rule it out.
+        below = min(max(below, _long_tail(-offsets, weights, miss)), -offsets.min())
+        above = min(max(above, _long_tail(offsets, weights, miss)), offsets.max())
+    if all_alike or (count >= _FEWEST_SKEWED and 2 * weights.max() > count):
+        chance = unseen(count, miss)
+        below = max(below, abs(value) * chance)
+        above = max(above, (abs(value) if most is None else most - value) * chance)
+    return Interval(value, float(max(value - below, least)), float(value + above))
 
 
-def _student(trial_count: float) -> float:
+def mean_length(trials: Trials, limit: float | None) -> Interval:
+    """`limit` is the length at which some of the games were stopped, if any were."""
+    return mean(trials, 0.0, longest(_ratio(trials)[0], limit)) if trials else UNKNOWN
+
+
+def longest(mean_length: float, limit: float | None) -> float:
+    """How long a game might be that is unlike all those so far."""
+    return mean_length + max(mean_length, _WHOLE_GAME) if limit is None else limit
+
+
+def unseen(trial_count: float, miss: float = MISS) -> float:
+    """The greatest chance that an outcome may have, and yet be in none of so many trials."""
+    return float(1 - (miss / 2) ** (1 / trial_count))
+
+
+def student(trial_count: float, miss: float = MISS) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(trial_count - 1, 0.975))
+    return float(stdtrit(trial_count - 1, 1 - miss / 2))
+
+
+def _long_tail(offsets: Any, weights: Any, miss: float) -> float:
+    """The upper bound of the Bayesian bootstrap, with one more trial far out in the tail.
+
+    A long tail goes on beyond its last trial. The added one lies at twice the amount by which this
+    tail is longer than the other, so it adds nothing to a symmetrical sample. The mean under
+    Dirichlet weights has known moments, and a gamma curve is fitted to the first three.
+    """
+    from scipy.special import gammaincinv
+
+    offsets = np.append(offsets, 2 * max(offsets.max() + offsets.min(), 0))
+    weights = np.append(weights, 1)
+    count = weights.sum()
+    centre = weights @ offsets / count
+    second, third = (weights @ (offsets - centre) ** power / count for power in (2, 3))
+    spread = sqrt(second / (count + 1))
+    skew = 2 * third / ((count + 1) * (count + 2)) / spread**3
+    if skew < 1e-3:
+        return 0.0
+    shape = 4 / skew**2
+    return float(centre + spread * (gammaincinv(shape, 1 - miss / 2) - shape) / sqrt(shape))
 
 
 def _ratio(trials: Trials) -> tuple[float, float, float, float]:

@@ -22,10 +22,17 @@ from stacko.experiments.planning.fingerprints import AgentCode
 from stacko.experiments.planning.plan import Plan, make_plan
 from stacko.experiments.planning.request import Request, read_request
 from stacko.experiments.planning.working_folder import same_folder
-from stacko.experiments.storage.database import Header, StoredPoint, read_header, reading, uses_log
+from stacko.experiments.storage.database import (
+    Header,
+    StoredPoint,
+    format_of,
+    read_header,
+    reading,
+    uses_log,
+)
 from stacko.experiments.storage.lock import write_lock
 from stacko.experiments.storage.results import Results, TemporaryFile
-from stacko.experiments.storage.resuming import check_agents, require_same
+from stacko.experiments.storage.resuming import check_agents, require_same, require_this_version
 from stacko.experiments.storage.stopping import FEWEST_TRIALS, Means, UntilPrecise
 from stacko.experiments.storage.writer import writing
 from stacko.inputs.arguments import checked
@@ -61,6 +68,7 @@ def run(
     allow_changed_agents: bool = False,
     rules: RulesLike | None = None,
     precision: float | None = None,
+    sample: Mapping[str, Any] | None = None,
 ) -> Results:
     """Play many games into a file, or resume doing so.
 
@@ -87,6 +95,7 @@ def run(
             the same towers, give `sweep={"rules.house": ["standard", YourRules]}` instead.
         precision: Stop once every point's mean is known to within this, at 95%: its length, or
             for single pulls the share that fell. `games` is then the most, by default 10,000.
+        sample: A low and a high end for each dotted key. Each trial gets its own values.
 
     Returns:
         The stored games. A game that fails is among them, with an `error`, and raises nothing.
@@ -106,7 +115,7 @@ def run(
         "experiment.time_limit_s": time_limit_s,
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
-    request = read_request(scenario, overrides, sweep, agents)
+    request = read_request(scenario, overrides, sweep, agents, sample)
     options = Options(seed, workers, scheduler, progress, retry_failed, allow_changed_agents)
     if out is not None:
         return run_request(request, out, options)
@@ -186,7 +195,7 @@ def _say_how_precise(results: Results, precision: float, progress: bool) -> None
     if reached and progress:
         print(f"Every mean is known to ±{precision:g} after {after}.", file=sys.stderr)
     elif not reached:
-        why = f"the widest interval is ±{widest:.3g}"
+        why = f"the least certain mean is known to ±{widest:.3g}"
         if header.trials < FEWEST_TRIALS:
             why = f"it takes at least {FEWEST_TRIALS} to judge"
         elif widest == inf:
@@ -229,11 +238,7 @@ def _find_work(request: Request, plan: Plan, path: Path | None, options: Options
             # A run that was killed while it made the file has left nothing in it.
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 stored = read_header(connection, path)
-                is_newer = header.game == "stacko" and not header.has_towers_of_version_1
-                if stored.has_towers_of_version_1 and is_newer and request.as_version_1:
-                    request = replace(request, settings=request.as_version_1())
-                    plan = make_plan(request)
-                    header.points = _header(request, plan, header.seed).points
+                require_this_version(stored, header, format_of(connection), path)
                 again = list(FAILURES) if options.retry_failed else []
                 done, last = connection.execute(
                     f"SELECT count(*) FILTER (WHERE ending NOT IN ({','.join('?' * len(again))})), "
@@ -261,7 +266,7 @@ def _find_work(request: Request, plan: Plan, path: Path | None, options: Options
         plan.check_starts(header.seed)
     limit_s = request.experiment.time_limit_s
     if limit_s is None:
-        limit_s = max(plan.kind.time_limit_s(point.scenario) for point in plan.points)
+        limit_s = max(plan.kind.time_limit_s(scenario) for _, scenario in plan.extremes())
     return _Work(
         Job(plan, header.seed, limit_s, code.imported, code.sent), header, code, done, up_to_date
     )
@@ -298,6 +303,7 @@ def _header(request: Request, plan: Plan, seed: int) -> Header:
         arguments=request.arguments,
         source=request.source,
         python_agents=list(plan.agents.own),
+        sample=plan.sample.ranges,
         points=points,
     )
 
@@ -314,8 +320,8 @@ def _announce(work: _Work, *, seed_was_given: bool, progress: bool) -> None:
         )
     if progress and work.done:
         lines.append(f"The file has {work.done:,} of its {header.planned:,} games already.")
-    if progress and work.done and header.has_towers_of_version_1:
-        lines.append("It was begun with a scenario of version 1, and goes on as one.")
+    for key, value in work.job.plan.held.items() if progress else ():
+        lines.append(f"{key} is held at {value:g} in every game, as its default would vary.")
     for line in lines:
         print(printable(line), file=sys.stderr)
 

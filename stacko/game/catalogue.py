@@ -14,7 +14,7 @@ from stacko.inputs.validation import check_version
 
 SCENARIO_VERSION = 2
 CARD_SCENARIO_VERSION = 1
-EXPERIMENT_TABLES = ("sweep", "experiment")
+EXPERIMENT_TABLES = ("sweep", "sample", "experiment")
 
 
 class RawScenario(NamedTuple):

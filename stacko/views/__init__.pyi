@@ -8,6 +8,7 @@ from .plots.results import plot_hazard as plot_hazard
 from .plots.results import plot_survival as plot_survival
 from .plots.results import plot_sweep as plot_sweep
 from .plots.results import plot_win_rates as plot_win_rates
+from .plots.sensitivity import plot_sensitivity as plot_sensitivity
 from .plots.tower import plot_margins as plot_margins
 from .plots.tower import plot_support as plot_support
 from .plots.tower import plot_tower as plot_tower

@@ -29,7 +29,7 @@ from stacko.rules import State, parse_tower
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 STUDIES = {"findings.md", "speed.md", "validation.md"}
-NOT_RUN = re.compile(r"--web|\bhuman\b|\bsolo\b|--scheduler|examples\.|stacko validate")
+NOT_RUN = re.compile(r"--web|\bhuman\b|\bsolo\b|--scheduler|examples\.|stacko (validate|calibrate)")
 FILE_NAME = re.compile(r"\b(?:as|into)\s`([\w.-]+\.(?:py|toml|txt|csv))`")
 FENCE = re.compile(r"((?:^.+\n)*)\n^```(\w+)\n((?s:.*?))^```", re.MULTILINE)
 LAYERS = 3

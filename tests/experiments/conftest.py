@@ -1,3 +1,4 @@
+import html
 import subprocess
 import sys
 import time
@@ -218,3 +219,15 @@ def start():
     for command in started:
         command.process.kill()
         command.process.wait()
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """A report's HTML. Its plots are drawn, but not saved, which is what takes the time."""
+    monkeypatch.setattr("stacko.views.report.figures._address", lambda canvas: "")
+
+    def write(results):
+        stacko.views.write_report(results, "report.html")
+        return html.unescape(Path("report.html").read_text(encoding="utf-8"))
+
+    return write

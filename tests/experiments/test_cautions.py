@@ -1,11 +1,13 @@
 """Warnings that only the moves can show: a pull that is too slow, and a restless tower."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import stacko
-from stacko.physics.sim.shortcuts import Shortcuts
 
 AGENT = """
 from stacko import Technique
@@ -27,7 +29,7 @@ SLOW = "a pull with speed_mm_s = 40 is outside the range that the physics was va
 
 
 @pytest.fixture
-def told(cli, folder):
+def told(cli, page):
     """What `play`, `run` and `report` each say of one short game."""
     Path("slow_hands.py").write_text(AGENT)
 
@@ -35,8 +37,8 @@ def told(cli, folder):
         flags = f"{SMALL} --players {agent},safe {more}".split()
         played = cli("play", *flags)
         ran = cli("run", "classic", *flags, "--games", 1, "--workers", 1, "--out", "x.sqlite")
-        assert (played.code, ran.code, cli("report", "x.sqlite", "--to", "x.html").code) == (0,) * 3
-        return played.out + played.err, ran.err, Path("x.html").read_text(encoding="utf-8")
+        assert (played.code, ran.code) == (0, 0)
+        return played.out + played.err, ran.err, page("x.sqlite")
 
     return tell
 
@@ -52,10 +54,10 @@ def test_a_gentle_placing_or_an_ideal_hand_gets_none(told, agent, more):
     assert not any("outside the range" in text for text in told(f"slow_hands:{agent}", more))
 
 
-def test_a_restless_move_is_told_and_stored(told, monkeypatch):
-    monkeypatch.setattr(Shortcuts, "settle", lambda self, run: "restless")
-    texts = told("slow_hands:Places")
-    assert all("2 moves left the tower restless" in text for text in texts)
-    assert " ".join(texts[0].split()).count("the tower is restless") == 2
-    results = stacko.load("x.sqlite")
-    assert results.moves["restless"].all() and results.record(0).log[0].restless
+def test_a_restless_move_in_an_older_file_is_told():
+    path = shutil.copy(Path(__file__).parents[1] / "samples/7c13b0c/towers.sqlite", ".")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE moves SET restless = (game = 0 AND number < 3)")
+    results = stacko.load(path)
+    assert "2 moves left the tower restless" in results.warnings[-1]
+    assert results.record(0).log[0].restless

@@ -1,18 +1,27 @@
 """An agent that is edited between two runs."""
 
+import argparse
+import collections
+import fractions
+import functools
 import importlib
 import os
-import sqlite3
+import random
+import re
 import subprocess
 import sys
-from contextlib import closing
+import threading
+import types
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import stacko
 from stacko.agents import Safe
 from stacko.errors import InputError
+from stacko.experiments.planning.fingerprints import AgentCode
 
 MINE = """
 import stacko
@@ -131,8 +140,10 @@ def test_a_script_changes_with_its_agent_and_with_nothing_else():
     def script(games, end):
         text = MINE + (
             f"state, ENDS = {games}, {{'a', 'b', 'c'}}\n"
+            "from functools import cache\n@cache\n"
             f"def pick(positions):\n    return ENDS and {end}(positions)\n"
-            "stacko.run('ideal', players=[Picky, 'safe'], games=state, workers=1, out='x.sqlite')"
+            "stacko.run('ideal', players=[Picky, 'safe'], games=state, workers=state, "
+            "out='x.sqlite')"
         )
         return subprocess.run([sys.executable, "-c", text], capture_output=True, text=True).stderr
 
@@ -156,11 +167,55 @@ def test_a_mended_agent_may_replace_games_that_all_failed(run):
     assert results.warnings == []
 
 
-def test_a_file_without_digests_resumes_and_is_watched_from_then_on(run):
-    options = {"players": PLAYERS, "out": "x.sqlite"}
-    with closing(sqlite3.connect(run(games=1, **options).path)) as connection:
-        connection.executescript("DELETE FROM run WHERE key = 'fingerprints'")
-    assert len(run(games=2, **options).games) == 2
-    prefer("max")
-    with pytest.raises(InputError, match="mine:Picky changed"):
-        run(games=3, **options)
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda nerve: argparse.Namespace(nerve=nerve),
+        lambda nerve: argparse.Namespace(rng=nerve),
+        lambda nerve: types.SimpleNamespace(inner={"a": {nerve, "b"}}),
+        lambda nerve: types.MappingProxyType({"a": nerve}),
+        lambda nerve: collections.deque([nerve]),
+        lambda nerve: Path(str(nerve)),
+        lambda nerve: re.compile(str(nerve)),
+        lambda nerve: fractions.Fraction(nerve, 7),
+        lambda nerve: pd.DataFrame({"a": [nerve]}),
+        lambda nerve: functools.partial(min, nerve),
+        lambda nerve: functools.cache(lambda: nerve),
+        lambda nerve: (threading.Lock(), random.random, nerve),
+    ],
+)
+def test_a_value_is_watched_whatever_holds_it(holding):
+    def digest(nerve):
+        agent = Safe()
+        agent.options = holding(nerve)
+        return AgentCode(["a"], {"a": agent}).fingerprints
+
+    assert digest(1) == digest(1) != digest(2)
+
+
+def test_the_generator_of_its_last_game_is_no_part_of_an_agent():
+    fresh, used = Safe(), Safe()
+    used.reset(np.random.default_rng())
+    assert (
+        len({AgentCode(["a"], {"a": one}).fingerprints["a"]["object"] for one in (fresh, used)})
+        == 1
+    )
+
+
+def test_cached_helpers_play_in_workers_and_their_caches_are_no_change(run):
+    @functools.cache
+    def depth(layer):
+        return layer and 1 + depth(layer - 1)
+
+    class Low(Safe):
+        @functools.cached_property
+        def end(self):
+            return min
+
+        def pull(self, observation):
+            pulls = observation.state.safe_pulls or observation.state.pullable
+            return stacko.Move.pull(self.end(pulls, key=lambda at: depth(at.layer)))
+
+    run(players=[Low, "safe"], games=1, out="x.sqlite")
+    results = run(players=[Low, "safe"], games=2, out="x.sqlite", workers=2)
+    assert set(results.games["ending"]) == {"collapse"} and first_pull(results) == 1

@@ -14,6 +14,8 @@ from stacko.experiments.planning.plan import make_plan
 from stacko.experiments.planning.request import read_request
 from stacko.experiments.planning.sweep import parse_sweeps
 from stacko.game.catalogue import bundled_scenarios
+from stacko.game.scenario import starting_tower
+from stacko.physics.sim.timestep import solver_for_game
 
 MATCHING = {"rules.matching": [True, False]}
 
@@ -47,9 +49,9 @@ def test_a_lineup_is_turned_every_distinct_way(run, lineup, seatings):
 
 
 def test_setting_a_swept_key_holds_it(run):
-    results = run("rule-options", games=1, settings={"rules.matching": False})
-    assert results.by == ["rules.draw_two"]
-    assert results.record(0).scenario.rules.matching is False
+    results = run("rule-options", games=1, settings={"rules.draw_two": "any"})
+    assert results.by == ["rules.matching"]
+    assert results.record(0).scenario.rules.draw_two == "any"
 
 
 def test_a_swept_count_that_is_held_keeps_the_scenarios_agents(run):
@@ -107,21 +109,82 @@ def test_a_sweep_that_the_engine_ignores_is_refused(cli, key):
     assert f"ignores {key.split('=')[0]}" in ran.err
 
 
+SIDE = {"pull.slot": "side"}
+
+
 @pytest.mark.parametrize(
-    ("setting", "key", "who"),
+    ("scenario", "settings", "key", "values", "words"),
     [
-        ({"hand.model": "flick"}, "hand.tap_hz", "the flick hand"),
-        ({"version": 1}, "hand.aim_deg", "the flick hand"),
-        ({"version": 1}, "blocks.damping_ms", "a scenario of version 1"),
-        ({"version": 1, "hand.model": "human"}, "blocks.give_um", "a scenario of version 1"),
+        ("single-pull", {}, "hand.place_mm", [0, 2], "a single pull ignores"),
+        ("single-pull", SIDE, "pull.direction", [1, -1], "a slide ignores"),
+        ("single-pull", {}, "pull.speed_mm_s", [300, 700, 900], "700 and 900 would play the same"),
+        ("single-pull", {}, "pull.speed_mm_s", [600, 601], "hand.max_speed_mm_s, 600"),
+        ("single-pull", {"pull.slot": "b"}, "pull.style", ["tap", "swing"], "is tapped"),
+        ("single-pull", {}, "pull.slot", ["b", "centre"], "one slot"),
+        ("die", {}, "rules.draw_two", ["chain", "any"], "the die edition ignores"),
+        (
+            "ideal",
+            {"rules.matching": False},
+            "rules.draw_two",
+            ["chain", "any"],
+            "without matching",
+        ),
+        ("ideal", {"rules.matching": False}, "rules.no_match", ["any", "lose"], "without matching"),
+        ("ideal", {"tower.set": "R1 GS W " * 3}, "rules.draw_two", ["chain", "any"], "no Draw Two"),
+        ("ideal", {}, "agents.notice_foul", [0, 1], "nobody fouls"),
     ],
 )
-def test_a_sweep_that_the_hand_or_the_version_ignores_is_refused(run, setting, key, who):
-    settings = setting | {"tower.layers": 3, "limits.max_blocks": 1}
-    games = (stacko.play(seed=1, settings=settings | {key: value}) for value in (2, 4))
-    assert len({game.pose_hash for game in games}) == 1
-    with pytest.raises(InputError, match=f"{who} ignores {key}"):
-        run("classic", settings=settings, sweep={key: [2, 4]})
+def test_a_sweep_that_can_change_nothing_is_refused(scenario, settings, key, values, words):
+    with pytest.raises(InputError, match=words):
+        make_plan(read_request(scenario, settings, {key: values}))
+    if scenario != "single-pull":  # and the games are indeed the same
+        quick = settings | {"physics.engine": "ideal"}
+        one, other = (stacko.play(scenario, seed=1, settings=quick | {key: v}) for v in values)
+        assert one.moves == other.moves
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settings", "sweep"),
+    [
+        ("classic", {"hand.model": "flick"}, {"hand.aim_deg": [0, 2]}),
+        ("single-pull", {"pull.style": "slide"}, {"pull.direction": [1, -1]}),
+        ("single-pull", SIDE | {"pull.style": "swing"}, {"pull.direction": [1, -1]}),
+        ("single-pull", {}, {"pull.speed_mm_s": [700, 900], "hand.max_speed_mm_s": [600, 1000]}),
+        (
+            "ideal",
+            {"tower.set": "R1 GS W " * 3, "players": 2},
+            {"rules.draw_two": ["chain", "any"]},
+        ),
+    ],
+)
+def test_a_sweep_that_counts_at_some_points_is_accepted(scenario, settings, sweep):
+    assert len(make_plan(read_request(scenario, settings, sweep)).points) == 2 ** len(sweep)
+
+
+@pytest.mark.parametrize(
+    "varied",
+    [
+        {"sweep": {"tower.layers": [6, 36]}},
+        {"sweep": {"blocks.height_mm": [10, 50]}},
+        {"sample": {"tower.layers": [6, 36]}},
+    ],
+)
+def test_the_contacts_are_the_same_in_every_game(varied):
+    def stiffness(scenario):
+        tower = starting_tower(scenario, np.random.SeedSequence(0))
+        return solver_for_game(tower, scenario.blocks, scenario.physics).contact_stiffness
+
+    ((key, ends),) = next(iter(varied.values())).items()
+    alone = [stiffness(stacko.load_scenario("jenga", {key: end})) for end in ends]
+    assert alone[0] < alone[1]
+    plan = make_plan(read_request("jenga", {}, **varied))
+    held = [stiffness(scenario) for _, scenario in plan.extremes()]
+    assert held == pytest.approx([alone[1]] * len(held))
+
+
+def test_a_sweep_that_leaves_the_contacts_alone_sets_nothing():
+    plan = make_plan(read_request("friction", {}))
+    assert plan.held == {} and plan.points[0].scenario.blocks.give_um is None
 
 
 @pytest.mark.parametrize(
@@ -150,7 +213,7 @@ def test_a_sweep_that_the_hand_or_the_version_ignores_is_refused(run, setting, k
         ("ideal --set experiment.lineups=[1,2]", "list of line-ups"),
         ("ideal --set experiment.rotat=true", "did you mean experiment.rotate"),
         ("tournament --sweep players=2,3", "not as both"),
-        ("classic --sweep blocks.friction=1.2,0.3", "max_force_n must be at least"),
+        ("classic --sweep hand.max_force_n=0.1,4", "max_force_n must be at least"),
         ("cards --sweep players=4,5 --set rules.partners=true", "even number"),
     ],
 )
@@ -278,15 +341,14 @@ def test_the_stored_command_can_unset_a_key(run, cli, options):
 @pytest.mark.parametrize(
     ("settings", "limit_s"),
     [
-        ({}, 300),
-        ({"hand.max_speed_mm_s": 2000}, 300),
-        ({"hand.max_speed_mm_s": 10}, 300 * 60),
-        ({"hand.model": "human"}, 300 * 3),
-        ({"hand.model": "human", "physics.shortcuts": False}, 300 * 30),
+        ({}, 1800),
+        ({"hand.max_speed_mm_s": 2000}, 1800),
+        ({"hand.max_speed_mm_s": 10}, 1800 * 60),
+        ({"physics.shortcuts": False}, 1800 * 10),
     ],
 )
 def test_a_slower_hand_has_more_time(settings, limit_s):
-    plan = make_plan(read_request("classic", {"hand.model": "flick"} | settings))
+    plan = make_plan(read_request("classic", settings))
     assert plan.kind.time_limit_s(plan.points[0].scenario) == limit_s
 
 

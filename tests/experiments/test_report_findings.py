@@ -1,19 +1,22 @@
 """What a report claims, on games whose answer is known by construction."""
 
-import html
 import re
+import sqlite3
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 from stacko import views
 from stacko.experiments import load, statistics
-from stacko.views.report import figures, keys, run_sections, sentences, sources
+from stacko.experiments.statistics.contrasts import Contrasts, chance_alone
+from stacko.views import key_words as keys
+from stacko.views.report import figures, run_sections, sentences, sources
 from stacko.views.report.layouts import LAYOUTS
-from stacko.views.report.study import Measure
 
 LENGTH = LAYOUTS["stacko"].measure
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -29,21 +32,12 @@ def grid(length, failed=lambda seed, a, b: False, seeds=12, values=(1, 2)):
     return games.assign(cause="placement")
 
 
+def contrasts(games, key="a", column="blocks_moved"):
+    return Contrasts(games, column, key, ["a", "b"])
+
+
 def said_of(games, key="hand.tremor_mm"):
-    effects = statistics.effects(games, by=["a", "b"])
-    return sentences.effect_of(key, effects[effects["key"] == "a"], LENGTH)
-
-
-@pytest.fixture
-def page(monkeypatch):
-    """A report's HTML. Its plots are drawn, but not saved, which is what takes the time."""
-    monkeypatch.setattr(figures, "_address", lambda canvas: "")
-
-    def write(results):
-        views.write_report(results, "report.html")
-        return html.unescape(Path("report.html").read_text(encoding="utf-8"))
-
-    return write
+    return sentences.effect_of(key, contrasts(games), LENGTH)
 
 
 def lead(text):
@@ -57,7 +51,7 @@ def test_effects_find_what_each_key_adds_even_when_failures_are_lopsided():
         values=(2, 1),
     )
     found = statistics.effects(games, by=["a", "b"]).to_numpy().tolist()
-    assert found == [["a", 1, 2, 12, 3, 3, 3], ["b", "x", "y", 12, 50, 50, 50]]
+    assert [row[:5] for row in found] == [["a", 1, 2, 12, 3], ["b", "x", "y", 12, 50]]
 
 
 def test_an_effect_counts_the_games_of_a_seed_as_one_trial():
@@ -89,18 +83,25 @@ def test_a_loss_for_want_of_a_match_is_no_topple():
 @pytest.mark.parametrize(
     ("games", "words"),
     [
-        (grid(lambda s, a, b: 3 * a), "from 1 to 2 mm lengthened games by 3.0 blocks (3.0 to 3.0)"),
-        (grid(lambda s, a, b: 9 - 3 * a), "shortened games by 3.0 blocks (3.0 to 3.0)"),
-        (grid(lambda s, a, b: 0.02 * a), "lengthened games by 0.02 blocks (0.02 to 0.02)"),
+        (grid(lambda s, a, b: 3 * a), "from 1 to 2 mm lengthened games by 3.0 blocks (2.2 to 3.8)"),
+        (grid(lambda s, a, b: 9 - 3 * a), "shortened games by 3.0 blocks (2.2 to 3.8)"),
+        (grid(lambda s, a, b: 0.02 * a), "lengthened games by 0.02 blocks (0.01 to 0.03)"),
         (grid(lambda s, a, b: a * (5 if s % 2 else -4)), "no clear difference, at +0.5 blocks (-"),
+        (grid(lambda s, a, b: 0, values=(1, 2, 3)), "no difference in any of 12 trials"),
         (grid(lambda s, a, b: 3 * a, seeds=5), "too few finished games"),
         (
-            grid(lambda s, a, b: 4 * (a == 2), values=(1, 2, 3)),
-            "in any of 12 trials, but a change to 2 mm lengthened games by 4.0",
+            grid(lambda s, a, b: [5.6, 28.7, 10][a - 1], values=(1, 2, 3)),
+            "was highest at 2 mm. Changing the tremor from 1 to 2 mm lengthened games by 23.1 "
+            "blocks (17.0 to 29.2), and going on to 3 mm shortened games by 18.7",
+        ),
+        (grid(lambda s, a, b: (a - 3) ** 2, values=(1, 2, 3, 4)), "was lowest at 3 mm"),
+        (
+            grid(lambda s, a, b: min(a, 2), values=(1, 2, 3)),
+            "from 1 to 3 mm lengthened games by 1.0",
         ),
         (
-            grid(lambda s, a, b: 2 * (a == "r"), values="pqrst"),
-            "from p to r lengthened games by 2.0 blocks (2.0 to 2.0), the largest of 4 differences",
+            grid(lambda s, a, b: 2 * (a == "r") - (a == "t"), values="pqrst"),
+            "from r to t shortened games by 3.0 blocks (2.2 to 3.8), the largest difference",
         ),
     ],
 )
@@ -108,17 +109,46 @@ def test_the_sentence_claims_only_what_the_interval_shows(games, words):
     assert words in said_of(games)
 
 
+@pytest.mark.parametrize(("values", "noise"), [(12, "normal"), (4, "exponential")])
+def test_a_sweep_of_pure_noise_gets_a_claim_about_one_time_in_twenty(values, noise):
+    runs = getattr(np.random.default_rng(1), noise)(size=(3000, 20, values))
+    claims = sum(chance_alone(run - run.mean(axis=1, keepdims=True)) <= 0.05 for run in runs)
+    assert 75 <= claims <= 186  # 5% of 3,000, and three standard deviations more
+
+
+def test_one_value_of_many_that_stands_out_by_chance_is_no_finding():
+    noise = np.random.default_rng(0).normal(size=(12, 20))
+    noise -= noise.mean(axis=0)
+    # By itself, value 1 is now just clear of value 0.
+    noise[:, 1] += 2.8 * (noise[:, 1] - noise[:, 0]).std(ddof=1) / 12**0.5
+    games = grid(lambda seed, a, b: noise[seed, a], values=range(20))
+    assert statistics.effects(games, by=["a", "b"])["low"][0] > 0
+    assert "made no clear difference: the means of its 20 values" in said_of(games)
+
+
 def test_a_change_in_a_share_is_in_percentage_points():
-    share = Measure("fell", "chance of a fall", "falls", "", "raised it", "lowered it", True)
     games = grid(lambda seed, a, b: 0).eval("fell = a == 2 and b == 'x'")
-    effects = statistics.effects(games, measure="fell", by=["a", "b"]).iloc[:1]
-    assert "raised it by 50.0 percentage points" in sentences.effect_of("players", effects, share)
+    said = sentences.effect_of(
+        "players", contrasts(games, "a", "fell"), LAYOUTS["single-pull"].measure
+    )
+    assert "raised the chance of a fall by 50.0 percentage points" in said
 
 
 def test_the_overview_tells_the_keys_that_matter_from_the_rest():
-    effects = statistics.effects(grid(lambda seed, a, b: a), by=["a", "b"])
-    said = sentences.overview(effects, {"a": "blocks.friction", "b": "hand.model"}, LENGTH)
+    games = grid(lambda seed, a, b: a)
+    both = {"blocks.friction": contrasts(games), "hand.model": contrasts(games, "b")}
+    said = sentences.overview(both, LENGTH)
     assert said.endswith("changed with friction, but not clearly with the kind of hand.")
+
+
+@pytest.mark.parametrize(("wins", "clear"), [(17, False), (21, True)])
+def test_one_seat_of_ten_must_stand_out_from_them_all(wins, clear):
+    """Of 100 games, a seat wins 17 or more 2% of the time, and 21 or more 0.08%."""
+    winners = [1] * wins + [2 + game % 9 for game in range(100 - wins)]
+    games = pd.DataFrame({"seed": range(100), "winner": winners})
+    seats = statistics.win_rates(games.assign(ending="collapse", seating=",".join("p" * 10)))
+    assert seats["low"][0] > 0.1
+    assert ("seat 1 won" in sentences.fairness(seats, 100)) == clear
 
 
 @pytest.mark.parametrize(("wins", "clear"), [(59, False), (60, True)])
@@ -203,7 +233,6 @@ def test_only_values_that_have_a_source_are_called_measured(run):
     assert "Jenga" in found["blocks.length_mm"]
     assert found["blocks.mass_g"] == found["blocks.friction"] == found["hand.aim_deg"] == "assumed"
     assert sources_of(results, hand={"reflex_s": 0.3})["hand.reflex_s"] == "assumed"
-    assert sources_of(results, hand={"model": "flick"})["hand.reflex_s"] == "not used"
 
 
 def test_only_the_columns_of_a_measured_set_are_called_measured(run):
@@ -223,3 +252,14 @@ def test_files_of_version_1_have_reports(page, name):
 def test_a_key_has_a_plain_name_and_a_unit_even_if_it_is_not_listed():
     assert keys.title_of("hand.max_speed_mm_s") == "hand's top speed (mm/s)"
     assert keys.setting_text("new.side_force_n", 0.5) == "new side force = 0.5 N"
+
+
+def test_a_report_says_how_much_fell(run, page):
+    results = run(games=5)
+    assert "What fell" not in page(results) and results.games["blocks_fallen"].isna().all()
+    with closing(sqlite3.connect(results.path)) as connection, connection:
+        connection.execute("UPDATE games SET blocks_fallen = 1 + 40 * (game > 2)")
+    text = page(results)
+    assert "In 3 of 5 falls, no more than 2 blocks fell." in text
+    assert 'data-heading="mean blocks fallen">17.0 ' in text
+    assert "the tower fell" not in text

@@ -294,3 +294,10 @@ def test_single_pulls_on_a_cluster_stop_at_the_same_precision(run, cluster):
     there = run("single-pull", **plan, scheduler=cluster.scheduler_address, workers=None)
     assert there.planned < 200
     assert there.games.equals(run("single-pull", **plan).games)
+
+
+@pytest.mark.parametrize("back_end", [2, "dask"], indirect=True)
+def test_a_sampled_run_is_the_same_wherever_it_is_extended(run, back_end):
+    plan = {"sample": {"tower.layers": [3, 6], "blocks.gap_mm": [0.5, 2]}}
+    run(**plan, games=3, out="x.sqlite")
+    assert run(**plan, **back_end, games=8, out="x.sqlite").games.equals(run(**plan, games=8).games)

@@ -10,11 +10,10 @@ import stacko
 from stacko.errors import InputError
 from stacko.experiments import statistics
 from stacko.experiments.kinds import pull_setups
-from stacko.views import write_report
 from stacko.views.replay import Replay
 
 WEIGHT_N = 0.01 * 9.81
-SMALL = {"tower.layers": 5}
+SMALL = {"tower.layers": 4}
 IDEAL = {"physics.engine": "ideal"}
 COLUMN = "R1 R2 R3\nG1 G2 G3\nB1 - B3\nY1 Y2 -"  # 1b cannot be spared
 
@@ -37,7 +36,9 @@ def test_a_game_is_one_pull_of_the_kind_that_is_asked_for(swept):
     assert games["position"].str.endswith("b").eq(games["pull.slot"] == "centre").all()
     assert list(games["style"][:4]) == ["slide", "tap", "push", "push"]
     assert games.groupby(["trial", "pull.slot"])["position"].nunique().eq(1).all()
-    assert (games["blocks_above"] == 3 * (5 - games["position"].str[0].astype(int))).all()
+    assert (games["blocks_above"] == 3 * (4 - games["position"].str[0].astype(int))).all()
+    assert games["blocks_fallen"].notna().all() and not games["blocks_fallen"][~games["fell"]].any()
+    assert [swept.record(game).ending for game in games["game"]] == list(games["ending"])
 
 
 def test_the_forces_are_those_of_friction(pulls):
@@ -48,7 +49,8 @@ def test_the_forces_are_those_of_friction(pulls):
     gentle = {"pull.style": "push", "pull.speed_mm_s": 30, "pull.give_up_mm": 3, "hand.aim_deg": 0}
     games = pulls(settings | gentle, games=1, sweep={"pull.slot": ["a", "b"]}).games
     assert list(games["load_n"]) == pytest.approx([0, 9 * WEIGHT_N], abs=0.02)
-    assert games["peak_force_n"][0] == pytest.approx(0.3 * WEIGHT_N, rel=0.3)
+    # The peak has the fingertip's first knock in it, as well as the friction under the block.
+    assert 0.3 * WEIGHT_N <= games["peak_force_n"][0] < WEIGHT_N
     # What is above goes along with the block, so at first only its underside slides.
     assert 0.9 * 0.3 * 10 * WEIGHT_N < games["peak_force_n"][1] < 1.3 * 0.3 * 19 * WEIGHT_N
     assert games["followed_mm"][0] < 0.5 < games["followed_mm"][1]
@@ -72,7 +74,7 @@ def test_a_stage_has_that_many_blocks_moved_to_the_top(pulls):
 
 def test_the_ideal_engine_shares_the_load_evenly(pulls):
     games = pulls(IDEAL | SMALL | {"pull.layer": 1, "pull.slot": "b"}, games=1).games
-    assert games["load_n"][0] == pytest.approx(12 / 3 * WEIGHT_N, rel=1e-3)
+    assert games["load_n"][0] == pytest.approx(9 / 3 * WEIGHT_N, rel=1e-3)
 
 
 def test_starting_positions_are_refused_at_a_later_stage(pulls):
@@ -89,7 +91,7 @@ def test_the_points_of_a_trial_share_one_settled_tower(pulls):
     assert pull_setups._settled.cache_info().misses == 3
 
 
-def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, cli):
+def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, page):
     """On this slope the downhill block of layer 1 is fatal, and the uphill one is not."""
     slope = {"table.tilt_deg": 9, "table.tilt_direction_deg": 90, "pull.layer": 1}
     sweep = {"pull.slot": ["a", "c"]}
@@ -97,8 +99,7 @@ def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, cli):
     assert results.planned == 2 * 35  # Wilson's interval for 0 of n ends at 3.84 / (n + 3.84)
     means = statistics.means(results)
     assert (list(means["mean"]), means["high"][0]) == ([0, 1], pytest.approx(3.84 / 38.84, 1e-3))
-    write_report(results, "x.html")
-    assert "raised the chance of a fall by 100.0 percentage points" in Path("x.html").read_text()
+    assert "raised the chance of a fall by 100.0 percentage points" in page(results)
     assert list(results.games["ending"][:2]) == ["stood", "collapse"]
     assert results.record(1).moves == ["pull 1c", "fall"]
 
@@ -111,11 +112,10 @@ def test_workers_and_resuming_change_nothing(pulls, swept):
         pulls(SMALL | {"pull.direction": -1}, sweep=sweep, out="x.sqlite")
 
 
-def test_the_report_has_the_chance_of_a_fall_and_the_forces(swept):
-    write_report(swept, "x.html")
-    page = Path("x.html").read_text(encoding="utf-8")
+def test_the_report_has_the_chance_of_a_fall_and_the_forces(swept, page):
+    page = page(swept)
     assert 'alt="Chance of a fall, with' in page
-    assert "0.0% (0.0% to 65.8%)" in page.replace("<span>", "")  # Wilson's interval for 0 of 2
+    assert "change in chance of a fall (percentage points)" in page
     assert "<h2>Forces</h2>" in page
     assert "Players:" not in page
 

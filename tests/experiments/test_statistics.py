@@ -22,11 +22,24 @@ def wilson(count, total):
     return tuple(stats.binomtest(count, total).proportion_ci(method="wilson"))
 
 
-@given(st.integers(0, 60), st.integers(0, 60))
+@given(st.integers(4, 60), st.integers(3, 60))
 @settings(max_examples=40)
 def test_independent_games_get_the_plain_wilson_interval(wins, losses):
     share = intervals.proportion(+Counter({(1, 1): wins, (0, 1): losses + 1}))
     assert share[1:] == approx(wilson(wins, wins + losses + 1))
+
+
+def test_a_few_hits_get_poissons_bound_on_the_near_side():
+    """Brown, Cai and DasGupta (2001) give 0.0513 hits for one."""
+    share = intervals.proportion(Counter({(1, 1): 1, (0, 1): 99}))
+    assert share[1:] == approx((0.0513 / 100, wilson(1, 100)[1]), rel=1e-3)
+    assert intervals.proportion(Counter({(0, 1): 9}))[1:] == approx(wilson(0, 9))
+
+
+def test_a_rare_outcomes_interval_holds_the_exact_one_of_its_count():
+    found = intervals.mean(Counter({(0, 1): 998, (10, 1): 2}), least=0)
+    low, high = stats.binomtest(2, 1000).proportion_ci()
+    assert found.low <= 10 * low and 10 * high <= found.high <= 15 * high
 
 
 def test_copies_of_a_game_do_not_narrow_an_interval():
@@ -121,7 +134,7 @@ def test_uncensored_survival_has_wilson_bands():
         assert (row.low, row.high) == approx(wilson(11 - row.move, 10))
 
 
-def test_bootstrap_intervals_cover_a_known_mean():
+def test_intervals_cover_a_known_mean():
     rng = np.random.default_rng(1)
     samples = (Counter((value, 1) for value in rng.poisson(4, 15)) for _ in range(300))
     covered = sum(low <= 4 <= high for _, low, high in map(intervals.mean, samples))
@@ -144,7 +157,9 @@ def test_pairing_removes_what_the_towers_share():
         blocks_moved=[*towers, *(towers + 3)],
         ending=["timeout"] + ["collapse"] * 39,
     )
-    assert statistics.paired_differences(games, by="grip").values.tolist() == [[2, 19, 3, 3, 3]]
+    assert statistics.paired_differences(games, by="grip").values[0] == approx(
+        [2, 19, 3, 3 * 0.025 ** (1 / 19), 6 - 3 * 0.025 ** (1 / 19)]
+    )
     reverse = statistics.paired_differences(games, by="grip", baseline={"grip": 2})
     assert list(reverse["difference"]) == [-3]
     assert list(statistics.means(games, by="grip")["failed"]) == [1, 0]
@@ -173,3 +188,13 @@ def test_the_short_table_the_results_and_an_export_agree(run):
 def test_an_unknown_column_is_named(run):
     with pytest.raises(InputError, match="did you mean blocks_moved"):
         statistics.means(run(), measure="block_moved")
+
+
+def test_games_with_other_seeds_are_compared_by_welchs_error():
+    rng = np.random.default_rng(1)
+    old, new = rng.normal(30, 3, 20), rng.normal(35, 9, 40)
+    games = games_of(grip=[1] * 20 + [2] * 40, blocks_moved=[*old, *new])
+    (row,) = statistics.effects(games, by="grip").itertuples()
+    error = row.difference / stats.ttest_ind(new, old, equal_var=False).statistic
+    assert row.difference == approx(new.mean() - old.mean())
+    assert row.high - row.difference == approx(stats.t.ppf(0.975, 19) * error)

@@ -31,7 +31,7 @@ def execute(path, script):
     [
         {"players": "careful,cheat,random"},
         {"rules.edition": "die"},
-        {"physics.engine": "pybullet", "players": "cheat,careful", "tower.layers": 4},
+        {"physics.engine": "pybullet", "players": "cheat,careful", "tower.layers": 3},
     ],
     ids=["ideal", "die", "pybullet"],
 )
@@ -40,6 +40,9 @@ def test_a_stored_record_is_the_game_that_its_seed_plays(run, settings):
     record = results.record(0)
     assert record == stacko.play(record.scenario, seed=results.games["seed"][0])
     assert list(results.moves["move"]) == record.moves
+    if record.scenario.physics.engine != "ideal":
+        assert results.games["blocks_fallen"][0] == record.blocks_fallen
+        assert record.standing and results.moves["disturbed_mm"][0] == record.log[0].disturbed_mm
 
 
 def test_a_stored_card_match_is_the_match_that_its_seed_plays(run):
@@ -107,7 +110,7 @@ def test_other_settings_are_refused_by_name(run, options, words):
 def test_another_version_of_stacko_does_not_add_games(run):
     run(out="x.sqlite")
     execute("x.sqlite", """UPDATE run SET value = '{"stacko": "0.0.1"}' WHERE key = 'versions'""")
-    with pytest.raises(InputError, match=r"stacko's version: 0\.0\.1 in the file"):
+    with pytest.raises(InputError, match=r"another version of stacko \(0\.0\.1 in the file"):
         run(out="x.sqlite", games=9)
 
 
@@ -117,7 +120,7 @@ def test_a_file_that_we_cannot_read_is_never_changed(cli, run, folder, kind):
     if kind == "database":
         execute(path, "PRAGMA journal_mode = WAL; CREATE TABLE games (name)")
     elif kind == "newer":
-        execute(run(out=path).path, "PRAGMA user_version = 3")
+        execute(run(out=path).path, "PRAGMA user_version = 4")
         words = "upgrade stacko"
     elif kind == "cut short":
         path.write_bytes(run(out="whole.sqlite").path.read_bytes()[:5000])
@@ -167,7 +170,13 @@ def test_opening_a_file_imports_no_agent(run, cli):
 
 
 @pytest.mark.parametrize(
-    "name", ["experiment-v1.sqlite", "experiment-v2.sqlite", "experiment-cards-v1.sqlite"]
+    "name",
+    [
+        "experiment-v1.sqlite",
+        "experiment-v2.sqlite",
+        "experiment-v3.sqlite",
+        "experiment-cards-v1.sqlite",
+    ],
 )
 def test_files_of_each_version_open_read_only(cli, name):
     path = Path(shutil.copy(SAMPLES / name, "."))
@@ -302,3 +311,28 @@ def test_results_that_version_1_pickled_still_open():
         assert results.games.equals(expected.games)
         assert results.record(3) == expected.record(3)
         assert pickle.loads(pickle.dumps(results)).seed == expected.seed
+
+
+@pytest.mark.parametrize("other", [{"seed": 2}, {"sweep": {"tower.layers": [5, 4]}}])
+def test_results_never_put_their_labels_on_another_run_in_their_file(run, other):
+    plan = {"sweep": {"tower.layers": [4, 5]}, "games": 1, "out": "x.sqlite"}
+    old = run(**plan)
+    pickled = pickle.dumps(old)
+    Path("x.sqlite").unlink()
+    run(**plan | other)
+    for results in (old, pickle.loads(pickled)):
+        for use in (
+            lambda results: results.games,
+            lambda results: results.record(0),
+            lambda results: results.export("x.csv"),
+            lambda results: stacko.views.write_report(results, "x.html"),
+        ):
+            with pytest.raises(InputError, match="now holds another run"):
+                use(results)
+
+
+def test_results_follow_their_own_run_as_it_is_extended(run):
+    first = run(games=2, out="x.sqlite")
+    whole = run(games=5, out="x.sqlite")
+    assert first.record(4) == whole.record(4)
+    assert (first.planned, first.command) == (5, whole.command)

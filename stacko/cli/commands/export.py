@@ -12,7 +12,10 @@ def register(app: typer.Typer) -> None:
 
 
 def export(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What stacko run wrote.")],
+    file: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="What stacko run wrote. Several are taken as one."),
+    ],
     to: Annotated[Path, typer.Option("--to", metavar="FILE", help="A .csv or .parquet file.")],
     moves: Annotated[
         bool, typer.Option("--moves", help="One row for each move, not for each game.")
@@ -21,7 +24,7 @@ def export(
     """Write an experiment's games or moves as a table. The run need not have finished."""
     from stacko.experiments import load
 
-    results = load(file)
+    results = load(*file)
     results.export(to, moves=moves)
     print(f"Saved the {'moves' if moves else 'games'} in {to}", file=sys.stderr)
     if results._stored() < results.planned:

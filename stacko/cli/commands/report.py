@@ -12,11 +12,15 @@ def register(app: typer.Typer) -> None:
 
 
 def report(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What stacko run wrote.")],
+    file: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="What stacko run wrote. Several are taken as one."),
+    ],
     to: Annotated[Path, typer.Option("--to", metavar="FILE", help="The .html file to write.")],
 ) -> None:
     """Write an experiment's plots and statistics as one page. The run need not have finished."""
+    from stacko.experiments import load
     from stacko.views import write_report
 
-    write_report(file, to)
+    write_report(load(*file), to)
     print(f"Saved the report in {to}", file=sys.stderr)

@@ -36,6 +36,12 @@ Sweep = Annotated[
     list[str] | None,
     typer.Option("--sweep", metavar="KEY=A,B", help="Vary a scenario key. Repeat it for a grid."),
 ]
+Sample = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--sample", metavar="KEY=LOW:HIGH", help="Give each trial its own value of a scenario key."
+    ),
+]
 Rotate = Annotated[
     bool | None,
     typer.Option("--rotate/--no-rotate", help="Play each game with the seats turned every way."),
@@ -85,9 +91,11 @@ def run(
     allow_changed_agents: AllowChangedAgents = False,
     rules: options.Rules = None,
     precision: Precision = None,
+    sample: Sample = None,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
     from stacko.experiments.planning.request import read_request
+    from stacko.experiments.planning.sample import parse_samples
     from stacko.experiments.planning.sweep import parse_sweeps
     from stacko.experiments.runner import Options, estimate, run_request
 
@@ -95,7 +103,7 @@ def run(
     overrides = options.overrides_from(assignments, players)
     overrides |= {f"experiment.{key}": value for key, value in given.items() if value is not None}
     overrides |= {} if rules is None else {"rules.house": rules}
-    request = read_request(scenario, overrides, parse_sweeps(sweep))
+    request = read_request(scenario, overrides, parse_sweeps(sweep), sample=parse_samples(sample))
     how = Options(seed, workers, scheduler, True, retry_failed, allow_changed_agents)
     if dry_run:
         with stdout_to_stderr():  # whatever an agent prints is no part of the result

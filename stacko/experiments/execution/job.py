@@ -1,13 +1,16 @@
 """Playing one game of a plan by its number, wherever that is done."""
 
+import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from stacko.experiments.kinds.protocol import FAILURES, Played, Row, failure
 from stacko.experiments.planning.plan import Plan, trial_seed
 from stacko.experiments.planning.working_folder import same_folder
+from stacko.inputs.overrides import flattened
 
 _LARGEST_BATCH = 500
 
@@ -22,8 +25,11 @@ class Job:
 
     def play(self, game: int) -> Played:
         started, row = time.perf_counter(), self._identity(game)
-        scenario = self.plan.points[row["point"]].scenario
+        point, values = self.plan.points[row["point"]], self.plan.sample.at(self.seed, row["trial"])
         try:
+            scenario = self.plan.sampled(point, values)
+            if values:
+                row["sampled"] = json.dumps(_changes(point.scenario, scenario) | values)
             with same_folder():
                 players = self.plan.agents.seat(scenario.players)
                 outcome, moves = self.plan.kind.play(
@@ -40,7 +46,15 @@ class Job:
 
     def _identity(self, game: int) -> Row:
         trial, point = divmod(game, len(self.plan.points))
-        return {"game": game, "trial": trial, "point": point, "seed": trial_seed(self.seed, trial)}
+        row = {"game": game, "trial": trial, "point": point, "seed": trial_seed(self.seed, trial)}
+        values = self.plan.sample.at(self.seed, trial)
+        return row | {"sampled": json.dumps(values) if values else None}
+
+
+def _changes(before: Any, after: Any) -> Row:
+    """The sampled keys, and any whose default follows one of them."""
+    old, new = (dict(flattened(scenario.model_dump(mode="json"))) for scenario in (before, after))
+    return {key: value for key, value in new.items() if value != old.get(key)}
 
 
 class Batches:

@@ -1,5 +1,6 @@
 """One worker process, seen from outside: it is timed, and replaced when it dies."""
 
+import io
 import json
 import os
 import pickle
@@ -11,6 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import _lru_cache_wrapper, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
@@ -42,18 +44,37 @@ class PackedJob(NamedTuple):
     folder: str  # where the user's agent modules may be
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc, unused-ignore]
+    """Also sends functools' caches, empty, where cloudpickle sends the code that has them."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is cached_property:  # it holds a lock
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, _lru_cache_wrapper):
+            by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+            cached: Any = value
+            if cached.__module__ in by_value or "<locals>" in cached.__qualname__:
+                return _with_cache, (cached.__wrapped__, cached.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _with_cache(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 def pack(job: Job) -> PackedJob:
     by_value = {*job.sent} & sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
+    pickled = io.BytesIO()
     try:
         with ExitStack() as undo:
             for module in map(sys.modules.get, by_value):
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)
-            pickled = cloudpickle.dumps(job)
+            _Pickler(pickled).dump(job)
     except Exception as error:
         raise InputError(f"an agent cannot be sent to a worker ({error}); use workers=1") from None
     plan = replace(job.plan, agents=LineupAgents({}))
-    return PackedJob(pickled, replace(job, plan=plan), present_folder())
+    return PackedJob(pickled.getvalue(), replace(job, plan=plan), present_folder())
 
 
 class WorkerProcess:

@@ -1,6 +1,5 @@
 """Card games as rows, and rows as records again."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ from stacko.cards import CardGame, CardRecord, CardScenario
 from stacko.cards.table import BUILT_IN, CardTable
 from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game.record import versions_used
+from stacko.inputs.files import parse_json
 from stacko.inputs.validation import validate
 
 
@@ -35,6 +35,12 @@ class CardGames:
 
     def ignored_by(self, scenario: CardScenario, key: str) -> str | None:
         return "a single round" if key == "target_score" and scenario.mode == "round" else None
+
+    def in_effect(self, scenario: CardScenario, key: str, value: Any) -> tuple[Any, str]:
+        return value, ""
+
+    def held_still(self, scenarios: Sequence[CardScenario]) -> dict[str, Any]:
+        return {}
 
     def cautions(self, scenario: CardScenario) -> list[str]:
         return []
@@ -79,12 +85,12 @@ class CardGames:
         self, scenario: CardScenario, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
     ) -> CardRecord:
         fields = {
-            **json.loads(row["deals"]),
+            **parse_json(row["deals"], f"game {row['game']}"),
             **{name: row[name] for name in ("seed", "winner", "length")},
             "winners": sorted(seat for seat in (row["winner"], row["partner"]) if seat),
             "ending": "unfinished" if row["ending"] in FAILURES else row["ending"],
             "moves": [move["move"] for move in moves],
             "settings": scenario,
-            "versions": versions,
+            "versions": {k: v for k, v in versions.items() if k in versions_used("cards")},
         }
         return validate(CardRecord, fields, f"game {row['game']}")

@@ -23,7 +23,7 @@ class Column(NamedTuple):
     name: str
     type: str  # INTEGER, REAL, TEXT or BOOLEAN
     shown: bool = True  # the others are stored only to rebuild the record
-    in_older_files: str | None = None  # SQL for its value, if the first files do not have it
+    in_older_files: str | None = None  # SQL for its value, in files that do not have it
 
 
 class Played(NamedTuple):
@@ -46,6 +46,12 @@ class Kind(Protocol):
 
     def ignored_by(self, scenario: Any, key: str) -> str | None:
         """What in the scenario takes no notice of a key, or None if the key counts."""
+
+    def in_effect(self, scenario: Any, key: str, value: Any) -> tuple[Any, str]:
+        """What a key's value comes to in the games, and why that may be another value."""
+
+    def held_still(self, scenarios: Sequence[Any]) -> dict[str, Any]:
+        """A value for each key whose default would differ, unasked, between these scenarios."""
 
     def cautions(self, scenario: Any) -> list[str]:
         """Why results from these settings deserve less trust."""

@@ -6,17 +6,16 @@ from typing import Any
 
 from stacko.agents.skills import technique_for
 from stacko.experiments.kinds.protocol import Column, Row
-from stacko.experiments.kinds.pull_scenario import OF_A_GAME, PullScenario
+from stacko.experiments.kinds.pull_scenario import PullScenario
 from stacko.experiments.kinds.pull_setups import Setup, at_stage, set_up
 from stacko.experiments.kinds.tower_games import TowerGames, rows_of
-from stacko.game import Game, Record, Scenario
+from stacko.game import Game, Record
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.physics.hand.pulled_block import way_out
 from stacko.rules import Move, Position
 
-_BY_HAND = ("pull.style", "pull.speed_mm_s", "pull.direction", "pull.give_up_mm", "pull.two_handed")
-_ALSO_SHOWN = ("ending", "failed_layer", "sim_seconds", "error")
+_ALSO_SHOWN = ("ending", "failed_layer", "blocks_fallen", "sim_seconds", "error")
 
 
 class SinglePulls(TowerGames):
@@ -38,13 +37,6 @@ class SinglePulls(TowerGames):
         Column("tower_seed", "INTEGER", shown=False),
         *(column._replace(shown=column.name in _ALSO_SHOWN) for column in TowerGames.game_columns),
     )
-
-    def ignored_by(self, scenario: Scenario, key: str) -> str | None:
-        if key.partition(".")[0] in OF_A_GAME:
-            return "a single pull"
-        if key in _BY_HAND and not abilities(scenario.physics).simulates:
-            return "the ideal engine"
-        return super().ignored_by(scenario, key)
 
     def cautions(self, scenario: Any) -> list[str]:
         cautions, pull, most = (
@@ -90,8 +82,7 @@ class SinglePulls(TowerGames):
     def record(
         self, scenario: Any, row: Row, moves: Sequence[Row], versions: Mapping[str, str]
     ) -> Record:
-        ending = "unfinished" if row["ending"] == "stood" else row["ending"]
-        as_a_game = row | {"seed": row["tower_seed"], "ending": ending}
+        as_a_game = row | {"seed": row["tower_seed"]}
         return super().record(
             at_stage(scenario.as_game(), row["tower"]), as_a_game, moves, versions
         )

@@ -7,34 +7,26 @@ from functools import lru_cache
 from math import prod
 from typing import Any
 
+from numpy.random import SeedSequence
+
 from stacko.agents.names import BUILT_IN
 from stacko.agents.table import Table
+from stacko.experiments.kinds import bearing
 from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
+from stacko.game.scenario import starting_tower
+from stacko.inputs.files import parse_json
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
+from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.physics.sim.world import world_class
 from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
 from stacko.rules.loaded_rules import STANDARD
 
-_IDEAL_IGNORES = (
-    "blocks.damping_ms",
-    "blocks.friction",
-    "blocks.give_um",
-    "blocks.height_mm",
-    "blocks.height_sd_mm",
-    "blocks.length_sd_mm",
-    "blocks.mass_g",
-    "blocks.mass_sd_g",
-    "hand.",
-    "physics.fidelity",
-    "physics.shortcuts",
-)
-_FLICK_USES = ("hand.model", "hand.max_force_n", "hand.max_speed_mm_s", "hand.tremor_mm")
-_VERSION_1_IGNORES = ("blocks.damping_ms", "blocks.give_um")
+_LEAST_GIVE_UM = 0.02  # that the key takes
 _PLAIN = asdict(Technique())
 _NO_FEEL = (None,) * len(Feel._fields)
 _COPIED = (
@@ -47,6 +39,8 @@ _COPIED = (
     "sim_seconds",
     "pose_hash",
     "rate_hz",
+    "blocks_fallen",
+    "standing",
 )
 
 
@@ -63,6 +57,7 @@ class TowerGames:
         Column("ending", "TEXT"),
         Column("cause", "TEXT"),
         Column("failed_layer", "INTEGER"),
+        Column("blocks_fallen", "INTEGER", in_older_files="NULL"),
         Column("start_height", "INTEGER"),
         Column("height", "INTEGER"),
         Column("sim_seconds", "REAL"),
@@ -70,6 +65,7 @@ class TowerGames:
         Column("error", "TEXT"),
         Column("tower", "TEXT", shown=False),
         Column("pose_hash", "TEXT", shown=False),
+        Column("standing", "TEXT", shown=False, in_older_files="NULL"),
     )
     move_columns: tuple[Column, ...] = (
         Column("seat", "INTEGER"),
@@ -89,18 +85,23 @@ class TowerGames:
         Column("load_n", "REAL", in_older_files="NULL"),
         Column("fell", "BOOLEAN", in_older_files="(margin_mm IS NULL AND move != 'fall')"),
         Column("restless", "BOOLEAN", in_older_files="NULL"),
+        Column("disturbed_mm", "REAL", in_older_files="NULL"),
     )
 
     def ignored_by(self, scenario: Scenario, key: str) -> str | None:
-        if key == "table.tilt_direction_deg" and not scenario.table.tilt_deg:
-            return "a level table"
-        if key == "blocks.height_mm" and scenario.table.tilt_deg:
-            return None
-        if not abilities(scenario.physics).simulates:
-            return "the ideal engine" if key.startswith(_IDEAL_IGNORES) else None
-        if scenario.hand.model == "flick" and key.startswith("hand.") and key not in _FLICK_USES:
-            return "the flick hand"
-        return None
+        return bearing.ignored_by(scenario, key)
+
+    def in_effect(self, scenario: Scenario, key: str, value: Any) -> tuple[Any, str]:
+        return bearing.in_effect(scenario, key, value)
+
+    def held_still(self, scenarios: Sequence[Scenario]) -> dict[str, Any]:
+        """By default a tower that would buckle gets stiffer contacts. All get the stiffest."""
+        gives = {
+            _give_um(scenario)
+            for scenario in scenarios
+            if abilities(scenario.physics).simulates and scenario.blocks.give_um is None
+        }
+        return {"blocks.give_um": max(min(gives), _LEAST_GIVE_UM)} if len(gives) > 1 else {}
 
     def cautions(self, scenario: Scenario) -> list[str]:
         return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)
@@ -121,11 +122,10 @@ class TowerGames:
         factors = (
             max(1, layers / 15) ** 3,
             max(1, 600 / scenario.hand.max_speed_mm_s),
-            1 if scenario.hand.model == "flick" else 3,
             10 if physics.fidelity == "reference" else 1,
             1 if physics.shortcuts and abilities(physics).simulates else 10,
         )
-        return 300 * prod(factors)  # the quickest game of 15 layers takes about 2.5 s
+        return 1800 * prod(factors)
 
     def check_start(self, scenario: Scenario, seed: int) -> None:
         Game(scenario, seed).close()
@@ -163,6 +163,12 @@ class TowerGames:
         )
 
 
+def _give_um(scenario: Scenario) -> float:
+    tower = starting_tower(scenario, SeedSequence(0))
+    stiffness = solver_for_game(tower, scenario.blocks, scenario.physics).contact_stiffness
+    return float(f"{1000 * GRAVITY / stiffness / MM:.12g}")
+
+
 def rows_of(game: Game) -> tuple[Row, list[tuple[Any, ...]]]:
     record = game.record()
     row = {name: getattr(record, name) for name in _COPIED} | {
@@ -189,6 +195,7 @@ def _move_row(entry: MoveRecord) -> tuple[Any, ...]:
         entry.load_n,
         int(entry.fell),
         int(entry.restless),
+        entry.disturbed_mm,
     )
 
 
@@ -217,7 +224,7 @@ def _log_entry(row: Row) -> Row:
     by_hand = move.kind in ("pull", "probe", "place", "straighten")
     return row | {
         "asked": None if move.kind in ("roll", "fall") else asked,
-        "technique": json.loads(row["technique"] or "{}") if by_hand else None,
+        "technique": parse_json(row["technique"] or "{}", "a technique") if by_hand else None,
         "feel": None if row["loose"] is None else [row[name] for name in Feel._fields],
         "restless": bool(row.get("restless")),
     }

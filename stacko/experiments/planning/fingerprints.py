@@ -1,22 +1,27 @@
 """Digests of users' agents, by which a resumed run tells that one has changed."""
 
+import copyreg
 import dis
 import hashlib
+import pickle
+import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from functools import cache
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from stacko.errors import InputError
 from stacko.experiments.planning.agent_modules import is_users, reload_if_edited, sources
 from stacko.inputs.plugins import load_class
 
 # An agent's `object` digest, and its `source` digest if it was named as module:Class.
 Fingerprint = dict[str, str]
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
+# The generators behind these libraries' own functions start anew in every process.
+_UNSEEDED = tuple(getattr(draw, "__self__", draw) for draw in (random.random, np.random.random))
 _before_play: dict[str, str] = {}  # for the digest of an object that has played, the earlier one
 
 
@@ -75,33 +80,70 @@ def _describe(agent: Any) -> tuple[str, set[str]]:
     """A digest of the user's code and values that an agent can reach, and the modules of both.
 
     It is taken from memory, since a notebook has no file, and a script has more than its agent.
-    A pickle would not do: it differs from one process to the next.
     """
-    texts, homes, seen, waiting = [], set(), {}, [agent]
-    users = cache(is_users)
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, _PLAIN):
-            texts.append(hex(value) if type(value) is int else repr(value))
-        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            texts.append(f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}")
-        elif isinstance(value, tuple) or id(value) not in seen:
-            seen[id(value)] = value  # held, so that its id is not used again
-            named = value if isinstance(value, type | FunctionType | ModuleType) else type(value)
-            home = named.__name__ if isinstance(named, ModuleType) else str(named.__module__)
-            if own := users(home):
-                homes.add(home)
-            parts = _code_parts(value) if own and named is value else _data_parts(value, own)
-            texts.append(f"{named.__name__}/{len(parts)}")
-            waiting += parts
-    return _digest(texts), homes
+    pickler = _Digester()
+    try:
+        pickler.dump(agent)
+    except RecursionError:
+        raise InputError("an agent's values are nested too deeply to be copied") from None
+    return pickler.digest.hexdigest(), pickler.homes
 
 
-def _code_parts(value: Any) -> list[Any]:
+class _Digester(pickle.Pickler):
+    """Digests a pickle that has the user's code in it, and is the same in every process."""
+
+    def __init__(self) -> None:
+        self.digest, self.homes = hashlib.sha256(), set[str]()
+        self._is_users = cache(is_users)
+        super().__init__(SimpleNamespace(write=self.digest.update), protocol=4)
+
+    def persistent_id(self, value: Any) -> Any:
+        """What stands for a built-in value whose own pickle would vary."""
+        if type(value) in (str, bytes):  # pickle notes which equal values are one object
+            return ascii(value)
+        if type(value) is tuple:
+            return list(value)
+        if type(value) in (set, frozenset):
+            return sorted(_describe(item)[0] for item in value)
+        return 0 if any(value is shared for shared in _UNSEEDED) else None
+
+    def reducer_override(self, value: Any) -> Any:
+        if value is list:  # what the others are made of
+            return NotImplemented
+        if isinstance(value, CodeType):
+            return list, ([value.co_code, value.co_names, value.co_consts],)
+        if isinstance(value, type | FunctionType | ModuleType):
+            home = value.__name__ if isinstance(value, ModuleType) else str(value.__module__)
+            if own := self._is_users(home):
+                self.homes.add(home)
+            return list, ([value.__name__],), _code_parts(value, own)
+        try:
+            reduce: Any = copyreg.dispatch_table.get(type(value))
+            reduced = reduce(value) if reduce else value.__reduce_ex__(4)
+        except Exception:  # a lock or a property, say
+            reduced = ""
+        if isinstance(reduced, str):  # pickle would have only its name
+            inside = [getattr(value, name, None) for name in ("__dict__", "__wrapped__", "fget")]
+            return (
+                list,
+                ([reduced],),
+                [type(value), *inside, isinstance(value, Mapping) and {**value}],
+            )
+        maker, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
+        if type(state) is dict and hasattr(value, "act"):  # each game gives an agent a new `rng`
+            state = {key: item for key, item in state.items() if key != "rng"} or None
+        return list, (), [maker, arguments, state, list(items or ()), list(pairs or ())]
+
+
+def _code_parts(value: Any, own: bool) -> list[Any]:
     if isinstance(value, FunctionType):
+        if not own:  # a library's decorator may hold the user's function
+            return [getattr(value, "__wrapped__", None)]
         used = [value.__globals__.get(name) for name in _globals(value.__code__)]
         cells = [c.cell_contents for c in value.__closure__ or () if not repr(c).endswith("empty>")]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, *cells, *used]
+    if not own:
+        return []
     members = [pair for pair in vars(value).items() if pair[0][:2] != "__" or callable(pair[1])]
     return [*members, getattr(value, "__bases__", None)]
 
@@ -111,30 +153,3 @@ def _globals(code: CodeType) -> Iterator[str]:
     for part in code.co_consts:
         if isinstance(part, CodeType):
             yield from _globals(part)
-
-
-def _data_parts(value: Any, own: bool) -> list[Any]:
-    """Of a library's objects, only containers and wrappers of functions are looked into."""
-    match value:
-        case type() | ModuleType():
-            return []
-        case CodeType():
-            return [value.co_code, value.co_names, value.co_consts]
-        case dict():  # each game gives an agent a new `rng`
-            return [item for item in value.items() if repr(item[0]) != "'rng'"]
-        case list() | tuple():
-            return list(value)
-        case set() | frozenset():
-            return sorted(value, key=repr)
-        case partial():
-            return [value.func, value.args, value.keywords]
-        case MethodType():
-            return [value.__func__, value.__self__]
-        case property():
-            return [value.fget]
-        case _ if own or type(value).__module__.startswith("stacko."):
-            return [type(value), object.__getstate__(value) or {}]
-    # staticmethod, classmethod and functools' decorators
-    inside = getattr(value, "__dict__", {})
-    wrapped = value.__func__ if isinstance(value, staticmethod | classmethod) else None
-    return [wrapped, inside.get("__wrapped__"), inside.get("func")]

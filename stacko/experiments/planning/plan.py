@@ -2,21 +2,23 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import metadata
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
+from stacko.experiments.planning.idle_keys import ignored_keys, require_effects
 from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.request import Request, house_named_in, seated
+from stacko.experiments.planning.sample import Sample, Values
 from stacko.experiments.planning.sweep import as_shown
 from stacko.game.scenario import under_rules
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.seeds import DRAWN_SEEDS
-from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
 from stacko.measured import MEASURED_COLUMNS
 from stacko.rules.loaded_rules import STANDARD
@@ -30,7 +32,8 @@ class Point(NamedTuple):
     condition: int  # shared by the rotations of a line-up, which are neighbours
     values: dict[str, Any]
     lineup: tuple[str, ...]
-    scenario: Any
+    scenario: Any  # with any sampled keys in the middle of their ranges
+    settings: dict[str, Any]  # as they were typed, since one key's default may follow another
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,39 @@ class Plan:
     kind: Kind
     points: tuple[Point, ...]
     agents: LineupAgents
+    sample: Sample
+    held: dict[str, Any]  # keys whose default would have differed between the games
+
+    @property
+    def conditions(self) -> list[Point]:
+        """One point of each."""
+        return list({point.condition: point for point in self.points}.values())
 
     @property
     def cautions(self) -> list[str]:
-        found = (text for point in self.points for text in self.kind.cautions(point.scenario))
+        found = [text for _, scenario in self.extremes() for text in self.kind.cautions(scenario)]
+        unused = ignored_keys(self.kind, self.extremes(), self.sample.ranges)
+        found += [f"{key} is sampled, but {who} ignores it" for key, who in unused.items()]
         return list(dict.fromkeys(found))
+
+    def extremes(self) -> list[tuple[Point, Any]]:
+        """Each condition's scenario, at corners of the ranges if any key is sampled."""
+        corners = [*self.sample.hardest, *self.sample.corners] if self.sample.ranges else [{}]
+        return [(point, self.sampled(point, one)) for point in self.conditions for one in corners]
+
+    def sampled(self, point: Point, values: Values) -> Any:
+        """The point's scenario with these values of the sampled keys."""
+        if not values:
+            return point.scenario
+        try:
+            return validate(self.kind.model, apply_overrides(point.settings, values))
+        except InputError as error:
+            raise InputError(f"{_at(point.values | values)}{error}") from None
 
     @property
     def versions(self) -> dict[str, str]:
-        return self.kind.versions([point.scenario for point in self.points])
+        drawn_by = {"scipy": metadata.version("scipy")} if self.sample.ranges else {}
+        return self.kind.versions([point.scenario for point in self.points]) | drawn_by
 
     @property
     def players(self) -> list[str]:
@@ -71,12 +98,13 @@ class Plan:
         self.agents.check(self.players)
 
     def check_starts(self, seed: int) -> None:
-        """Set up one game for each condition, so that a hopeless one is refused at once."""
-        for point in {point.condition: point for point in self.points}.values():
+        """Set up games for each condition, so that a hopeless one is refused at once."""
+        for point, values in product(self.conditions, self.sample.hardest):
+            scenario = self.ready(self.sampled(point, values))
             try:
-                self.kind.check_start(self.ready(point.scenario), trial_seed(seed, 0))
+                self.kind.check_start(scenario, trial_seed(seed, 0))
             except InputError as error:
-                raise InputError(f"{_at(point.values)}{error}") from None
+                raise InputError(f"{_at(point.values | values)}{error}") from None
 
 
 def trial_seed(run_seed: int, trial: int) -> int:
@@ -86,33 +114,59 @@ def trial_seed(run_seed: int, trial: int) -> int:
 
 
 def make_plan(request: Request) -> Plan:
+    plan = _laid_out(request)
+    try:
+        extremes = plan.extremes()
+        for values in plan.sample.whole_values():
+            plan.sampled(plan.points[0], values)
+        require_effects(plan.kind, extremes, plan.sample.ranges)
+    except InputError as error:
+        raise InputError(f"{request.where}: {error}") from None
+    held = plan.kind.held_still([scenario for _, scenario in extremes])
+    if not held or held.keys() & request.sweep.keys():
+        return plan
+    steady = replace(request, settings=apply_overrides(request.settings, held))
+    return replace(_laid_out(steady), held=held)
+
+
+def _laid_out(request: Request) -> Plan:
     sweep, lineups = request.sweep, request.lineups or [None]
     _require_few(prod(map(len, sweep.values())) * len(lineups))
+    typings = [dict(zip(sweep, typed, strict=True)) for typed in product(*sweep.values())]
+    sample = _sample(request, typings[0], lineups[0])
     points: list[Point] = []
-    grid = product(product(*sweep.values()), lineups)
-    for condition, (typed, lineup) in enumerate(grid):
-        scenario, values = _scenario_at(request, dict(zip(sweep, typed, strict=True)), lineup)
-        seatings = _rotations(scenario.players) if request.rotate else [scenario.players]
-        points += [
-            Point(condition, values, scenario.players, scenario.model_copy(update={"players": s}))
-            for s in seatings
-        ]
+    for condition, (typed, lineup) in enumerate(product(typings, lineups)):
+        settings, scenario, values = _scenario_at(request, typed | sample.middle, lineup)
+        swept = {key: values[key] for key in typed}
+        for seating in _rotations(scenario.players) if request.rotate else [scenario.players]:
+            seats = {"players": seating}
+            turned = scenario.model_copy(update=seats)
+            points.append(Point(condition, swept, scenario.players, turned, settings | seats))
     _require_few(len(points))
     _require_distinct(points, request.where)
-    for key in sweep:
-        ignoring = [request.kind.ignored_by(point.scenario, key) for point in points]
-        if all(ignoring):
-            raise InputError(
-                f"{request.where}: {ignoring[0]} ignores {key}, so a sweep of it would play the "
-                "same games at every point"
-            )
-    return Plan(request.kind, tuple(points), request.agents)
+    return Plan(request.kind, tuple(points), request.agents, sample, {})
+
+
+def _sample(request: Request, typed: dict[str, Any], lineup: Any) -> Sample:
+    """The scenario says which keys are whole numbers, whatever their ends look like."""
+    if not request.sample:
+        return Sample({})
+    lows, highs = (
+        _scenario_at(request, typed | {k: ends[at] for k, ends in request.sample.items()}, lineup)[
+            2
+        ]
+        for at in (0, 1)
+    )
+    for key in request.sample:
+        if type(lows[key]) not in (int, float):
+            raise InputError(f"{request.where}: {key} is not a number, so sweep it instead")
+    return Sample({key: (lows[key], highs[key]) for key in request.sample})
 
 
 def _scenario_at(
     request: Request, typed: dict[str, Any], lineup: Any
-) -> tuple[Any, dict[str, Any]]:
-    """One condition's scenario, and its swept values as the scenario understood them."""
+) -> tuple[dict[str, Any], Any, dict[str, Any]]:
+    """One condition's settings, its scenario, and the `typed` values as that understood them."""
     settings = with_measurements(apply_overrides(request.settings, typed))
     players = request.agents.names(settings.get("players") if lineup is None else lineup)
     is_count = type(typed.get("players")) is int
@@ -123,17 +177,19 @@ def _scenario_at(
     scenario = validate(request.kind.model, settings, request.where)
     understood = dict(flattened(scenario.model_dump(mode="json")))
     understood.setdefault(MEASURED_KEY, understood.get(f"{MEASURED_KEY}.file"))
+
+    def cannot_vary(key: str, why: str) -> InputError:
+        how = "sampled" if key in request.sample else "swept"
+        return InputError(f"{request.where}: {key} cannot be {how}, because {why}")
+
     for column, spread in MEASURED_COLUMNS.items():
         replaced = typed.keys() & {f"blocks.{column}", f"blocks.{spread}"}
         if replaced and understood.get(f"{MEASURED_KEY}.{column}"):
-            raise InputError(
-                f"{request.where}: {min(replaced)} cannot be swept, because the column {column} "
-                f"of {MEASURED_KEY} replaces it"
-            )
+            raise cannot_vary(min(replaced), f"the column {column} of {MEASURED_KEY} replaces it")
     if unknown := [key for key in typed if key not in understood]:
-        raise InputError(f"{request.where}: {quoted(unknown[0])} is not a key that can be swept")
+        raise cannot_vary(unknown[0], "it is not one key")
     values = {key: understood[key] for key in typed}
-    return scenario, values | ({"players": typed["players"]} if is_count else {})
+    return settings, scenario, values | ({"players": typed["players"]} if is_count else {})
 
 
 def _rotations(players: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

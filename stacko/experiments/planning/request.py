@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -12,6 +11,7 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
 from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.planning.lineups import LineupAgents
+from stacko.experiments.planning.sample import Ranges, read_ranges
 from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, read_sweep
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
@@ -44,8 +44,8 @@ class Request:
     kind: Kind
     where: str  # what to call the scenario in a message
     settings: dict[str, Any]  # of one game, not yet checked
-    as_version_1: Callable[[], dict[str, Any]] | None  # the settings, if the user named no version
     sweep: Sweep
+    sample: Ranges
     lineups: list[Any]
     rotate: bool
     agents: LineupAgents
@@ -60,13 +60,15 @@ def read_request(
     overrides: Mapping[str, Any],
     sweep: Mapping[str, Any] | None = None,
     own_agents: Mapping[str, Any] | None = None,
+    sample: Mapping[str, Any] | None = None,
 ) -> Request:
     """`overrides` has dotted keys of the game and of `[experiment]`. They win over the file."""
     changes = {british(key): plain(value) for key, value in flattened(overrides)}
     texts = ("name", "description")
     changes |= {k: None for k, v in changes.items() if k not in texts and str(v) == NULL}
+    added, ranges = read_sweep(sweep or {}), read_ranges(sample or {})
     if isinstance(scenario, BaseModel):
-        changes = _own_values(scenario, [*read_sweep(sweep or {}), *changes]) | changes
+        changes = _own_values(scenario, [*added, *ranges, *changes]) | changes
         scenario = kind_named(str(getattr(scenario, "game", None))).default_scenario
     raw = read_scenario(scenario)
     kind = kind_named(raw.game)
@@ -83,32 +85,34 @@ def read_request(
             f"{raw.where}: the precision of a chance is a share, such as 0.05 for 5 points, "
             f"not {experiment.precision:g}"
         )
-    added = read_sweep(sweep or {})
     _name_rules(changes, added, agents, raw)
     if "players" in added:
         added["players"] = [agents.names(players) for players in added["players"]]
-    in_file = _sweep_in_file(raw.data.get("sweep", {}), raw.where)
+    in_file = _table_in_file(raw, "sweep", read_sweep)
     if MEASURED_KEY in in_file:
         in_file[MEASURED_KEY] = [located(path, raw.path.parent) for path in in_file[MEASURED_KEY]]
-    swept = _merge_sweeps(in_file, added, changes)
+    given = {"set": changes, "swept": added, "sampled": ranges}
+    _require_one_use(given, "")
+    sampled = _table_in_file(raw, "sample", read_ranges)
+    _require_one_use({"swept": in_file, "sampled": sampled}, f"{raw.where}: ")
+    swept, sampled = _unless_given(in_file, given) | added, _unless_given(sampled, given) | ranges
     if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
         changes["players"] = seated(changes["players"], agents.names(raw.data.get("players")))
     replaced = "players" in changes and "experiment.lineups" not in ours
     lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
     is_bundled = raw.path in bundled_scenarios().values()
-    names_version = "version" in changes or ("version" in raw.data and not is_bundled)
     return Request(
         kind=kind,
-        where=f"{raw.where} (with the settings given)" if changes or added else raw.where,
+        where=f"{raw.where} (with the settings given)" if any(given.values()) else raw.where,
         settings=raw.settings(changes),
-        as_version_1=None if names_version else partial(raw.settings, changes | {"version": 1}),
         sweep=swept,
+        sample=sampled,
         lineups=lineups,
         rotate=bool(experiment.lineups) if experiment.rotate is None else experiment.rotate,
         agents=agents,
         experiment=experiment,
         games_given="experiment.games" in ours,
-        arguments=[raw.where, *_flags(changes | ours, added)],
+        arguments=[raw.where, *_flags(changes | ours, added, ranges)],
         source=read_text(raw.path) if raw.path.is_file() and not is_bundled else None,
     )
 
@@ -167,18 +171,26 @@ def seated(players: Any, usual: Any) -> Any:
     return players
 
 
-def _sweep_in_file(table: object, where: str) -> Sweep:
+def _table_in_file(
+    raw: RawScenario, name: str, read: Callable[[object], dict[str, Any]]
+) -> dict[str, Any]:
     try:
-        return read_sweep(table)
+        return read(raw.data.get(name, {}))
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise InputError(f"{raw.where}: {error}") from None
 
 
-def _merge_sweeps(in_file: Sweep, added: Sweep, changes: Mapping[str, Any]) -> Sweep:
-    """Setting a key that the file sweeps holds it at that value."""
-    if both := [key for key in added if key in changes]:
-        raise InputError(f"{both[0]} is both set and swept; give one or the other")
-    return {key: values for key, values in in_file.items() if key not in changes} | added
+def _require_one_use(uses: Mapping[str, Mapping[str, Any]], where: str) -> None:
+    for one, other in combinations(uses, 2):
+        if both := [key for key in uses[one] if key in uses[other]]:
+            raise InputError(f"{where}{both[0]} is both {one} and {other}; give one or the other")
+
+
+def _unless_given(
+    in_file: Mapping[str, Any], given: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Any]:
+    """What the caller says of a key replaces what the file says."""
+    return {k: v for k, v in in_file.items() if not any(k in keys for keys in given.values())}
 
 
 def _check_lineups(
@@ -195,20 +207,25 @@ def _check_lineups(
     return list(lineups or ())
 
 
-def _flags(changes: Mapping[str, Any], sweep: Sweep) -> Iterator[str]:
+def _flags(changes: Mapping[str, Any], sweep: Sweep, sample: Ranges) -> Iterator[str]:
     for key, value in changes.items():
         if key == "players" and isinstance(value, list):
             yield from ("--players", as_shown(value))
         elif key not in ("experiment.games", "experiment.precision"):
             yield from ("--set", f"{key}={_bare(value)}")
     for key, values in sweep.items():
-        listed = ",".join(map(_typed, values))
+        words = list(map(_bare, values))  # quotes mean other things to other shells
+        listed = ",".join(words if words == values else map(_typed, values))
         yield from ("--sweep", f"{key}=[{listed}]" if listed.startswith("[") else f"{key}={listed}")
+    for key, (low, high) in sample.items():
+        yield from ("--sample", f"{key}={low}:{high}")
 
 
 def _bare(value: Any) -> str:
     is_word = isinstance(value, str) and value.isidentifier()
-    return value if is_word and value not in ("true", "false", "inf", "nan") else _typed(value)
+    return (
+        value if is_word and value not in ("true", "false", "inf", "nan", NULL) else _typed(value)
+    )
 
 
 def _typed(value: Any) -> str:

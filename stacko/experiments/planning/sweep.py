@@ -13,7 +13,7 @@ from stacko.inputs.validation import plain
 Sweep = dict[str, list[Any]]
 
 NULL = "null"  # how None is typed
-_NOT_SETTINGS = ("game", "version", "name", "description")
+NOT_SETTINGS = ("game", "version", "name", "description")
 
 
 def parse_sweeps(assignments: Iterable[str] | None) -> Sweep:
@@ -47,7 +47,7 @@ def read_sweep(table: object) -> Sweep:
     sweep: Sweep = {}
     for typed, values in flattened(table):
         key = british(typed.strip())
-        if key in _NOT_SETTINGS:
+        if key in NOT_SETTINGS:
             raise InputError(f"{key} cannot be swept: it is not a setting of the game")
         if key in sweep:
             raise InputError(f"the sweep has {quoted(key)} twice")

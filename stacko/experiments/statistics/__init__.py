@@ -7,6 +7,7 @@ several; `by=[]` pools every game.
 
 from stacko.experiments.statistics.collapses import causes, endings, failed_layers
 from stacko.experiments.statistics.key_effects import effects
+from stacko.experiments.statistics.key_shares import sensitivity
 from stacko.experiments.statistics.lifetimes import hazard, survival
 from stacko.experiments.statistics.measures import means, paired_differences
 from stacko.experiments.statistics.wins import topple_rates, win_rates
@@ -19,6 +20,7 @@ __all__ = [
     "hazard",
     "means",
     "paired_differences",
+    "sensitivity",
     "survival",
     "topple_rates",
     "win_rates",

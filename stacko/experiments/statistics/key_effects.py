@@ -1,20 +1,9 @@
 """What each swept key does, on average over the others."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
 import pandas as pd
 
-from stacko.experiments import intervals
-from stacko.experiments.statistics.groups import (
-    By,
-    Games,
-    groups,
-    keys_of,
-    sound,
-    table_of,
-    trials_of,
-)
+from stacko.experiments.statistics.contrasts import Contrast, Contrasts
+from stacko.experiments.statistics.groups import By, Games, keys_of, table_of
 from stacko.experiments.statistics.measures import measure_column
 
 
@@ -24,6 +13,7 @@ def effects(games: Games, *, measure: str | None = None, by: By = None) -> pd.Da
     A game is compared only with games that have its seed and its values of the other keys, so
     games that failed or are missing cannot pass one key's effect off as another's. A key's
     baseline is its least number, or else its first value, among the games that did not fail.
+    Values that were played with other seeds are compared by their means.
 
     Args:
         games: `Results`, or a table of games.
@@ -39,25 +29,11 @@ def effects(games: Games, *, measure: str | None = None, by: By = None) -> pd.Da
     """
     table, keys = table_of(games), keys_of(games, by)
     column = measure_column(table, measure)
-    played = sound(table).dropna(subset=column).astype({column: float})
-    rows = [row for key in keys for row in _rows(played, column, key, keys)]
-    names = ["key", "baseline", "value", "trials", "difference", "low", "high"]
+    rows = [
+        (key, *contrast)
+        for key in keys
+        for contrast in Contrasts(table, column, key, keys).from_baseline()
+    ]
+    names = ["key", *Contrast._fields]
     found = pd.DataFrame(rows, columns=names, dtype=object)  # each key's values keep their type
     return found.astype({"trials": int, "difference": float, "low": float, "high": float})
-
-
-def _rows(played: pd.DataFrame, column: str, key: str, keys: Sequence[str]) -> Iterator[Any]:
-    alike = ["seed", *(other for other in keys if other != key)]
-    pairs = played.groupby(alike, dropna=False, observed=True).ngroup()
-    seeds = played["seed"].groupby(pairs).first()
-    means = [
-        (label[key], group[column].groupby(pairs[group.index]).mean())
-        for label, group in groups(played, [key])
-    ]
-    if played[key].dtype.kind in "iuf":
-        means.sort(key=lambda one: one[0])
-    for value, own in means[1:]:
-        baseline, base = means[0]
-        differences = (own - base).dropna()
-        trials = trials_of(differences, seeds[differences.index])
-        yield key, baseline, value, sum(trials.values()), *intervals.mean(trials)

@@ -26,7 +26,7 @@ from stacko.inputs.spelling import quoted
 
 
 def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.DataFrame:
-    """The mean of a column, by default the game's length, with a bootstrap interval.
+    """The mean of a column, by default the game's length, with its interval.
 
     Games that failed are counted in `failed`, and left out of the mean. The mean of a column
     of yes and no, such as a single pull's `fell`, is a share, and has Wilson's interval.
@@ -50,8 +50,13 @@ def means(games: Games, *, measure: str | None = None, by: By = None) -> pd.Data
     def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         played = _measured(group, column)
         trials = trials_of(played[column], played["seed"])
-        is_share = pd.api.types.is_bool_dtype(group[column])
-        interval = intervals.proportion(trials) if is_share else intervals.mean(trials, least)
+        if pd.api.types.is_bool_dtype(group[column]):
+            interval = intervals.proportion(trials)
+        elif column in ("blocks_moved", "length"):
+            stopped = played.loc[played["ending"] == "limit", column]
+            interval = intervals.mean_length(trials, stopped.max() if len(stopped) else None)
+        else:
+            interval = intervals.mean(trials, least)
         yield len(played), len(group) - len(sound(group)), *interval
 
     return for_each_group(games, by, ["games", "failed", "mean", "low", "high"], rows)

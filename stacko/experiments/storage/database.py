@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
@@ -13,21 +14,22 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Column, Kind
-from stacko.inputs.validation import check_version, validate
+from stacko.inputs.files import parse_json
+from stacko.inputs.validation import ListOf, check_version, validate
 
 APPLICATION_ID = int.from_bytes(b"STKO")
-FORMAT_VERSION = 2
-_CARDS_FORMAT_VERSION = 1  # version 2 added only to the settings and the columns of a tower
+FORMAT_VERSION = 3
 WAIT_S = 3  # for a lock that another program holds
 
 GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
+SAMPLED = Column("sampled", "TEXT", in_older_files="NULL")  # JSON, of how it differs from its point
 MOVE_KEYS = (Column("game", "INTEGER"), Column("number", "INTEGER"))
 
 
 class StoredPoint(BaseModel):
     condition: int
     swept: dict[str, Any]
-    lineup: list[str]
+    lineup: ListOf[str]
     settings: dict[str, Any]
 
     @property
@@ -46,35 +48,36 @@ class Header(BaseModel):
     seed: int
     trials: int
     versions: dict[str, str]
-    cautions: list[str]
-    arguments: list[str]
+    cautions: ListOf[str]
+    arguments: ListOf[str]
     source: str | None
-    python_agents: list[str]
+    python_agents: ListOf[str]
     fingerprints: dict[str, dict[str, str]] = {}  # of users' agents; the first files have none
     precision: float | None = None  # while the run has one, `trials` is the most that it plays
-    points: list[StoredPoint] = Field(min_length=1)
+    sample: dict[str, tuple[int | float, int | float]] = {}  # the range of each sampled key
+    points: ListOf[StoredPoint] = Field(min_length=1)
 
     @property
     def planned(self) -> int:
         return self.trials * len(self.points)
 
-    @property
-    def has_towers_of_version_1(self) -> bool:
-        return self.game == "stacko" and self.points[0].settings.get("version") == 1
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def format_version(kind: Kind) -> int:
-    return _CARDS_FORMAT_VERSION if kind.name == "cards" else FORMAT_VERSION
+def game_columns(kind: Kind) -> tuple[Column, ...]:
+    return (*GAME_KEYS, SAMPLED, *kind.game_columns)
 
 
 def create_tables(connection: sqlite3.Connection, header: Header, kind: Kind) -> None:
     for statement in (
         f"PRAGMA application_id = {APPLICATION_ID}",
-        f"PRAGMA user_version = {format_version(kind)}",
+        f"PRAGMA user_version = {FORMAT_VERSION}",
         "CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT)",
         "CREATE TABLE points "
         "(point INTEGER PRIMARY KEY, condition INTEGER, swept TEXT, lineup TEXT, settings TEXT)",
-        f"CREATE TABLE games ({_declared(GAME_KEYS + kind.game_columns)}, PRIMARY KEY (game))",
+        f"CREATE TABLE games ({_declared(game_columns(kind))}, PRIMARY KEY (game))",
         f"CREATE TABLE moves ({_declared(MOVE_KEYS + kind.move_columns)}, "
         "PRIMARY KEY (game, number)) WITHOUT ROWID",
     ):
@@ -98,18 +101,20 @@ def _declared(columns: Iterable[Column]) -> str:
 
 def read_header(connection: sqlite3.Connection, path: Path) -> Header:
     _check_identity(connection, path)
+    damaged = f"{path}: the experiment file is damaged"
+    parse = partial(parse_json, where=damaged)
     try:
-        facts = {k: json.loads(v) for k, v in connection.execute("SELECT key, value FROM run")}
+        facts = {k: parse(v) for k, v in connection.execute("SELECT key, value FROM run")}
         rows = connection.execute(
             "SELECT condition, swept, lineup, settings FROM points ORDER BY point"
         )
         facts["points"] = [
-            dict(zip(StoredPoint.model_fields, (first, *map(json.loads, rest)), strict=True))
+            dict(zip(StoredPoint.model_fields, (first, *map(parse, rest)), strict=True))
             for first, *rest in rows
         ]
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path}: the experiment file is damaged: {error}") from None
-    return validate(Header, facts, f"{path}: the experiment file is damaged")
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{damaged}: {error}") from None
+    return validate(Header, facts, damaged)
 
 
 def refuse_other_files(path: Path) -> None:
@@ -126,8 +131,7 @@ def refuse_other_files(path: Path) -> None:
 def _check_identity(connection: sqlite3.Connection, path: Path) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise _not_ours(path)
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
-    check_version(version, FORMAT_VERSION, "experiment file", str(path))
+    check_version(format_of(connection), FORMAT_VERSION, "experiment file", str(path))
 
 
 def _not_ours(path: Path) -> InputError:

@@ -1,14 +1,15 @@
 """An experiment file, opened for reading. Nothing that it names is imported or run."""
 
+import copy
 import html
 import os
-import shlex
 import shutil
 import sqlite3
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
@@ -17,28 +18,28 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Row
 from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.storage.cautions import stored_cautions
-from stacko.experiments.storage.database import log_is_missing, read_header, reading, uses_log
+from stacko.experiments.storage.commands import run_command
+from stacko.experiments.storage.database import (
+    SAMPLED,
+    Header,
+    StoredPoint,
+    log_is_missing,
+    read_header,
+    reading,
+    uses_log,
+)
+from stacko.experiments.storage.migration import settings_today
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
 from stacko.inputs.arguments import checked
-from stacko.inputs.files import PathLike, absolute, check_output_path, replacing
+from stacko.inputs.files import PathLike, absolute, check_output_path, parse_json, replacing
+from stacko.inputs.overrides import apply_overrides
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-@checked
-def load(path: PathLike) -> "Results":
-    """Open a file that `stacko run` wrote, or is still writing.
-
-    Args:
-        path: The SQLite file, which may be read-only. Nothing that it names is imported.
-
-    Raises:
-        InputError: The file is missing, damaged, not an experiment, or from a newer stacko.
-    """
-    return Results(path)
+_MAY_CHANGE = {"trials", "precision", "cautions"}  # as a run goes on
 
 
 class TemporaryFile:
@@ -64,6 +65,7 @@ class Results:
 
     `stacko.run` and `stacko.load` make them; `Results(path)` takes and raises what `load` does.
     A pickle refers to the file at `path`, or carries the games if that file is temporary.
+    If another run takes the file's place, reading it raises InputError.
     """
 
     _temporary: TemporaryFile | None = None
@@ -84,6 +86,7 @@ class Results:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self._header = Header.model_validate(vars(self._header))  # with any fields that are newer
         if self._temporary:
             self.path = self._temporary.path
 
@@ -115,17 +118,19 @@ class Results:
     @property
     def warnings(self) -> list[str]:
         """Settings and pulls outside the validated range, restless moves, and changed agents."""
-        with reading(self.path) as connection:
+        with self._reading() as connection:
             return self._header.cautions + stored_cautions(connection, self._header, self._kind)
 
     @property
     def command(self) -> str:
-        """The command that plays these games again, quoted for a POSIX shell."""
-        counts = ["--games", str(self._header.trials), "--seed", str(self.seed)]
-        arguments = self._header.arguments
-        if self._header.has_towers_of_version_1 and "version=1" not in arguments:
-            arguments = [*arguments, "--set", "version=1"]
-        return shlex.join(["stacko", "run", *arguments, *counts, "--out", self._file])
+        """The command that plays these games again, quoted for this system's shell."""
+        finished = self._stored() >= self.planned
+        return run_command(self._header, finished, self._file)
+
+    @property
+    def sample(self) -> dict[str, tuple[float, float]]:
+        """The low and the high end of each sampled key."""
+        return dict(self._header.sample)
 
     @cached_property
     def games(self) -> "pd.DataFrame":
@@ -146,11 +151,8 @@ class Results:
         Raises:
             InputError: There is no such game, it is not played yet, or its moves were lost.
         """
-        if isinstance(game, bool) or not isinstance(game, SupportsIndex):
-            raise InputError(f"a game's number is a whole number, not {quoted(game)}")
-        if not 0 <= game < self.planned:
-            raise InputError(f"{self._file} has games 0 to {self.planned - 1}, and no game {game}")
-        with reading(self.path) as connection:
+        with self._reading() as connection:
+            check_game_number(game, self.planned, self._file)
             rows = _select(connection, "games WHERE game = ?", int(game))
             moves = _select(connection, "moves WHERE game = ? ORDER BY number", int(game))
         if not rows:
@@ -158,8 +160,8 @@ class Results:
         row = rows[0]
         if row[self._kind.length] is None:
             raise InputError(f"{self._file}: game {game} left no moves: {row['error']}")
-        settings = self._header.points[row["point"]].settings
-        scenario = validate(self._kind.model, settings, self._file)
+        sampled = parse_json(row.get(SAMPLED.name) or "{}", self._file)
+        scenario = self._scenario(self._header.points[row["point"]], sampled)
         return self._kind.record(scenario, row, moves, self._header.versions)
 
     @checked
@@ -176,12 +178,12 @@ class Results:
         """
         from stacko.experiments.storage.export import writer_for
 
-        write = writer_for(check_output_path(to, inputs=[self.path]))
-        with reading(self.path) as connection, replacing(to) as scratch:
+        write = writer_for(check_output_path(to, inputs=[part.path for part in self._parts]))
+        with self._reading() as connection, replacing(to) as scratch:
             write(self._chunks(connection, moves), scratch)
 
     def __repr__(self) -> str:
-        return f"<Results of {self.name!r}, seed {self.seed}: {self._count()}>"
+        return f"<Results of {self.name!r}, {self._seeds}: {self._count()}>"
 
     def _repr_html_(self) -> str:
         head, *rows = short_table(self._tallies(), self._header, self._kind)
@@ -189,24 +191,60 @@ class Results:
         notes = "".join(f"<p>Warning: {html.escape(text)}</p>" for text in self.warnings)
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(self.name)}</b>, '
-            f"seed {self.seed}: {self._count()}, with 95% intervals</p>"
+            f"{self._seeds}: {self._count()}, with 95% intervals</p>"
             f"<table>{''.join(lines)}</table>{notes}</div>"
         )
+
+    @property
+    def _parts(self) -> list["Results"]:
+        """The runs that these are made of."""
+        return [self]
 
     @property
     def _file(self) -> str:
         return self.path.name
 
-    def _stored(self) -> int:
+    @property
+    def _seeds(self) -> str:
+        seeds = list(dict.fromkeys(str(part.seed) for part in self._parts))
+        return f"seed{'s' * (len(seeds) > 1)} {', '.join(seeds)}"
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        """The file, as long as it holds this run. It may have been extended since."""
         with reading(self.path) as connection:
+            now = read_header(connection, self.path)
+            if now.model_dump(exclude=_MAY_CHANGE) != self._header.model_dump(exclude=_MAY_CHANGE):
+                raise InputError(
+                    f"{self.path} now holds another run than the one that these Results are of; "
+                    "stacko.load opens the new one"
+                )
+            self._header = now
+            yield connection
+
+    def _afresh(self) -> "Results":
+        """The same run, with any games that have been played since."""
+        with self._reading():
+            fresh = copy.copy(self)
+        for table in ("games", "moves"):
+            vars(fresh).pop(table, None)
+        return fresh
+
+    def _scenario(self, point: StoredPoint, sampled: Mapping[str, Any]) -> Any:
+        settings = apply_overrides(settings_today(self._header, point), sampled)
+        return validate(self._kind.model, settings, self._file)
+
+    def _stored(self) -> int:
+        with self._reading() as connection:
             return int(connection.execute("SELECT count(*) FROM games").fetchone()[0])
 
     def _count(self) -> str:
         stored = self._stored()
-        return counted(stored, "game") + (f" of {self.planned:,}" if stored < self.planned else "")
+        planned = f" of {'at most ' * bool(self._header.precision)}{self.planned:,}"
+        return counted(stored, "game") + (planned if stored < self.planned else "")
 
     def _tallies(self) -> list[Tally]:
-        with reading(self.path) as connection:
+        with self._reading() as connection:
             return tally(connection, self._header, self._kind)
 
     def _chunks(self, connection: sqlite3.Connection, moves: bool) -> Iterator["pd.DataFrame"]:
@@ -217,8 +255,15 @@ class Results:
     def _whole(self, *, moves: bool) -> "pd.DataFrame":
         import pandas as pd
 
-        with reading(self.path) as connection:
+        with self._reading() as connection:
             return pd.concat(self._chunks(connection, moves), ignore_index=True)
+
+
+def check_game_number(game: int, count: int, where: str) -> None:
+    if isinstance(game, bool) or not isinstance(game, SupportsIndex):
+        raise InputError(f"a game's number is a whole number, not {quoted(game)}")
+    if not 0 <= game < count:
+        raise InputError(f"{where} has games 0 to {count - 1}, and no game {game}")
 
 
 def _select(connection: sqlite3.Connection, source: str, game: int) -> list[Row]:

@@ -5,23 +5,31 @@ from pathlib import Path
 from typing import Any
 
 from stacko.errors import InputError
-from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.planning.fingerprints import differ
 from stacko.experiments.planning.sweep import as_shown
-from stacko.experiments.storage.database import Header
+from stacko.experiments.storage.database import FORMAT_VERSION, Header
 from stacko.inputs.overrides import flattened
 from stacko.inputs.spelling import counted
-from stacko.inputs.validation import validate
 from stacko.physics.abilities import PACKAGES
 
-_LABELS = ("name", "description", "blocks.measured.file")
+LABELS = ("name", "description", "blocks.measured.file")
 _MOST_LISTED = 8
+
+
+def require_this_version(stored: Header, asked: Header, file_format: int, path: Path) -> None:
+    """A seed gives another game in another version, so its runs cannot go on."""
+    old, new = (header.versions.get("stacko") for header in (stored, asked))
+    if old != new or file_format != FORMAT_VERSION:
+        raise InputError(
+            f"{path} holds a run of another version of stacko ({old} in the file, {new} now), "
+            "whose games would not be the same, so it is not extended. It still opens, exports "
+            "and reports. Choose another file."
+        )
 
 
 def require_same(stored: Header, asked: Header, path: Path) -> None:
     """Refuse to mix games that would not have been the same, naming each difference."""
-    differences = list(_differences(_with_new_keys(stored, path), asked))[:_MOST_LISTED]
-    if differences:
+    if differences := list(_differences(stored, asked))[:_MOST_LISTED]:
         listed = "".join(f"\n  {difference}" for difference in differences)
         raise InputError(
             f"{path} holds a run with other settings:{listed}\n"
@@ -48,14 +56,6 @@ def check_agents(stored: Header, asked: Header, path: Path, kept: int, allowed: 
     return [f"{name} changed after {played}, so the results mix both" for name in changed]
 
 
-def _with_new_keys(stored: Header, path: Path) -> Header:
-    """A file's settings, with the keys that were added after it was written."""
-    model, copy = kind_named(stored.game).model, stored.model_copy(deep=True)
-    for point in copy.points:
-        point.settings = validate(model, point.settings, str(path)).model_dump(mode="json")
-    return copy
-
-
 def _differences(stored: Header, asked: Header) -> Iterator[str]:
     old, new = _facts(stored), _facts(asked)
     names = ["game"] if stored.game != asked.game else [*(old | new)]
@@ -72,15 +72,16 @@ def _facts(header: Header) -> dict[str, str]:
     values: dict[str, dict[str, None]] = {}
     for point in header.points:
         for key, value in flattened(point.settings | {"players": point.lineup}):
-            if key not in _LABELS:
+            if key not in LABELS and key not in header.sample:
                 values.setdefault(key, {})[as_shown(value)] = None
     seatings = dict.fromkeys(as_shown(point.players) for point in header.points)
     return {
         "seed": str(header.seed),
         **{key: "; ".join(shown) for key, shown in values.items()},
+        **{key: f"sampled from {low} to {high}" for key, (low, high) in header.sample.items()},
         "the sweep": ", ".join(header.points[0].swept) or "none",
         "the seatings": "; ".join(seatings),
-        **{f"{p}'s version": v for p, v in header.versions.items() if p in ("stacko", *PACKAGES)},
+        **{f"{p}'s version": v for p, v in header.versions.items() if p in (*PACKAGES, "scipy")},
     }
 
 
@@ -89,7 +90,7 @@ def _games(header: Header) -> list[Any]:
         (
             point.condition,
             point.swept,
-            {k: v for k, v in flattened(point.settings) if k not in _LABELS},
+            {k: v for k, v in flattened(point.settings) if k not in LABELS},
         )
         for point in header.points
     ]

@@ -5,18 +5,18 @@ run stops at the same game in whatever order, and over however many sittings, th
 """
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from math import inf, isnan
 
-from stacko.experiments.intervals import Trials
-from stacko.experiments.kinds.protocol import FAILURES, Kind, Played
+from stacko.experiments.intervals import longest, unseen
+from stacko.experiments.kinds.protocol import Kind, Played
 from stacko.experiments.storage.database import Header
-from stacko.experiments.storage.summary import mean_of
+from stacko.experiments.storage.summary import Outcomes
 from stacko.experiments.storage.writer import Writer
 
-FEWEST_TRIALS = 20  # fewer can happen to agree closely, and would then look precise
+FEWEST_TRIALS = 30  # fewer can happen to agree closely, and would then look precise
 _MOST_AHEAD = 5000  # games that may wait in memory for a slow one before them
 
 
@@ -26,6 +26,18 @@ def next_look(trials: int) -> int:
     while look < trials:
         look += max(look // 100, 1)
     return look
+
+
+def reach(outcomes: Outcomes) -> float:
+    """How far the true mean may be from that of these games.
+
+    A run that stopped on the interval alone would tend to stop before its rare games had come.
+    """
+    value, low, high = outcomes.mean
+    if isnan(low):
+        return inf
+    odd = 0.0 if outcomes.kind.is_share else max(value, longest(value, outcomes.limit) - value)
+    return max(value - low, high - value, odd * unseen(outcomes.trials.total()))
 
 
 class Means:
@@ -40,9 +52,7 @@ class Means:
             *((number,) for number in range(len(header.points))),
             *map(tuple, conditions.values()),
         ]
-        self._groups: dict[tuple[int, ...], Counter[tuple[float, int]]] = {
-            group: Counter() for group in groups
-        }
+        self._groups = {group: Outcomes(kind) for group in groups}
         self._trials = 0
         self._widest = groups[0]
 
@@ -50,17 +60,13 @@ class Means:
         """Whether every 95% interval ends within `precision` of its mean."""
         self._read(trials)
         for group in (self._widest, *self._groups):  # the last to fail is the likeliest to again
-            if self._reach(self._groups[group]) > precision:
+            if reach(self._groups[group]) > precision:
                 self._widest = group
                 return False
         return trials >= FEWEST_TRIALS
 
     def widest(self) -> float:
-        return max(map(self._reach, self._groups.values()))
-
-    def _reach(self, trials: Trials) -> float:
-        value, low, high = mean_of(trials, self._kind)
-        return inf if isnan(low) else max(value - low, high - value)
+        return max(map(reach, self._groups.values()))
 
     def _read(self, trials: int) -> None:
         rows = self._connection.execute(
@@ -69,10 +75,9 @@ class Means:
             (self._trials * len(self._points), trials * len(self._points)),
         )
         for _, games in groupby(rows, lambda row: row[0]):
-            values = {point: value for _, point, ending, value in games if ending not in FAILURES}
-            for group, counts in self._groups.items():
-                if sound := [values[point] for point in group if point in values]:
-                    counts[sum(sound), len(sound)] += 1
+            found = {point: (ending, value) for _, point, ending, value in games}
+            for group, outcomes in self._groups.items():
+                outcomes.add_trial([found[point] for point in group if point in found])
         self._trials = trials
 
 

@@ -16,8 +16,25 @@ from stacko.experiments.storage.database import Header, StoredPoint
 _Trials = Counter[tuple[float, int]]
 
 
-def mean_of(trials: intervals.Trials, kind: Kind) -> Interval:
-    return intervals.proportion(trials) if kind.is_share else intervals.mean(trials, least=0.0)
+@dataclass
+class Outcomes:
+    """The lengths, or the falls, of some games, trial by trial."""
+
+    kind: Kind
+    trials: _Trials = field(default_factory=Counter)
+    limit: int | None = None  # the length at which games were stopped
+
+    def add_trial(self, games: Sequence[tuple[str, int]]) -> None:
+        """Takes the ending and the value of each game."""
+        if sound := [value for ending, value in games if ending not in FAILURES]:
+            self.trials[sum(sound), len(sound)] += 1
+        self.limit = next((value for ending, value in games if ending == "limit"), self.limit)
+
+    @property
+    def mean(self) -> Interval:
+        if self.kind.is_share:
+            return intervals.proportion(self.trials)
+        return intervals.mean_length(self.trials, self.limit)
 
 
 @dataclass
@@ -25,9 +42,8 @@ class Tally:
     """The games of one condition: one line-up at one set of swept values."""
 
     point: StoredPoint
-    kind: Kind
+    outcomes: Outcomes
     endings: Counter[str] = field(default_factory=Counter)
-    _lengths: _Trials = field(default_factory=Counter)
     _wins: defaultdict[str, _Trials] = field(default_factory=lambda: defaultdict(Counter))
 
     @property
@@ -36,7 +52,7 @@ class Tally:
 
     @property
     def length(self) -> Interval:
-        return mean_of(self._lengths, self.kind)
+        return self.outcomes.mean
 
     @property
     def wins(self) -> dict[str, Interval]:
@@ -46,10 +62,8 @@ class Tally:
     def add_trial(self, games: Sequence[Any], points: Sequence[StoredPoint]) -> None:
         self.endings.update(ending for _, _, ending, *_ in games)
         sound = [game for game in games if game[2] not in FAILURES]
-        if not sound:
-            return
-        self._lengths[sum(game[3] for game in sound), len(sound)] += 1
-        if not _winners(self.kind):
+        self.outcomes.add_trial([game[2:4] for game in games])
+        if not sound or not _winners(self.outcomes.kind):
             return
         won: Counter[str] = Counter()
         for _, point, _, _, *seats in sound:
@@ -67,11 +81,14 @@ def _winners(kind: Kind) -> list[str]:
     return [c.name for c in kind.game_columns if c.shown and c.name in ("winner", "partner")]
 
 
-def tally(connection: sqlite3.Connection, header: Header, kind: Kind) -> list[Tally]:
+def tally(
+    connection: sqlite3.Connection, header: Header, kind: Kind, order: str = "game"
+) -> list[Tally]:
+    """`order` must bring together the games of each condition in each trial."""
     points = header.points
-    tallies = {point.condition: Tally(point, kind) for point in points}
+    tallies = {point.condition: Tally(point, Outcomes(kind)) for point in points}
     columns = ", ".join([kind.length, *_winners(kind)])
-    rows = connection.execute(f"SELECT trial, point, ending, {columns} FROM games ORDER BY game")
+    rows = connection.execute(f"SELECT trial, point, ending, {columns} FROM games ORDER BY {order}")
     for (_, condition), games in groupby(rows, lambda row: (row[0], points[row[1]].condition)):
         tallies[condition].add_trial(list(games), points)
     return list(tallies.values())

@@ -1,13 +1,15 @@
 """The stored games and moves as pandas tables, a chunk at a time."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Column, Kind
 from stacko.experiments.planning.sweep import as_shown
-from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header
+from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, SAMPLED, Header
 from stacko.experiments.storage.migration import selection
 from stacko.experiments.storage.summary import point_labels
 
@@ -29,7 +31,10 @@ def game_chunks(
         },
         dtype="string",
     )
-    for games in _chunks(connection, "games", GAME_KEYS, kind.game_columns, "game"):
+    columns = (SAMPLED, *kind.game_columns) if header.sample else kind.game_columns
+    for games in _chunks(connection, "games", GAME_KEYS, columns, "game"):
+        if header.sample:
+            games = _with_samples(games, header)
         for offset, key in enumerate(labels):
             games.insert(len(GAME_KEYS) + offset, key, labels[key].array.take(games["point"]))
         for role in ("winner", "toppler"):
@@ -44,6 +49,18 @@ def move_chunks(
     connection: sqlite3.Connection, header: Header, kind: Kind
 ) -> Iterator[pd.DataFrame]:
     return _chunks(connection, "moves", MOVE_KEYS, kind.move_columns, "game, number")
+
+
+def _with_samples(games: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """A column for each sampled key, in place of their JSON."""
+    dtypes = {key: type(low) for key, (low, _) in header.sample.items()}
+    try:
+        rows = [json.loads(text) for text in games.pop(SAMPLED.name)]
+        values = pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"the experiment file's sampled values are damaged: {error}") from None
+    keys = len(GAME_KEYS)
+    return pd.concat([games.iloc[:, :keys], values, games.iloc[:, keys:]], axis=1)
 
 
 def _seat_key(point: int, seat: int) -> int:

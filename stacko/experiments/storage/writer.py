@@ -9,8 +9,13 @@ from pathlib import Path
 
 from stacko.errors import InputError, StackoError
 from stacko.experiments.kinds.protocol import FAILURES, Kind, Played
-from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, Header, connect, create_tables
-from stacko.experiments.storage.migration import add_new_columns
+from stacko.experiments.storage.database import (
+    MOVE_KEYS,
+    Header,
+    connect,
+    create_tables,
+    game_columns,
+)
 
 _CHUNK = 5000
 _CHECKPOINT_S = 1.0  # each one waits for the disk, which takes longer than a quick game
@@ -20,7 +25,7 @@ _UPDATED = {"trials", "cautions", "fingerprints", "precision"}
 class Writer:
     def __init__(self, connection: sqlite3.Connection, kind: Kind) -> None:
         self.connection = connection
-        self._names = [column.name for column in GAME_KEYS + kind.game_columns]
+        self._names = [column.name for column in game_columns(kind)]
         self._add_game = _insert("games", self._names)
         self._add_move = _insert("moves", [c.name for c in MOVE_KEYS + kind.move_columns])
         self._checkpoint_due = 0.0
@@ -104,7 +109,6 @@ def _prepare(connection: sqlite3.Connection, header: Header, kind: Kind) -> None
     connection.execute("PRAGMA journal_size_limit = 16000000")
     facts = [(key, json.dumps(value)) for key, value in header.model_dump(include=_UPDATED).items()]
     with _transaction(connection):
-        add_new_columns(connection, kind)
         connection.executemany("REPLACE INTO run VALUES (?, ?)", facts)
     _checkpoint(connection)
     connection.execute("PRAGMA busy_timeout = 60000")  # a run under way is worth waiting for

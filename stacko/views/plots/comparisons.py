@@ -1,6 +1,6 @@
 """Pictures that compare many estimates at once, and stay legible when narrow."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +9,20 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from stacko.views.palette import DARK_INK, LIGHT_INK
-from stacko.views.plots.marks import HUES, safe_text
+from stacko.views.plots.marks import HUES, wrapped
 
 _MOST_NUMBERED = 8  # columns of a heat map; more leave no room for a number in each cell
 _MOST_TICKS = 12
+_ROW_LETTERS = 26
+
+
+def row_label(label: str) -> str:
+    """Each side of a change starts a line, if they cannot share one."""
+    if len(label) <= _ROW_LETTERS:
+        return wrapped(label, _ROW_LETTERS)
+    name, colon, change = label.rpartition(": ")
+    sides = [change] if len(change) <= _ROW_LETTERS else re.split("(?<=→) ", change)
+    return "\n".join(wrapped(part, _ROW_LETTERS) for part in [name + colon.strip(), *sides] if part)
 
 
 def draw_intervals(
@@ -25,7 +35,7 @@ def draw_intervals(
     ax.errorbar(value, rows, xerr=bars, fmt="o", color=HUES[0], markersize=5, capsize=3)
     if marks is not None:
         ax.vlines(marks, rows - 0.5, rows + 0.5, color=DARK_INK, linewidth=1, alpha=0.6)
-    ax.set_yticks(rows, [textwrap.fill(safe_text(label), 24) for label in labels], fontsize=9)
+    ax.set_yticks(rows, list(map(row_label, labels)), fontsize=9)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.locator_params(axis="x", nbins=4)
     ax.spines[["top", "right"]].set_visible(False)
@@ -46,9 +56,9 @@ def draw_heat_map(ax: Axes, grid: pd.DataFrame, scale: tuple[float, float], form
         ax.figure.colorbar(mesh, format=f"{{x:{form}}}")
     for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
         step = -(-len(names) // _MOST_TICKS)
-        labels = [textwrap.fill(safe_text(name), 14) for name in names[::step]]
+        labels = [wrapped(name, 16) for name in names[::step]]
         axis.set_ticks(np.arange(len(names))[::step] + 0.5, labels, fontsize=9)
-        axis.set_label_text(textwrap.fill(safe_text(names.name), 18 if axis is ax.yaxis else 40))
+        axis.set_label_text(wrapped(names.name, 18 if axis is ax.yaxis else 40))
     if sum(map(len, grid.columns)) > 30:
         ax.tick_params(axis="x", rotation=90)
     ax.tick_params(length=0)

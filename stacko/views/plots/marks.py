@@ -1,7 +1,10 @@
 """Drawing a table of statistics: curves with bands, and dots with error bars."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,11 +12,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from stacko.array_types import Floats
 from stacko.experiments.planning.sweep import as_shown
 from stacko.experiments.statistics.groups import By, Games, groups, keys_of, table_of
 from stacko.inputs.spelling import printable
 from stacko.inputs.validation import plain
 from stacko.rules import Colour
+from stacko.views.key_words import title_of
 from stacko.views.palette import COLOURS, WILD_COLOUR
 
 HUES = (
@@ -30,7 +35,9 @@ HUES = (
 _DASHES = ("-", "--", ":", "-.")
 _MARKERS = "osD^"
 MOST_BANDS = 5  # more would hide each other
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 240  # enough for a line-up of ten
+_LONG_LINE = 40
+_MOST_TICKS = 14
 _LETTERS_AN_INCH = 11
 
 
@@ -125,11 +132,13 @@ def draw_dots(
         drawn = ax.errorbar(places[rows.index], rows[y], bars, markersize=4.5, capsize=2, **style)
         drawn.lines[0].set_clip_on(False)  # a share of 0 sits on the axis
     if not scale and len(names):
-        labels = [safe_text(as_shown(plain(name))) for name in names]
-        width = int(ax.bbox.width / ax.figure.dpi * _LETTERS_AN_INCH) // len(labels)
-        tilt: Any = {"rotation": 30, "ha": "right"} if width < 10 < max(map(len, labels)) else {}
-        if not tilt:
-            labels = [_wrapped(label, max(width, 10)) for label in labels]
+        texts = [as_shown(plain(name)) for name in names]
+        width = _letters_across(ax) // len(texts)
+        longest = max(len(word) for text in texts for word in re.split("[ ,]", text))
+        tilt: Any = (
+            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if width < longest else {}
+        )
+        labels = [wrapped(text, _LONG_LINE if tilt else width + 1) for text in texts]
         ax.set_xticks(range(len(names)), labels, **tilt)
         ax.set_xlim(-0.6, len(names) - 0.4)
     _legend(ax, conditions.keys, len(series))
@@ -138,27 +147,52 @@ def draw_dots(
 
 def draw_sweep(ax: Axes, means: pd.DataFrame, conditions: Conditions, key: str) -> None:
     """Means against one key, joined by lines if its values are numbers."""
-    is_number = means[key].dtype.kind in "iuf"
+    is_number, title = means[key].dtype.kind in "iuf", title_of(key)
+    values = np.unique(means[key].to_numpy(float)) if is_number else np.empty(0)
+    if 2 < len(values) <= _MOST_TICKS and np.diff(values).min() < np.ptp(values) / _MOST_TICKS:
+        _space_evenly(ax, values)
+        title += ", not to scale"
     draw_dots(ax, means, conditions, key, "mean", scale=is_number, joined=is_number)
-    if is_number and means[key].nunique() <= 10:
-        ax.set_xticks(means[key].unique())
-    ax.set_xlabel(safe_text(key))
+    if 0 < len(values) <= _MOST_TICKS:
+        labels = [f"{value:.6g}" for value in values]
+        places = ax.xaxis.get_transform().transform(values)
+        gap = np.diff(places).min() / np.ptp(places) if len(values) > 1 else 1
+        crowded = max(map(len, labels)) + 1 > gap * _letters_across(ax)
+        ax.set_xticks(values, labels, rotation=90 if crowded else 0)
+    ax.set_xlabel(wrapped(title, _LONG_LINE))
+
+
+def _space_evenly(ax: Axes, values: Floats) -> None:
+    """The axis keeps its units, so that more can be drawn on it."""
+    far = len(values)
+    ends = values[0] - far * (values[1] - values[0]), values[-1] + far * (values[-1] - values[-2])
+    xs, places = [ends[0], *values, ends[1]], [-far, *range(far), 2 * far - 1]
+    there, back = partial(np.interp, xp=xs, fp=places), partial(np.interp, xp=places, fp=xs)
+    ax.set_xscale("function", functions=(there, back))
+
+
+def _letters_across(ax: Axes) -> int:
+    return int(ax.bbox.width / ax.figure.dpi * _LETTERS_AN_INCH)
 
 
 def _legend(ax: Axes, keys: Sequence[str], count: int) -> None:
     if keys and count:
         outside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        title = ",\n".join(map(safe_text, keys))
+        title = ",\n".join(wrapped(title_of(key), _LONG_LINE) for key in keys)
         ax.legend(title=title, frameon=False, fontsize="small", title_fontsize="small", **outside)
 
 
-def _wrapped(label: str, width: int) -> str:
-    """Broken at spaces, and after the commas of a line-up."""
-    return textwrap.fill(label.replace(",", ", "), width, break_long_words=False)
+def wrapped(label: str, width: int) -> str:
+    """A user's text on short lines. A long line-up says once each name that it repeats in a row."""
+    names = [name.strip() for name in label.split(",")]
+    if len(label) > width and not any(name[:1].isdigit() for name in names):
+        runs = ((name, len(list(run))) for name, run in groupby(names))
+        names = [f"{name}\u00d7{count}" if count > 1 else name for name, count in runs]
+    return textwrap.fill(safe_text(", ".join(names)), width, break_on_hyphens=False)
 
 
 def _label(values: Mapping[str, Any]) -> str:
-    label = safe_text(", ".join(as_shown(plain(value)) for value in values.values()))
+    label = wrapped(", ".join(as_shown(plain(value)) for value in values.values()), _LONG_LINE)
     return f" {label}" if label.startswith("_") else label  # a legend would leave it out
 
 

@@ -11,8 +11,8 @@ from stacko.experiments import statistics
 from stacko.experiments.statistics.groups import By, Games, keys_of, length_column, table_of
 from stacko.experiments.statistics.measures import measure_column
 from stacko.experiments.statistics.wins import Of
-from stacko.experiments.storage.summary import in_words
 from stacko.game.record import CAUSES
+from stacko.views.key_words import title_of
 from stacko.views.palette import DARK_INK
 from stacko.views.plots.marks import (
     Conditions,
@@ -151,6 +151,6 @@ def plot_sweep(
     ax, others = ready_axes(ax), [other for other in keys_of(games, by) if other != key]
     table = statistics.means(games, measure=measure, by=[*others, key])
     draw_sweep(ax, table, Conditions(games, others), key)
-    name = in_words(measure_column(table_of(games), measure))
+    name = title_of(measure_column(table_of(games), measure))
     ax.set_ylabel(safe_text(f"mean {name}"))
     return ax

@@ -12,14 +12,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from stacko.views.plots.comparisons import draw_intervals
+from stacko.views.plots.comparisons import draw_intervals, row_label
 from stacko.views.report import html
 from stacko.views.report.study import Study
 
 Draw = Callable[[Axes], object]
 
 _WIDTH_IN, _HEIGHT_IN = 4.2, 2.9
-_LEGEND_ROW_IN, _INTERVAL_ROW_IN = 0.19, 0.42
+_LEGEND_ROW_IN, _LINE_IN = 0.19, 0.15
 _LEGEND_LETTERS = 54  # that fit in a row, counting a line's sample as eight
 _MOST_PANELS, _OPEN_PANELS = 12, 4
 _MOST_INTERVALS = 20
@@ -51,19 +51,35 @@ def intervals_figure(
         if percent:
             ax.xaxis.set_major_formatter(PercentFormatter(1))
 
-    return figure(draw, caption, 0.7 + _INTERVAL_ROW_IN * count)
+    return figure(draw, caption, rows_height_in(labels[:count]))
 
 
-def panels(study: Study, plot: Callable[..., object], caption: str, **options: Any) -> list[str]:
-    """`plot(games, by=, ax=)` for each of the study's panels, all on one scale."""
-    shown = study.panels[:_MOST_PANELS]
+def rows_height_in(labels: Sequence[str]) -> float:
+    lines = max(row_label(label).count("\n") + 1 for label in labels)
+    return 0.7 + len(labels) * (0.14 + _LINE_IN * lines)
+
+
+def on_one_scale(drawings: Sequence[tuple[str, Draw]]) -> list[str]:
+    """Figures that share their y axis alone."""
+    return _figures(drawings, _HEIGHT_IN, share_x=False)
+
+
+def panels(
+    study: Study, plot: Callable[..., object], caption: str, *, split: bool = True, **options: Any
+) -> list[str]:
+    """`plot(games, by=, ax=)` for each of the study's panels, all on one scale.
+
+    A plot that has the values along its axis, and not in a legend, needs no `split`.
+    """
+    every = study.panels if split else study.whole_panels
+    shown = every[:_MOST_PANELS]
 
     def drawing(games: pd.DataFrame) -> Draw:
         return lambda ax: plot(games, by=study.by_size[:1], ax=ax, **options)
 
     drawings = [(captioned(caption, panel.title), drawing(panel.games)) for panel in shown]
     parts = list(grid(_figures(drawings, _HEIGHT_IN)))
-    if len(shown) < len(study.panels):
+    if len(shown) < len(every):
         count = sum(panel.conditions for panel in shown)
         note = f"These plots show {count:,} of the {len(study.conditions):,} conditions."
         parts.append(html.paragraph(note, "note"))
@@ -80,30 +96,37 @@ def captioned(caption: str, where: str) -> str:
     return f"{caption}, with {where}" if where else caption
 
 
-def _figures(drawings: Sequence[tuple[str, Draw]], height_in: float) -> list[str]:
+def _figures(
+    drawings: Sequence[tuple[str, Draw]], height_in: float, share_x: bool = True
+) -> list[str]:
     with rc_context({"svg.hashsalt": "stacko", "text.usetex": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell any name in full
         canvases = [Figure((_WIDTH_IN, height_in), layout="constrained") for _ in drawings]
         axes = [canvas.subplots() for canvas in canvases]
         for (_, draw), ax in zip(drawings, axes, strict=True):
             draw(ax)
-        _share_scales([ax for ax in axes if ax.has_data()])
+        _share_scales([ax for ax in axes if ax.has_data()], share_x)
         return [
             html.figure(_address(canvas), caption)
             for (caption, _), canvas in zip(drawings, canvases, strict=True)
         ]
 
 
-def _share_scales(axes: Sequence[Axes]) -> None:
+def _share_scales(axes: Sequence[Axes], share_x: bool) -> None:
     if len(axes) > 1:
         xs = [end for ax in axes for end in ax.get_xlim()]
         ys = [end for ax in axes for end in ax.get_ylim()]
         for ax in axes:
-            ax.set(xlim=(min(xs), max(xs)), ylim=(min(ys), max(ys)))
+            ax.set_ylim(min(ys), max(ys))
+            if share_x:
+                ax.set_xlim(min(xs), max(xs))
 
 
 def _address(canvas: Figure) -> str:
     _move_legend_below(canvas)
+    if ticks := canvas.axes[0].get_xticklabels():  # long or tilted ones must not squeeze the plot
+        tallest = max(tick.get_window_extent().height for tick in ticks) / canvas.dpi
+        canvas.set_figheight(canvas.get_figheight() + max(tallest - _LINE_IN, 0))
     picture = io.BytesIO()
     canvas.savefig(picture, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
@@ -114,8 +137,9 @@ def _move_legend_below(canvas: Figure) -> None:
     if (legend := ax.get_legend()) is None:
         return
     handles, labels = ax.get_legend_handles_labels()
-    columns = max(1, _LEGEND_LETTERS // (max(map(len, labels)) + 8))
-    rows = 1 + -(-len(labels) // columns)
+    lines = "\n".join(labels).splitlines()
+    columns = max(1, _LEGEND_LETTERS // (max(map(len, lines)) + 8))
+    rows = 1 + -(-len(lines) // columns)
     canvas.set_figheight(canvas.get_figheight() + _LEGEND_ROW_IN * rows)
     look: Any = {"frameon": False, "fontsize": 9, "title_fontsize": 9, "columnspacing": 1}
     title = legend.get_title().get_text()

@@ -7,7 +7,7 @@ from stacko.experiments.statistics.groups import sound
 from stacko.game.record import CAUSES
 from stacko.views.plots import results as plots
 from stacko.views.plots.marks import MOST_BANDS
-from stacko.views.report import comparing, figures, html, winners
+from stacko.views.report import comparing, figures, html, sampled, winners
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
 from stacko.views.report.study import Study, statistics_table
@@ -19,6 +19,7 @@ def answers(study: Study) -> Iterator[Answer]:
     """The question that the plan asks comes first."""
     contest = [winners.best_agent(study)] if len(winners.contests(study)) else []
     if not study.by:
+        yield from sampled.answers(study)
         yield from contest
         curve = figures.figure(
             lambda ax: plots.plot_survival(study.games, by=[], ax=ax), "How long games last"
@@ -28,9 +29,11 @@ def answers(study: Study) -> Iterator[Answer]:
             yield winners.fair_seats(study)
     elif contest and _only_lineups_vary(study):
         yield from contest
+        yield from sampled.answers(study)
     else:
         yield comparing.compared(study)
         yield from contest
+        yield from sampled.answers(study)
 
 
 def survival_section(study: Study) -> Iterator[Section]:
@@ -89,4 +92,4 @@ def collapses_section(study: Study) -> Iterator[Section]:
 def _only_lineups_vary(study: Study) -> bool:
     """A sweep of `players` may list line-ups, or numbers of players."""
     is_count = study.games[study.by[0]].dtype.kind in "iuf"
-    return study.results.by in (["lineup"], ["players"]) and not is_count
+    return [*study.keys.values()] in (["lineup"], ["players"]) and not is_count

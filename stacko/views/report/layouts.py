@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from stacko.views.report import comparing, game_sections, pull_sections, winners
+from stacko.views.report import comparing, falls, game_sections, pull_sections, sampled, winners
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
 from stacko.views.report.study import Measure, Study
@@ -26,6 +26,7 @@ _OF_ANY_GAME = (
     winners.standing_section,
     comparing.means_section,
     comparing.effects_section,
+    sampled.section,
     winners.wins_sections,
     game_sections.survival_section,
 )
@@ -35,7 +36,12 @@ LAYOUTS = {
     "stacko": Layout(
         _length("blocks_moved", "mean blocks moved", "blocks"),
         game_sections.answers,
-        (*_OF_ANY_GAME, game_sections.hazard_section, game_sections.collapses_section),
+        (
+            *_OF_ANY_GAME,
+            game_sections.hazard_section,
+            game_sections.collapses_section,
+            falls.section,
+        ),
     ),
     "cards": Layout(_length("length", "mean moves", "moves"), game_sections.answers, _OF_ANY_GAME),
     "single-pull": Layout(
@@ -43,12 +49,18 @@ LAYOUTS = {
             "fell",
             "chance of a fall",
             "chance of a fall",
-            "",
+            "percentage points",
             more="raised the chance of a fall",
             less="lowered the chance of a fall",
             percent=True,
         ),
         pull_sections.answers,
-        (comparing.means_section, comparing.effects_section, pull_sections.forces_section),
+        (
+            comparing.means_section,
+            comparing.effects_section,
+            sampled.section,
+            pull_sections.forces_section,
+            falls.section,
+        ),
     ),
 }

@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 
 from stacko.experiments import statistics
 from stacko.experiments.storage.summary import with_interval
+from stacko.views.key_words import value_text
 from stacko.views.plots.marks import HUES, ready_axes
-from stacko.views.report import comparing, figures, html
+from stacko.views.report import comparing, figures, html, sampled
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
-from stacko.views.report.keys import value_text
 from stacko.views.report.study import Study
 
 _READINGS = {
@@ -24,6 +24,8 @@ _MOST_DOTS = 1000  # of each ending
 def answers(study: Study) -> Iterator[Answer]:
     if study.by:
         yield comparing.compared(study)
+    yield from sampled.answers(study)
+    if study.by:
         return
     axis = study.measure.axis
     chance = figures.intervals_figure(

@@ -10,9 +10,9 @@ from stacko.experiments.storage.database import Header
 from stacko.game.catalogue import bundled_scenarios, read_scenario
 from stacko.inputs.spelling import counted
 from stacko.physics.abilities import ENGINES
-from stacko.views.report import html
+from stacko.views.key_words import name_of, phrase_of, with_unit
+from stacko.views.report import falls, html
 from stacko.views.report.html import Section
-from stacko.views.report.keys import name_of, phrase_of, with_unit
 from stacko.views.report.sentences import listed
 from stacko.views.report.sources import ASSUMED, CHOSEN, UNUSED, Setting
 from stacko.views.report.study import Study, statistics_table
@@ -25,7 +25,6 @@ _IDEAL = (
     "It ignores the settings of friction, tolerance and the hand."
 )
 _ENDINGS = {
-    "collapse": "the tower fell",
     "stood": "the tower stood",
     "no_match": "no block matched",
     "no_reach": "no block was in reach",
@@ -56,7 +55,8 @@ def description(header: Header) -> str:
 def warnings(study: Study) -> Iterator[str]:
     stored, planned = len(study.games), study.results.planned
     if stored < planned:
-        yield f"The run is unfinished: {stored:,} of {planned:,} games."
+        most = "at most " * any(part._header.precision is not None for part in study.results._parts)
+        yield f"The run is unfinished: {stored:,} of {most}{planned:,} games."
     yield from study.results.warnings
     if failed := stored - len(study.played):
         yield (
@@ -77,7 +77,7 @@ def basis(study: Study, settings: Sequence[Setting]) -> str:
     assumed = any(setting.source == ASSUMED for setting in settings)
     return (
         f"From {counted(len(study.played), 'finished game')}. Brackets and bars are 95% intervals, "
-        "each taken alone, so about one in twenty misses."
+        "each taken alone, so about one in twenty misses. The sentences allow for that."
         + (" Some of the constants are assumed, and Settings says which." if assumed else "")
     )
 
@@ -94,17 +94,21 @@ def played_section(study: Study, settings: Sequence[Setting]) -> Section:
         return with_unit(key, listed(texts))
 
     swept = [key for key in study.results.by if key in values and key != "players"]
-    changed = [key for key in _changed_keys(study.header) if key in values]
+    changed = [key for key in dict.fromkeys(_changed_keys(study.header)) if key in values]
+    parts, sample = study.results._parts, study.results.sample
+    verb = "Compared" if len(parts) > 1 else "Swept"
     has_players = any(one.key == "players" and one.source != UNUSED for one in settings)
     facts = [
-        f"{counted(len(study.games), 'game')} from seed {study.results.seed}. Games that share a "
+        f"{counted(len(study.games), 'game')} from {study.results._seeds}. Games that share a "
         "seed start alike, and an interval counts them as one trial.",
+        *([f"They are from {listed([part._file for part in parts])}."] if len(parts) > 1 else []),
         *([f"Players: {in_words('players')}."] if has_players else []),
-        *(f"Swept {phrase_of(key)} over {in_words(key)}." for key in swept),
+        *(f"{verb} {phrase_of(key)} over {in_words(key)}." for key in swept),
+        *(f"Sampled {phrase_of(key)} from {in_words(key)}." for key in sample),
         *(
             f"Set {phrase_of(key)} to {in_words(key)}."
             for key in changed
-            if key not in (*swept, "players")
+            if key not in (*swept, *sample, "players")
         ),
         *(
             f"The tower is simulated in {engine.title}." if engine.simulates else _IDEAL
@@ -118,7 +122,8 @@ def played_section(study: Study, settings: Sequence[Setting]) -> Section:
 def endings_section(study: Study) -> Iterator[Section]:
     if study.games.empty:
         return
-    endings = statistics.endings(study.games, by=study.by).replace({"ending": _ENDINGS})
+    games = study.games.assign(ending=falls.endings_in_words(study))
+    endings = statistics.endings(games, by=study.by).replace({"ending": _ENDINGS})
     parts = [statistics_table(endings, {"count": "with this ending"})]
     failed = study.games[study.games["ending"].isin(list(FAILURES))]
     if len(failed):
@@ -156,23 +161,24 @@ def settings_section(settings: Sequence[Setting]) -> Section:
 
 
 def reproduce_section(study: Study) -> Section:
-    header, parts = study.header, [html.element("pre", study.results.command)]
-    if header.python_agents:
-        names = ", ".join(header.python_agents)
-        parts.append(html.paragraph(f"These were Python objects, so use stacko.run: {names}."))
-    if header.source is not None:
-        source = html.element("pre", header.source.expandtabs())
-        parts.append(html.folded("The scenario file, before those flags", source))
-    parts.append(html.table(["program", "version"], header.versions.items()))
+    parts = []
+    for run in study.results._parts:
+        parts.append(html.element("pre", run.command))
+        if names := ", ".join(run._header.python_agents):
+            parts.append(html.paragraph(f"These were Python objects, so use stacko.run: {names}."))
+        if run._header.source is not None:
+            source = html.element("pre", run._header.source.expandtabs())
+            parts.append(html.folded("The scenario file, before those flags", source))
+    parts.append(html.table(["program", "version"], study.header.versions.items()))
     return Section("To reproduce it", parts)
 
 
 def _given_keys(header: Header) -> list[str]:
-    """The keys that the run's flags set or swept."""
+    """The keys that the run's flags set, swept or sampled."""
     return [
         "players" if flag == "--players" else text.partition("=")[0]
         for flag, text in pairwise(header.arguments)
-        if flag in ("--set", "--sweep", "--players")
+        if flag in ("--set", "--sweep", "--sample", "--players")
     ]
 
 

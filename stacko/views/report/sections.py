@@ -27,8 +27,8 @@ def write_report(results: Results | PathLike, to: PathLike) -> None:
     Raises:
         InputError: `results` cannot be read, or `to` is not such a file.
     """
-    now = load(results.path if isinstance(results, Results) else results)
-    path = check_output_path(to, inputs=[now.path], kind=REPORT_PAGE)
+    now = results._afresh() if isinstance(results, Results) else load(results)
+    path = check_output_path(to, inputs=[part.path for part in now._parts], kind=REPORT_PAGE)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{to}: the name must end in .html")
     layout = LAYOUTS[now._header.game]
@@ -53,6 +53,6 @@ def _opening(study: Study, layout: Layout, settings: Sequence[Setting]) -> Itera
     if said := first.details + [text for one in others for text in (one.sentence, *one.details)]:
         yield html.bullets(said)
     yield from (html.paragraph(text, "warning") for text in run_sections.warnings(study))
-    if first.figures:
-        yield from figures.grid([picture for one in (first, *others) for picture in one.figures])
+    if pictures := [picture for one in (first, *others) for picture in one.figures]:
+        yield from figures.grid(pictures)
         yield html.paragraph(run_sections.basis(study, settings), "note")

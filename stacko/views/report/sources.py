@@ -4,20 +4,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from stacko.experiments import Results
+from stacko.experiments.storage.migration import settings_today
 from stacko.game.catalogue import read_scenario
 from stacko.inputs.measured_blocks import MEASURED_KEY
 from stacko.inputs.overrides import flattened
-from stacko.inputs.validation import validate
 from stacko.measured import MEASURED_COLUMNS
 from stacko.settings import HandSettings
-from stacko.views.report.keys import value_text
+from stacko.views.key_words import value_text
 
-ASSUMED, CHOSEN, UNUSED = "assumed", "chosen", "not used"
+ASSUMED, CHOSEN, SAMPLED, UNUSED = "assumed", "chosen", "sampled", "not used"
 PUBLISHED = "from published measurements of people"
 
-_NOT_SETTINGS = ("game", "name", "description")
-_CONSTANTS = ("blocks.", "hand.", "table.", "agents.notice_foul", "forget_uno")
-_CHOICES = ("hand.model", MEASURED_KEY)
+_NOT_SETTINGS = ("game", "version", "name", "description")
+_CONSTANTS = ("blocks.", "hand.", "hands.", "table.", "agents.notice_foul", "forget_uno")
+_CHOICES = (".model", MEASURED_KEY)
 # Only the default value of each has a source.
 _PUBLISHED = ("hand.reflex_s", "hand.reaction_s", "hand.tremor_mm", "hand.force_sense")
 # Each size of a block, and its spread, with the column that measures both.
@@ -35,9 +35,11 @@ def settings_of(results: Results) -> list[Setting]:
     jenga = dict(flattened(read_scenario("jenga").data))
     found: dict[tuple[str, str], dict[str, None]] = {}
     for point in {point.condition: point for point in results._header.points}.values():
-        scenario = validate(results._kind.model, point.settings, results.path.name)
-        values = dict(flattened(point.settings)) | {"players": point.lineup}
-        for key, value in _shown(values):
+        scenario = results._scenario(point, {})
+        values = dict(flattened(settings_today(results._header, point))) | {"players": point.lineup}
+        for key, (low, high) in results.sample.items():
+            found[key, SAMPLED] = {f"{value_text(low)} to {value_text(high)}": None}
+        for key, value in _shown({k: v for k, v in values.items() if k not in results.sample}):
             unused = results._kind.ignored_by(scenario, key)
             source = UNUSED if unused else _source(key, values, jenga)
             found.setdefault((key, source), {})[value_text(value)] = None
@@ -57,7 +59,7 @@ def _shown(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _source(key: str, values: Mapping[str, Any], jenga: Mapping[str, Any]) -> str:
-    if key in _CHOICES or not key.startswith(_CONSTANTS):
+    if key.endswith(_CHOICES) or not key.startswith(_CONSTANTS):
         return CHOSEN
     if key in _SIZES and values.get(f"{MEASURED_KEY}.{_SIZES[key]}"):
         return "measured on your own blocks"

@@ -4,15 +4,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from stacko.experiments import Results, statistics
+from stacko.experiments.kinds.protocol import Row
+from stacko.experiments.statistics.contrasts import Contrasts
 from stacko.experiments.statistics.groups import groups, sound
+from stacko.experiments.statistics.key_shares import Sensitivity
 from stacko.experiments.storage.summary import with_interval
+from stacko.views.key_words import in_order, setting_text, title_of, value_text
+from stacko.views.plots.marks import HUES
 from stacko.views.report import html
-from stacko.views.report.keys import setting_text, title_of, value_text
 
-_MOST_CURVES = 8
+_MOST_CURVES = len(HUES)
+SETTINGS = "settings"  # stands for several keys that were only changed together
 
 
 class Measure(NamedTuple):
@@ -21,7 +27,7 @@ class Measure(NamedTuple):
     column: str
     name: str  # follows "the"
     axis: str
-    unit: str  # follows a number
+    unit: str  # follows a difference
     more: str  # what a rise did, as in "... lengthened games by 2 blocks"
     less: str
     percent: bool = False
@@ -31,6 +37,11 @@ class Measure(NamedTuple):
     @property
     def form(self) -> str:
         return ".1%" if self.percent else ".1f"
+
+    @property
+    def scale(self) -> int:
+        """What turns a difference into its unit."""
+        return 100 if self.percent else 1
 
 
 class Panel(NamedTuple):
@@ -46,10 +57,20 @@ class Study:
 
     def __init__(self, results: Results, measure: Measure) -> None:
         self.results, self.header, self.measure = results, results._header, measure
-        self.keys = {title_of(key): key for key in results.by}
+        games, keys = results.games, results.by
+        if len(results._parts) > 1 and _vary_together(
+            games, keys
+        ):  # so nothing can tell which of them did what
+            rows = games[keys].drop_duplicates().astype(object)
+            rows[SETTINGS] = ["; ".join(map(setting_text, keys, row)) for row in rows.to_numpy()]
+            games, keys = (
+                games.merge(rows.astype(games[keys].dtypes), how="left", on=keys),
+                [SETTINGS],
+            )
+        self.keys = {title_of(key): key for key in keys}
         self.by = list(self.keys)
-        worded = {key: _worded(results.games[key]) for key in results.by}
-        self.games = results.games.assign(**worded).rename(
+        worded = {key: _worded(games[key]) for key in keys}
+        self.games = games.assign(**worded).rename(
             columns={key: title for title, key in self.keys.items()}
         )
         self.played = sound(self.games)
@@ -61,19 +82,43 @@ class Study:
         return sorted(self.by, key=lambda title: -self.games[title].nunique())
 
     @cached_property
+    def whole_panels(self) -> list[Panel]:
+        """Every value of the first of `by_size` in each, with the other keys held still."""
+        return [
+            Panel(self.describe(held), games, len(list(groups(games, self.by_size[:1]))))
+            for held, games in self.in_order(self.games, self.by_size[1:])
+        ]
+
+    @cached_property
     def panels(self) -> list[Panel]:
-        """A few values of the first of `by_size` in each, with the other keys held still."""
+        """Those panels, in even parts if they have more curves than can be told apart."""
         panels = []
-        for held, games in groups(self.games, self.by_size[1:]):
-            curves = [group for _, group in groups(games, self.by_size[:1])]
-            for first in range(0, len(curves), _MOST_CURVES):
-                some = curves[first : first + _MOST_CURVES]
-                panels.append(Panel(self.describe(held), pd.concat(some), len(some)))
+        for whole in self.whole_panels:
+            curves = [group for _, group in self.in_order(whole.games, self.by_size[:1])]
+            for part in np.array_split(range(len(curves)), -(-len(curves) // _MOST_CURVES)):
+                panels.append(Panel(whole.title, pd.concat(curves[at] for at in part), len(part)))
         return panels
+
+    @cached_property
+    def sensitivity(self) -> Sensitivity:
+        """There must be a sample."""
+        return Sensitivity(self.games, self.measure.column, self.results.sample, self.by)
+
+    @staticmethod
+    def in_order(games: pd.DataFrame, titles: Sequence[str]) -> list[tuple[Row, pd.DataFrame]]:
+        return sorted(groups(games, titles), key=lambda one: list(map(in_order, one[0].values())))
 
     @cached_property
     def means(self) -> pd.DataFrame:
         return self.measure.estimate(self.games, measure=self.measure.column, by=self.by)
+
+    @cached_property
+    def contrasts(self) -> dict[str, Contrasts]:
+        """By the key itself, and not its title."""
+        column = self.measure.column
+        return {
+            key: Contrasts(self.games, column, title, self.by) for title, key in self.keys.items()
+        }
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -108,6 +153,15 @@ def statistics_table(table: pd.DataFrame, titles: Mapping[str, str], form: str =
         yield from (f"{value:{form}}" for value in row[at + 3 :])
 
     return html.table(head, (list(cells(row)) for row in table.itertuples(index=False, name=None)))
+
+
+def _vary_together(games: pd.DataFrame, keys: Sequence[str]) -> bool:
+    """Whether some key never changes while the others stay as they are."""
+    conditions = games[keys].drop_duplicates()
+    varied = [key for key in keys if conditions[key].nunique() > 1]
+    return len(varied) > 1 and not all(
+        conditions.drop(columns=key).duplicated().any() for key in varied
+    )
 
 
 def _worded(column: pd.Series) -> pd.Series:

@@ -22,6 +22,7 @@ _NAMES = {
     "blocks.measured": "measured blocks",
     "blocks.give_um": "give of a contact",
     "blocks.damping_ms": "damping of a contact",
+    "table.friction": "friction on the table",
     "table.tilt_deg": "tilt of the table",
     "table.tilt_direction_deg": "direction of the tilt",
     "tower.layers": "number of layers",
@@ -40,6 +41,9 @@ _NAMES = {
     "hand.reaction_s": "reaction time",
     "hand.aim_deg": "error in aim",
     "hand.place_mm": "error in placing",
+    "hand.touch_mm": "error in touching",
+    "hand.finger_mm": "breadth of a fingertip",
+    "hand.skin_friction": "friction of a fingertip",
     "hand.tap_hz": "fastest tapping",
     "hand.force_sense": "error in felt force",
     "physics.engine": "engine",
@@ -65,8 +69,15 @@ _NAMES = {
     "rules.partners": "playing in pairs",
     "rules.seven_zero": "Seven-O",
     "limits.moves": "limit on moves",
+    "length": "moves",
 }
-_NO_ARTICLE = ("blocks.friction", "rules.matching", "rules.partners", "rules.seven_zero")
+_NO_ARTICLE = (
+    "blocks.friction",
+    "table.friction",
+    "rules.matching",
+    "rules.partners",
+    "rules.seven_zero",
+)
 _UNITS = {
     "_mm_s": "mm/s",  # before `_s`
     "_mm": "mm",
@@ -81,6 +92,9 @@ _UNITS = {
 
 
 def name_of(key: str) -> str:
+    if key.startswith("hands.") and key.count(".") == 2:
+        _, hand, own = key.split(".")
+        return f"{name_of(f'hand.{own}')} of the hand {hand}"
     words = key.removesuffix(_suffix(key)).replace(".", " ").replace("_", " ")
     return _NAMES.get(key, words)
 
@@ -106,6 +120,14 @@ def value_text(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return as_shown(value).replace(", ", ",").replace(",", ", ")
+
+
+def in_order(value: Any) -> tuple[int, float]:
+    """Sorts numbers, even as text, and leaves words after them as they came."""
+    try:
+        return 0, float(value)
+    except (TypeError, ValueError):
+        return 1, 0.0
 
 
 def setting_text(key: str, value: Any) -> str:

@@ -1,0 +1,148 @@
+"""The ranges of a sampled experiment, and the values that each trial draws from them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+
+from stacko.errors import InputError
+from stacko.experiments.kinds.bearing import HARDER_WHEN_LOW
+from stacko.experiments.planning.sweep import NOT_SETTINGS
+from stacko.inputs.overrides import flattened, split_assignment
+from stacko.inputs.spelling import british, quoted
+from stacko.inputs.validation import plain
+
+# The low and high end of each key. Once they are checked, a whole-number key's are `int`.
+Ranges = dict[str, tuple[float, float]]
+Values = dict[str, float]
+
+MOST_KEYS = 100
+_BLOCK = 4096  # trials that are drawn at a time
+_DIGITS = 6  # of a range's width that a value keeps, so that a table shows it whole
+
+
+def parse_samples(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """Read the `KEY=LOW:HIGH` texts of `--sample`."""
+    ranges: dict[str, Any] = {}
+    for assignment in assignments or ():
+        key, text = split_assignment(assignment, "--sample")
+        if key in ranges:
+            raise InputError(f"--sample names {quoted(key)} twice")
+        try:
+            low, high = map(float, text.split(":"))
+        except ValueError:
+            raise InputError(
+                f"--sample {key}: a range is two numbers, LOW:HIGH, such as 0.15:0.6, "
+                f"not {quoted(text)}"
+            ) from None
+        ranges[key] = [low, high]
+    return ranges
+
+
+def read_ranges(table: object) -> Ranges:
+    """A pair of numbers for each dotted key. The keys may be quoted or not."""
+    if not isinstance(table, Mapping):
+        raise InputError('sample must be a table, such as "blocks.friction" = [0.15, 0.6]')
+    ranges: Ranges = {}
+    for typed, ends in flattened(table):
+        key = british(typed.strip())
+        if key in (*NOT_SETTINGS, "players"):
+            advice = "sweep it" if key == "players" else "it is not a setting of the game"
+            raise InputError(f"{key} cannot be sampled: {advice}")
+        if key in ranges:
+            raise InputError(f"the sample has {quoted(key)} twice")
+        ranges[key] = _range(key, plain(ends))
+    if len(ranges) > MOST_KEYS:
+        raise InputError(f"the sample has {len(ranges):,} keys, and the limit is {MOST_KEYS}")
+    return ranges
+
+
+def _range(key: str, ends: Any) -> tuple[float, float]:
+    if not (
+        isinstance(ends, list | tuple) and len(ends) == 2 and all(map(_is_number, map(plain, ends)))
+    ):
+        raise InputError(
+            f"the range of {quoted(key)} must be two numbers, such as [0.15, 0.6], "
+            f"not {quoted(ends)}"
+        )
+    low, high = (int(end) if end == int(end) else float(end) for end in ends)
+    if low >= high:
+        advice = "set the key instead" if low == high else "give the low end first"
+        raise InputError(f"the range of {quoted(key)} goes from {low:g} to {high:g}; {advice}")
+    return low, high
+
+
+def _is_number(end: Any) -> bool:
+    return isinstance(end, int | float) and not isinstance(end, bool) and abs(end) < 1e15
+
+
+def spread_over(shares: Any, low: float, high: float) -> Any:
+    """Shares from 0 to 1 as values. Each whole number, the ends too, has the same chance."""
+    if isinstance(low, int):
+        return np.minimum(low + np.floor(shares * (high - low + 1)), high).astype(int)
+    digits = _DIGITS - floor(log10(high - low))
+    return np.clip(np.round(low + shares * (high - low), min(digits, 300)), low, high)
+
+
+@dataclass(frozen=True)
+class Sample:
+    ranges: Ranges
+
+    def at(self, run_seed: int, trial: int) -> Values:
+        """A trial's values depend on nothing else, not even on the order of the keys."""
+        if not self.ranges:
+            return {}
+        block, row = divmod(trial, _BLOCK)
+        shares = _sobol(len(self.ranges), run_seed, block)[row]
+        return self._values(dict(zip(sorted(self.ranges), shares, strict=True)))
+
+    @property
+    def middle(self) -> Values:
+        return self._values(dict.fromkeys(self.ranges, 0.5))
+
+    @property
+    def hardest(self) -> list[Values]:
+        """The corner at which a game is least likely to start, its neighbours, and its opposite."""
+        hard = {key: not key.endswith(HARDER_WHEN_LOW) for key in self.ranges}
+        turned = [(), *((key,) for key in hard), tuple(hard)]
+        return self._corners({key: hard[key] != (key in keys) for key in hard} for keys in turned)
+
+    @property
+    def corners(self) -> list[Values]:
+        """Enough to have any three keys at each choice of their ends: Hadamard's, folded over."""
+        rows = range(2 ** len(self.ranges).bit_length())
+        highs = (
+            {
+                key: (row & column).bit_count() % 2 == flip
+                for column, key in enumerate(self.ranges, 1)
+            }
+            for row in rows
+            for flip in (0, 1)
+        )
+        return self._corners(highs)
+
+    def whole_values(self) -> Iterator[Values]:
+        """Each value of each whole-number key, which need not take all that lie between two."""
+        for key, (low, high) in self.ranges.items():
+            if isinstance(low, int) and high - low <= 1000:
+                yield from (self.middle | {key: value} for value in range(low, int(high) + 1))
+
+    def _corners(self, highs: Iterable[Mapping[str, bool]]) -> list[Values]:
+        found = (tuple((key, self.ranges[key][high]) for key, high in one.items()) for one in highs)
+        return [dict(corner) for corner in dict.fromkeys(found)]
+
+    def _values(self, shares: Mapping[str, float]) -> Values:
+        return {key: spread_over(shares[key], *ends).item() for key, ends in self.ranges.items()}
+
+
+@lru_cache(maxsize=4)
+def _sobol(keys: int, run_seed: int, block: int) -> Any:
+    from scipy.stats import qmc
+
+    sequence = qmc.Sobol(keys, scramble=True, seed=run_seed)
+    if block:
+        sequence.fast_forward(block * _BLOCK)
+    return sequence.random(_BLOCK)

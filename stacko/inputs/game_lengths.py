@@ -1,0 +1,101 @@
+"""Reading the lengths of real games from a CSV file that somebody typed."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from stacko.errors import InputError
+from stacko.inputs.files import PathLike, read_text
+from stacko.inputs.spelling import quoted
+
+_MAX_BYTES = 20_000_000  # room for an exported table of 100,000 games
+_HEADER_WITHIN = 200  # rows
+_LENGTH = re.compile(r"'?\+?(\d{1,6})(?:[.,]0{0,2})?(?: ?(?:blocks?|moves?))?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"\W*(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|minimum|maximum|count|sd|stdev)\W*",
+    re.IGNORECASE,
+)
+_LAYOUT = re.compile(r":?[-=]{3,}:?|```+\w*|\(?(?:blocks|moves)\)?|", re.IGNORECASE)
+
+_Row = tuple[int, list[str]]  # its line, and its cells
+
+
+def read_lengths(path: PathLike, column: str) -> list[int]:
+    """The whole numbers under the heading `column`. A row that may be a game is never skipped."""
+    text = read_text(path, max_bytes=_MAX_BYTES)
+    try:
+        delimiter, (start, header) = _header(text, column)
+        places = [at for at, cell in enumerate(header) if _names(cell, column)]
+        if len(places) > 1:
+            raise ValueError(f"line {start} has two columns of {column}; keep one")
+        rows = [row for row in _rows(text, delimiter) if row[0] > start and row[1] != header]
+        lengths = [_length(row, places[0], len(header)) for row in rows if _is_game(row, places[0])]
+        if not lengths:
+            raise ValueError(f"there are no games under the header in line {start}")
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    return lengths
+
+
+def _header(text: str, column: str) -> tuple[str, _Row]:
+    found = []
+    for delimiter in ",;\t|":
+        with suppress(ValueError):  # it may be the wrong delimiter
+            rows = islice(_rows(text, delimiter, strict=False), _HEADER_WITHIN)
+            heads = [row for row in rows if any(_names(cell, column) for cell in row[1])]
+            found += [(delimiter, row) for row in heads]
+    if not found:
+        raise ValueError(f"no column is headed {column}; put that above the lengths, one to a row")
+    return max(found, key=lambda one: len(one[1][1]))
+
+
+def _names(cell: str, column: str) -> bool:
+    """`Blocks moved (count)` names `blocks_moved`."""
+    words = re.sub(r"[(\[](?:count|number|n|blocks|moves)[)\]]$", "", cell[:100].lower())
+    return re.sub(r"[\s_.*#'-]", "", words) == column.replace("_", "")
+
+
+def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            later = (rest for cell in cells for rest in cell.split("\n")[1:])
+            pieces = (piece.strip(' "') for rest in later for piece in rest.split(delimiter))
+            if strict and any(map(_LENGTH.fullmatch, pieces)):
+                raise csv.Error
+            yield line, [unicodedata.normalize("NFKC", cell).strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(f"line {line} opens a quote that takes in later rows; close it") from None
+
+
+def _is_game(row: _Row, place: int) -> bool:
+    """Not an empty row, a rule, a comment or a note."""
+    cells = row[1]
+    if all(map(_LAYOUT.fullmatch, cells)):
+        return False
+    at, first = next((at, cell) for at, cell in enumerate(cells) if cell)
+    numbers_it = at != place and re.fullmatch(r"#\d+", first)
+    if re.match(r"//|#(?![A-Z/0]+[!?]|N/A)", first) and not numbers_it:
+        return False
+    return not (
+        len(first.split()) > 2 and first[0].isalpha() and at != place and not any(cells[1:])
+    )
+
+
+def _length(row: _Row, place: int, columns: int) -> int:
+    line, cells = row
+    if word := next((cell for cell in cells if _SUMMARY.fullmatch(cell[:100])), None):
+        raise ValueError(f"line {line} says {quoted(word)}, so it is no game; delete it")
+    if any(cells[columns:]):
+        raise ValueError(f"line {line} has more cells than the header; give one game to a row")
+    cell = cells[place] if place < len(cells) else ""
+    if not (match := _LENGTH.fullmatch(cell[:100])):
+        problem = f"{quoted(cell)} is not a whole number from 0" if cell else "there is no length"
+        raise ValueError(f"line {line}: {problem}; mend it, or put # before the line")
+    return int(match[1])

@@ -1,0 +1,138 @@
+"""What a report says of sampled keys: which of them matter, and how much is left to chance."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from stacko.experiments.intervals import MISS, Z
+from stacko.experiments.statistics.contrasts import Contrast
+from stacko.experiments.statistics.key_shares import Sensitivity
+from stacko.experiments.storage.summary import with_interval
+from stacko.views.key_words import name_of, phrase_of, setting_text, value_text, with_unit
+from stacko.views.plots.sensitivity import draw_outcomes, draw_shares
+from stacko.views.report import figures, html, sentences
+from stacko.views.report.comparing import Answer
+from stacko.views.report.html import Section
+from stacko.views.report.sentences import listed
+from stacko.views.report.study import Study
+
+_MOST_TOLD = 5
+_CLEAR_ERRORS = 3  # a turn is the best of many places, so it needs more than the usual two
+
+
+def answers(study: Study) -> Iterator[Answer]:
+    if not study.results.sample:
+        return
+    found, measure = study.sensitivity, study.measure
+    if found.surface is None:
+        yield Answer(
+            "There are too few finished games to tell which sampled settings matter.", [], []
+        )
+        return
+    table, clear = found.table, found.clear(MISS)
+    shares = dict(zip(table["key"], table["share"], strict=True))
+    sentence = f"The {measure.name} did not clearly change with any sampled setting."
+    if clear:
+        named = [f"{phrase_of(key)} ({shares[key]:.0%})" for key in clear[:_MOST_TOLD]]
+        more = [f"{len(clear) - _MOST_TOLD} more"] if clear[_MOST_TOLD:] else []
+        named[0] = named[0].replace("%)", "% of the variance)")
+        sentence = (
+            f"Over the sampled ranges, the {measure.name} changed with {listed(named + more)}."
+        )
+    details = [_effect_in_words(study, key) for key in clear[:_MOST_TOLD]]
+    height_in = figures.rows_height_in(list(map(name_of, found.keys)))
+    ranking = figures.figure(partial(draw_shares, table=table), "Which settings matter", height_in)
+    yield Answer(sentence, [*details, _left_to_chance(found), *_sweeps_hold(study)], [ranking])
+
+
+def section(study: Study) -> Iterator[Section]:
+    if not study.results.sample or study.sensitivity.surface is None:
+        return
+    found, measure = study.sensitivity, study.measure
+    table = found.table
+
+    def draw(key: str, ax: Axes) -> None:
+        draw_outcomes(ax, found, key, as_shares=measure.percent)
+        ax.set_ylabel(measure.axis.removeprefix("mean "))
+
+    plots = [(f"By {name_of(key)}", partial(draw, key)) for key in table["key"]]
+    rows = (
+        [
+            name_of(one.key),
+            with_unit(one.key, " to ".join(map(value_text, found.ranges[one.key]))),
+            with_interval([measure.scale * end for end in (one.effect, one.low, one.high)], "+.1f"),
+            f"{one.share:.1%}",
+        ]
+        for one in table.itertuples()
+    )
+    dot = "a twelfth of the trials" if measure.percent else "a trial"
+    method = (
+        "Each trial had its own values. A line is the mean at one setting's value, over all values "
+        f"of the others, and a dot is {dot}. "
+        "A share is of the variance between games, and is what the setting explains by itself."
+    )
+    head = ["setting", "range", f"change from end to end ({measure.unit})", "share"]
+    parts = [html.table(head, rows, fold=False), *figures.grid(figures.on_one_scale(plots))]
+    yield Section("Sampled settings", [html.paragraph(method), *parts])
+
+
+def _effect_in_words(study: Study, key: str) -> str:
+    found = study.sensitivity
+    assert found.surface is not None
+    at, (low, high) = found.keys.index(key), found.ranges[key]
+    row = found.table.set_index("key").loc[key]
+    ends = Contrast(low, high, len(found.y), row["effect"], row["low"], row["high"])
+    span = f"from {value_text(low)} to {with_unit(key, value_text(high))}"
+    said = f"Changing {phrase_of(key)} {span} {sentences.change(ends, study.measure)}."
+    values = np.linspace(low, high, 41)
+    values = np.unique(values.round()) if isinstance(low, int) else values
+    means = found.surface.curve(at, values)[0]
+    for sign, word in ((1, "highest"), (-1, "lowest")):
+        turn = values[(sign * means).argmax()]
+        steps = [found.surface.change(at, end, turn) for end in (low, high)]
+        if all(sign * step > _CLEAR_ERRORS * error + 1e-9 for step, error in steps):
+            near = with_unit(key, f"{turn:.3g}")
+            said += f" The {study.measure.name} was {word} between the two, near {near}."
+    return said
+
+
+def _left_to_chance(found: Sensitivity) -> str:
+    parts = {
+        "the sampled settings, each by itself": found.table["share"].sum(),
+        "pairs of them acting together": found.pairs_share,
+        "the swept settings and the line-ups": found.conditions_share,
+    }
+    told = [f"{share:.0%} comes from {name}" for name, share in parts.items() if share >= 0.005]
+    chance = f"{max(1 - sum(parts.values()), 0):.0%} is left to chance"
+    return f"Of the variance between games, {listed([*told, chance])}."
+
+
+def _sweeps_hold(study: Study) -> Iterator[str]:
+    """Whether the effect of each swept key depends on the sampled ones."""
+    sample, measure = study.results.sample, study.measure
+    trials = study.played.groupby("seed")[list(sample)].first()
+    for key, contrasts in study.contrasts.items():
+        if not contrasts.differ(MISS / len(study.by)):
+            continue
+        widest = max(contrasts.from_baseline(), key=lambda row: abs(np.nan_to_num(row.difference)))
+        steps = contrasts.paired(widest.baseline, widest.value).groupby("seed")["y"].mean()
+        found = Sensitivity(trials.assign(step=steps), "step", sample)
+        if found.surface is None:
+            continue
+        change = f"{value_text(widest.baseline)} to {with_unit(key, value_text(widest.value))}"
+        start = f"The effect of changing {phrase_of(key)} from {change}"
+        if not (clear := found.clear(MISS)):
+            yield f"{start} did not clearly depend on any sampled setting."
+            continue
+        low, high = sample[clear[0]]
+        means, errors = found.surface.curve(found.keys.index(clear[0]), np.array([low, high]))
+        first, last = (
+            sentences.amount([mean, mean - Z * error, mean + Z * error], measure, "+")
+            for mean, error in zip(means, errors, strict=True)
+        )
+        yield (
+            f"{start} depended on {listed(list(map(phrase_of, clear)))}. It was {first} with "
+            f"{setting_text(clear[0], low)}, and {last} at {with_unit(clear[0], value_text(high))}."
+        )
