@@ -15,6 +15,7 @@ from stacko.physics.sim.timestep import GRAVITY, MM
 STANDOFF = 1 * MM  # assumed: from here the last of the way in is made by feel
 _SAFETY = 1.4  # assumed: the pinch that people use, over the least that would hold
 _SQUEEZE_S = 0.08  # assumed: the time that a pinch takes to build or to fade
+_MOST_SQUEEZE = 0.8  # of a finger's force, which leaves it some to pull with
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -94,11 +95,12 @@ class Grip(Fingers):
         self._to += (to, 0, 0) + length * error * self._action.rng.standard_normal(3)
         self._began_s, self._ends_s = self.seconds, self.seconds + seconds
 
-    def pinch(self, load: float) -> None:
+    def pinch(self, load: float, harder: float) -> None:
         """Close on the block, hard enough for the load that is expected."""
         self._move_gap(0.0)
         self.wait(self._person.quickest_s * 0.8)
         self.squeeze_for(load)
+        self._wanted = min(harder * self._wanted, _MOST_SQUEEZE * self._person.most_force)
         self.wait(_SQUEEZE_S)
 
     def already_pinching(self, load: float) -> None:
@@ -111,7 +113,7 @@ class Grip(Fingers):
     def squeeze_for(self, load: float) -> None:
         person = self._person
         needed = max(_SAFETY * load / (2 * person.skin_friction), person.lightest_pinch)
-        self._wanted = max(self._wanted, min(needed, 0.8 * person.most_force))
+        self._wanted = max(self._wanted, min(needed, _MOST_SQUEEZE * person.most_force))
 
     def release(self) -> None:
         """Let the pinch fade, and open the fingers."""

@@ -6,7 +6,7 @@ from stacko.array_types import Floats
 from stacko.physics.hand.action import Action, Fingers
 from stacko.physics.hand.person import BEAT_S, least_jerk
 from stacko.physics.hand.senses import Delayed
-from stacko.physics.hand.touches import Touch, touches_against
+from stacko.physics.hand.touches import Touch, is_open, touches_against
 from stacko.physics.sim.timestep import MM
 
 # Every one of these is assumed.
@@ -83,7 +83,7 @@ def second_hand(action: Action, layer: int, *directions: Floats) -> None:
     """The other hand's fingers keep a layer from going these ways, until the move ends."""
     stack, person = action.stack, action.person
     touches = [touch for way in directions for touch in touches_against(stack, person, layer, way)]
-    if touches:
+    if touches := [touch for touch in touches if is_open(stack, person, touch)]:
         Props(action, touches, firm=True, second_hand=True)
 
 

@@ -1,6 +1,6 @@
 """Take a block out of the tower, or give up and put it back. Every constant here is assumed."""
 
-from math import asin, inf
+from math import asin, inf, sin
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _TAP_DEPTH = 0.25  # of the fingertip's swing, beyond the block's end
 _FIRST_TAP, _HARDER = 0.3, 1.4  # as a share of the speed allowed, and from one tap to the next
 _TAP_MM = (2.0, 6.0)  # the advance that is wanted from each
 
+_HARDER_PINCH = 3.0  # after a slip
 _EASING = 60 * MM  # a second
 _STROKES, _PINCHES, _TAPS = 3, 2, 30  # before the hand tries another way
 _FORCING = 150 * MM  # a second
@@ -177,11 +178,12 @@ class _Pull:
             inset = min(on_block - person.tip_size[1] / 2, self._distance / 2)
             along = self._sign * (self._distance / 2 - inset)
         faces = [touch_on(stack, person, block, 1 - self._axis, side, along) for side in (-1, 1)]
-        touches = [touch._replace(way_out=self.direction) for touch in faces]
-        self._grip = grip = Grip(action, block, touches, self.direction)
+        out = self._sign * np.array(axes(action.scene.pose(block)[1])[self._axis])  # as it now lies
+        touches = [touch._replace(way_out=out) for touch in faces]
+        self._grip = grip = Grip(action, block, touches, out)
         # A person expects a block to bear half of what is above it.
         above = GRAVITY * action.scene.masses[stack.blocks_in(self._position.layer + 1)].sum()
-        grip.pinch(inf if harder else action.scene.friction * above + 2 * GRAVITY)
+        grip.pinch(action.scene.friction * above + 2 * GRAVITY, _HARDER_PINCH if harder else 1.0)
         return grip
 
     def _draw(self, *, harder: bool) -> None:
@@ -193,10 +195,12 @@ class _Pull:
             self._go_on(person.reflex_s)
         # Its leading end goes twice as fast as its middle.
         speed = self._speed / 2 if self._style == "swing" else self._speed
+        trailing = sin(SWING_RAD) * action.scene.sizes[self._block, 0] / 2
+        way = self._distance + (trailing if self._style == "swing" else 0.0)
         for _ in range(_STROKES):
             if not (self._going and grip.holds):
                 break
-            left = max(self._distance - self._own.now(), self._distance / 4)
+            left = max(way - self._own.now(), self._distance / 4)
             grip.stroke(grip.meant + left + CLEAR_MM * MM + _FOLLOW_THROUGH, speed)
             self._go_on(person.reaction_s)
         if self._going:  # it has slipped from the fingers, or has not come

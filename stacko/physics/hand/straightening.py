@@ -1,6 +1,7 @@
 """Push blocks back into line with the fingertips. Every constant here is assumed."""
 
 from cmath import rect
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from stacko.physics.hand.touches import (
     LENGTHWISE,
     SIDEWAYS,
     Touch,
+    is_open,
     side_spots,
     touch_on,
     touches_against,
@@ -24,7 +26,7 @@ WORTH_MENDING_MM = 3.0  # a smaller step between two layers is no worse than a p
 _HOME_MM = 1.0
 _LOOSE = 1.0  # block weights on top
 _EASING_MM_S = 30.0
-_TRIES = 2
+_TRIES = 4
 _SQUEEZED = 0.3  # of the error in placing: the edges of the layer below guide the fingers
 _THERE = 0.2 * MM
 _LONGEST_S = 1.0  # for which the fingers go on pressing after their stroke
@@ -84,9 +86,16 @@ def put_back_strays(action: Action, layer: int) -> None:
 
 
 def _ease(action: Action, layer: int, goals: dict[int, Spot], *, two_handed: bool = False) -> None:
-    """A fingertip goes on each face that must move in, and the thumb on the layer below."""
+    """Push on the sides or on the ends, whichever are farther out. The thumb holds the layer below."""
     stack, person = action.stack, action.person
-    pushes = [push for block, goal in goals.items() for push in _pushes(action, block, goal)]
+    by_axis = [
+        sorted(
+            (push for block, goal in goals.items() for push in _pushes(action, block, goal, axis)),
+            key=lambda push: -push[1],
+        )[:fingers]
+        for axis, fingers in ((LENGTHWISE, 3), (SIDEWAYS, 2))
+    ]
+    pushes = max(by_axis, key=lambda found: found[0][1] if found else 0.0)
     if not pushes:
         return
     touches, depths = [touch for touch, _ in pushes], np.array([depth for _, depth in pushes])
@@ -97,6 +106,10 @@ def _ease(action: Action, layer: int, goals: dict[int, Spot], *, two_handed: boo
         Props(action, thumbs, firm=False)
     seconds = person.stroke_s(float(depths.max()), _EASING_MM_S * MM)
     props = Props(action, touches, depths, seconds, firm=True)
+    # A person presses no harder than the blocks from there up could resist.
+    weight = GRAVITY * action.scene.masses[stack.blocks_in(layer)].sum()
+    for finger in props.fingers:
+        finger.most_force = min(finger.most_force, 2 * action.scene.friction * weight + GRAVITY)
     props.wait(seconds + person.reflex_s)
     until = props.seconds + _LONGEST_S
     while props.farthest_short > _THERE and props.seconds < until and not action.fell:
@@ -105,22 +118,25 @@ def _ease(action: Action, layer: int, goals: dict[int, Spot], *, two_handed: boo
     action.withdraw()
 
 
-def _pushes(action: Action, block: int, goal: Spot) -> list[tuple[Touch, float]]:
-    """Each place on the block that a finger can reach, and that has to go inwards, and how far."""
+def _reachable(action: Action, block: int, axis: int) -> list[Touch]:
     stack, person = action.stack, action.person
-    now, position = spot_of(stack.scene, block), stack.positions()[block]
-    assert position is not None
-    touches = [touch_on(stack, person, block, LENGTHWISE, end) for end in (-1, 1)]
-    for side in (-1, 1):  # the width axis of an odd layer points to slot c
-        step = side if position.layer % 2 else -side
-        beside = [
-            position._replace(slot=position.slot + n * step) in stack.block_at for n in (1, 2)
-        ]
-        for along in () if beside[0] else side_spots(stack, person, block):
-            touch = touch_on(stack, person, block, SIDEWAYS, side, along)
-            if beside[1]:  # it comes in through the end of the gap between the two
-                touch = touch._replace(way_out=touches[along > 0].normal)
-            touches.append(touch)
+    ends = [touch_on(stack, person, block, LENGTHWISE, end) for end in (-1, 1)]
+    if axis == LENGTHWISE:
+        return [end for end in ends if is_open(stack, person, end)]
+    touches = []
+    for side, along in product((-1, 1), side_spots(stack, person, block)):
+        touch = touch_on(stack, person, block, SIDEWAYS, side, along)
+        # Between two blocks, a finger comes in from above or through the end of the gap.
+        ways = (touch.normal, np.array([0.0, 0.0, 1.0]), ends[along > 0].normal)
+        options = (touch._replace(way_out=way) for way in ways)
+        touches += islice((option for option in options if is_open(stack, person, option)), 1)
+    return touches
+
+
+def _pushes(action: Action, block: int, goal: Spot, axis: int) -> list[tuple[Touch, float]]:
+    """Each place on the block that a finger can reach, and that has to go inwards, and how far."""
+    person, now = action.person, spot_of(action.scene, block)
+    touches = _reachable(action, block, axis)
     turn, pushes = rect(1, wrapped(goal.yaw - now.yaw)), []
     for touch in touches:
         face = complex(*(touch.centre - touch.normal * person.tip_size[0] / 2)[:2])

@@ -1,5 +1,6 @@
 """Where a fingertip meets a block, and how it gets there from outside the tower."""
 
+from collections.abc import Iterable
 from math import pi
 from typing import NamedTuple
 
@@ -50,11 +51,18 @@ def free_distance(stack: Stack, person: Person, touch: Touch, standoff: float) -
 
     It is 0 unless a block is in its way. Then it starts short of that one, and brushes it.
     """
+    return _first_clear(stack, person, touch, standoff, np.arange(0, REACH, 2 * MM))
+
+
+def _first_clear(
+    stack: Stack, person: Person, touch: Touch, standoff: float, distances: Iterable[float]
+) -> float:
     scene, size = stack.scene, person.tip_size
     poses, start = scene.poses(), touch.centre + touch.normal * standoff
     start[2] = max(start[2], size[2] / 2 + _ROOM)
     present = np.array([*stack.blocks_in(1), *stack.in_the_fingers()])
-    rows = present[np.abs(poses[present, 2] - start[2]) < size[2] + scene.sizes[present, 2]]
+    level = np.abs(poses[present, 2] - start[2]) < size[2] + scene.sizes[present, 2]
+    rows = present if touch.way_out[2] > 0.5 else present[level]
     sweep = np.abs(np.array(axes(touch.turn)) @ touch.way_out)
 
     def is_blocked(nearest: float) -> bool:
@@ -66,7 +74,12 @@ def free_distance(stack: Stack, person: Person, touch: Touch, standoff: float) -
             < min(_ROOM, standoff / 2)
         )
 
-    return next((out for out in np.arange(0, REACH, 2 * MM) if not is_blocked(out)), REACH)
+    return next((out for out in distances if not is_blocked(out)), REACH)
+
+
+def is_open(stack: Stack, person: Person, touch: Touch) -> bool:
+    """Whether a fingertip can get there past the other blocks."""
+    return _first_clear(stack, person, touch, 2 * _ROOM, [0.0]) == 0
 
 
 def touches_against(
