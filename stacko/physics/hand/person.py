@@ -12,6 +12,7 @@ from stacko.settings import BlockSettings, HandSettings
 BEAT_S = 0.01  # the hand decides what to do this often
 EYE = 0.1 * MM  # assumed: the error in seeing one block's edge move against another's
 PEAK_OVER_MEAN = 1.875  # of the speed in a stroke of least jerk
+PEAK_BRAKING = 10 / sqrt(3)  # of that stroke, as a multiple of its length over its time squared
 
 # Every one of these is assumed.
 _SKIN_G, _BONE_G = 4.0, 8.0  # the mass that moves with a fingertip, on either side of its pad

@@ -1,6 +1,6 @@
 """Take a block out of the tower, or give up and put it back. Every constant here is assumed."""
 
-from math import asin, inf, sin
+from math import asin, inf, sin, sqrt
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from stacko.errors import SolverError
 from stacko.physics.engine import Effect, Feel, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.grip import STANDOFF, Grip
-from stacko.physics.hand.person import EYE, PEAK_OVER_MEAN
+from stacko.physics.hand.person import BEAT_S, EYE, PEAK_BRAKING, PEAK_OVER_MEAN
 from stacko.physics.hand.probing import NUDGE_SPEED, lone_friction, nudge_length, tight_force
 from stacko.physics.hand.props import Props, second_hand, spare_finger
 from stacko.physics.hand.pulled_block import CLEAR_MM, SWING_RAD, Following, way_out
@@ -135,7 +135,10 @@ class _Pull:
             if stroke:  # the first was seen to fall short
                 self._go_on(person.reaction_s)
             start = max(grip.meant, STANDOFF + self._own.now() + lag)
-            grip.stroke(start + min(left, self._distance / 2) + 0.5 * MM, self._speed)
+            length = min(left, self._distance / 2) + 0.5 * MM
+            # A finger that stopped harder than friction can would fling the block.
+            unflung_s = sqrt(PEAK_BRAKING * length / lone_friction(action, layer))
+            grip.stroke(start + length, self._speed, unflung_s)
             self._go_on()
         if self._going:
             self._take_finger_out(grip)
@@ -249,7 +252,7 @@ class _Pull:
         action, grip, technique = self._action, self._grip, self._technique
         self._steer()
         action.beat()
-        self._seconds += 0.01
+        self._seconds += BEAT_S
         travel = self._own.now()
         self._followed_mm = max(self._followed_mm, self._above.look())
         seen_mm = self._seen_mm.tell(self._seconds, self._followed_mm + self._misseen_mm)

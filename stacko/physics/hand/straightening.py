@@ -22,7 +22,8 @@ from stacko.physics.sim.contact_forces import weight_on
 from stacko.physics.sim.rotations import wrapped
 from stacko.physics.sim.timestep import GRAVITY, MM
 
-WORTH_MENDING_MM = 3.0  # a smaller step between two layers is no worse than a placing
+_CROOKED_MM = 5.0  # a smaller step between two layers is no worse than placings leave
+_ASTRAY_MM = 3.0
 _HOME_MM = 1.0
 _LOOSE = 1.0  # block weights on top
 _EASING_MM_S = 30.0
@@ -34,7 +35,7 @@ _LONGEST_S = 1.0  # for which the fingers go on pressing after their stroke
 
 def straighten(action: Action, two_handed: bool) -> Effect:
     for layer in range(1, action.stack.height + 1):
-        square_layer(action, layer, WORTH_MENDING_MM, two_handed=two_handed)
+        square_layer(action, layer, _CROOKED_MM, two_handed=two_handed)
     action.settle()
     effect = action.finish()
     return effect._replace(reason="knocked") if effect.fell else effect
@@ -78,10 +79,10 @@ def put_back_strays(action: Action, layer: int) -> None:
         if action.fell or (stack.scene.poses()[block] == before[block]).all():
             continue
         astray = distance_to(stack, block, where_it_was(stack, block, before))
-        if astray > WORTH_MENDING_MM * MM and weight_on(stack, block, own) < _LOOSE * GRAVITY:
+        if astray > _ASTRAY_MM * MM and weight_on(stack, block, own) < _LOOSE * GRAVITY:
             stack.resting_margin_mm = stack.margin_mm()
             action.shortcuts.begin(block, own, _EASING_MM_S * MM)
-            put_back(action, block, WORTH_MENDING_MM)
+            put_back(action, block, _ASTRAY_MM)
             action.settle()
 
 
