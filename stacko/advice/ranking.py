@@ -12,6 +12,7 @@ from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
 from stacko.game import Game, Observation, Scenario
+from stacko.game.scenario import from_seat
 from stacko.inputs.arguments import checked
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
@@ -69,7 +70,7 @@ def advise(
         state: The position and its rules, from `joined_game` or a game. Given the `Game` itself,
             margins and placings follow its true poses, and the other two arguments default to its
             scenario and to what the seat to move has felt.
-        scenario: The blocks, the hand, the table and the engine.
+        scenario: The blocks, the table, the engine, and the hand of the seat to move.
         felt: How blocks felt when they were nudged, such as `{"3b": "tight", "3a": "loose"}`. A
             game's `observation().felt` will do too. Any block of a layer tells about the others.
 
@@ -82,6 +83,8 @@ def advise(
         felt = state.observation().felt if felt is None else felt
         scenario, state = scenario or state.scenario, state.state
     scenario = scenario or Scenario()
+    if state.to_move <= len(scenario.players):
+        scenario = from_seat(scenario, state.to_move)
     _require_a_choice(state)
     IdealEngine(state.tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seen = Observation(state.to_move, state, scenario, touches=touches_of(felt or {}, state.tower))

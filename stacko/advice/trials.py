@@ -11,7 +11,7 @@ from stacko.advice.felt_towers import as_felt
 from stacko.agents.skills import balanced_placing, technique_for
 from stacko.errors import InputError
 from stacko.game import Game, Scenario
-from stacko.game.scenario import TowerSettings
+from stacko.game.scenario import TowerSettings, from_seat
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
 from stacko.physics.abilities import abilities
@@ -58,7 +58,7 @@ def simulate_pulls(
         tower: The tower as typed, which is built square for each draw.
         positions: The blocks to try, each on its own copy.
         draws: How many towers to build, each with fresh tolerances.
-        scenario: The blocks, hand and engine; by default `classic`.
+        scenario: The blocks, the engine and the hand of seat 1; by default `classic`.
         seed: Decides the draws. Without it, one is drawn.
         on_draw: Called after each tower, to show progress.
         felt: As for `advise`. Only what was felt since the last block moved counts.
@@ -70,7 +70,7 @@ def simulate_pulls(
         InputError: The tower cannot stand, `draws` is out of range, the engine is `ideal`, or no
             tower that is drawn feels as `felt` says.
     """
-    scenario = scenario or Scenario()
+    scenario = from_seat(scenario or Scenario(), 1)
     check_simulation(draws, scenario)
     IdealEngine(tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seeds = np.random.default_rng(seed_or_random(seed))

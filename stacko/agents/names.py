@@ -6,6 +6,7 @@ from typing import Any
 
 from stacko.errors import AgentError, InputError
 from stacko.game import Agent
+from stacko.game.hands import split_player
 from stacko.inputs.plugins import load_agent_class
 
 BUILT_IN = {
@@ -20,8 +21,11 @@ _NAMES = {reference: name for name, reference in BUILT_IN.items()}
 
 
 def agent_class(name: str) -> Any:
-    """The class behind a built-in name or `module:Class`. Raises InputError if there is none."""
-    return load_agent_class(name, BUILT_IN)
+    """The class behind a built-in name or `module:Class`, with or without its `@HAND`.
+
+    Raises InputError if there is none.
+    """
+    return load_agent_class(split_player(name)[0], BUILT_IN)
 
 
 def create_agent(player: str | Agent) -> Agent:

@@ -7,6 +7,7 @@ from stacko.agents.base_table import BaseTable
 from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Agent, Game, MoveRecord, Observation
+from stacko.game.hands import split_player
 from stacko.inputs.spelling import quoted
 from stacko.physics.engine import Technique
 from stacko.rules import Move
@@ -19,6 +20,7 @@ class Table(BaseTable[Move]):
 
     `players` has a name, an agent or None for each seat, and by default is the scenario's.
     The caller moves for the seats that are None, with `game.step`, and then calls `offer_call`.
+    Whoever takes a seat plays with the hand that the game's scenario gives it.
     """
 
     _parse = staticmethod(as_move)
@@ -31,6 +33,13 @@ class Table(BaseTable[Move]):
         players = one_to_a_seat(players)
         seated = [(seat, who) for seat, who in enumerate(players, start=1) if who is not None]
         names = {seat: agent_name(who) for seat, who in seated}
+        for seat, name in names.items():
+            hand, given = (split_player(one)[1] for one in (name, game.scenario.players[seat - 1]))
+            if hand and hand.casefold() != given.casefold():
+                raise InputError(
+                    f"seat {seat} of this game does not have the hand of {quoted(name)}; name it "
+                    "in the scenario's players"
+                )
         super().__init__(names, {seat: create_agent(who) for seat, who in seated}, game.agent_rng)
 
     @property

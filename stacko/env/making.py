@@ -1,6 +1,7 @@
 """Making an environment. The optional libraries are imported only here."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from stacko.env.limits import require_room
 from stacko.errors import InputError
 from stacko.game import Agent, Scenario, load_scenario
+from stacko.game.hands import split_player, with_hand
 from stacko.game.scenario import ready_to_play, starting_tower
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
@@ -34,7 +36,7 @@ def env(
     """A PettingZoo AEC environment: four players on the `ideal` engine, or as `scenario` says.
 
     Args:
-        players: The number of seats, from 2 to 10.
+        players: The number of seats, from 2 to 10. Each keeps any hand that the scenario gives it.
         engine: Replaces the scenario's `physics.engine`.
         scenario: A bundled name, a TOML file or a `Scenario`.
         settings: Scenario keys to change, such as `{"rules.edition": "die"}`.
@@ -72,7 +74,7 @@ def gym_env(
 
     Args:
         opponents: A name or an agent for each other seat; by default the scenario's players
-            after its first.
+            after its first. The learner has the hand of that first one.
         engine: Replaces the scenario's `physics.engine`.
         seat: The learner's seat, from 1.
         scenario: A bundled name, a TOML file or a `Scenario`.
@@ -96,16 +98,17 @@ def gym_env(
             f"not {quoted(opponents)}"
         )
     players = None if opponents is None else len(opponents) + 1
+    loaded = load_scenario("ideal" if scenario is None else scenario, settings)
     inner = env(
         players,
         engine,
-        scenario=scenario,
-        settings=settings,
+        scenario=loaded,
         rules=rules,
         render_mode=render_mode,
         on_illegal=on_illegal,
     )
-    return SingleAgentEnv(inner, opponents or inner.scenario.players[1:], seat)
+    hand = split_player(loaded.players[0])[1]
+    return SingleAgentEnv(inner, opponents or loaded.players[1:], seat, hand)
 
 
 def _scenario(
@@ -118,7 +121,9 @@ def _scenario(
     if players is not None:
         if isinstance(players, bool) or not isinstance(players, int | np.integer):
             raise InputError(f"players is the number of seats, not {quoted(players)}")
-        loaded = loaded.with_settings({"players": int(players)})
+        plain = loaded.with_settings({"players": int(players)}).players
+        hands = chain((split_player(one)[1] for one in loaded.players), repeat(""))
+        loaded = loaded.with_settings({"players": list(map(with_hand, plain, hands))})
     if engine is not None:
         loaded = loaded.with_settings({"physics.engine": engine})
     require_room(sum(1 for _ in starting_tower(loaded, np.random.SeedSequence(0)).items()))

@@ -7,12 +7,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from stacko.agents.names import create_agent, one_to_a_seat
+from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.agents.table import Table
 from stacko.env.aec import METADATA, StackoEnv
 from stacko.env.observations import Encoded
 from stacko.errors import InputError, StackoError
 from stacko.game import Agent, Game
+from stacko.game.hands import split_player, with_hand
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
 
@@ -22,7 +23,10 @@ _MOST_DEALS = 100
 class SingleAgentEnv(gymnasium.Env[Encoded, SupportsIndex]):
     metadata = METADATA
 
-    def __init__(self, aec: StackoEnv, opponents: Sequence[str | Agent], seat: int | None) -> None:
+    def __init__(
+        self, aec: StackoEnv, opponents: Sequence[str | Agent], seat: int | None, hand: str = ""
+    ) -> None:
+        """`hand` is the name of the learner's."""
         self._seats = range(1, len(opponents) + 2)
         if seat is not None and (isinstance(seat, bool) or seat not in self._seats):
             raise InputError(
@@ -30,6 +34,15 @@ class SingleAgentEnv(gymnasium.Env[Encoded, SupportsIndex]):
             )
         self._aec, self._fixed_seat, self._seat = aec, seat, 1
         self._opponents = [create_agent(opponent) for opponent in one_to_a_seat(opponents)]
+        names = [agent_name(opponent) for opponent in opponents]
+        learner = with_hand(split_player(aec.scenario.players[0])[0], hand)
+        self._scenarios = {
+            at: aec.scenario.with_settings(
+                {"players": [*names[: at - 1], learner, *names[at - 1 :]]}
+            )
+            for at in self._seats
+            if any("@" in name for name in (*aec.scenario.players, learner, *names))
+        }
         self._tables: dict[str, Table] = {}  # one each, so that a foul is offered in order of play
         self.render_mode = aec.render_mode
         self.observation_space = aec.observation_space(self._learner)  # type: ignore[assignment]
@@ -47,8 +60,9 @@ class SingleAgentEnv(gymnasium.Env[Encoded, SupportsIndex]):
         seed = None if seed is None else seed_or_random(seed)
         super().reset(seed=seed)
         for deal in range(_MOST_DEALS):
-            self._aec.reset(None if deal else seed)
             self._seat = int(self._fixed_seat or self.np_random.choice(self._seats))
+            self._aec.scenario = self._scenarios.get(self._seat, self._aec.scenario)
+            self._aec.reset(None if deal else seed)
             self._seat_opponents()
             self._play_opponents()
             if not self._aec._done:

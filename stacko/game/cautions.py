@@ -1,10 +1,24 @@
-"""Reasons to trust a game less that only its moves can show."""
+"""Reasons to trust a game less in its settings or in its moves."""
 
+from stacko.game.hands import renamed_keys
 from stacko.game.record import Record
+from stacko.game.scenario import Scenario, hands_in_play
 from stacko.inputs.spelling import counted
 from stacko.physics.abilities import abilities
 from stacko.physics.sim.shortcuts import PATIENCE_S
-from stacko.physics.validated import slow_pull_caution
+from stacko.physics.validated import outside_validated_range, slow_pull_caution
+
+
+def setting_cautions(scenario: Scenario) -> list[str]:
+    """What is outside the validated range, in the blocks and in every hand that plays."""
+    blocks, physics = scenario.blocks, scenario.physics
+    shared = outside_validated_range(blocks, scenario.hand, physics)
+    cautions = (
+        caution if caution in shared else renamed_keys(caution, name)
+        for name, hand in hands_in_play(scenario).items()
+        for caution in outside_validated_range(blocks, hand, physics)
+    )
+    return list(dict.fromkeys(cautions))
 
 
 def cautions_of(record: Record) -> list[str]:

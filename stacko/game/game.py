@@ -1,19 +1,25 @@
 """A game in progress, where the rules meet an engine. The caller drives it, move by move."""
 
 import hashlib
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, StackoError
+from stacko.game.branching import branched, changes_between, with_changes
+from stacko.game.hands import speaking_of
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
 from stacko.game.packed_standing import pack_standing
 from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
 from stacko.game.scenario import (
     Scenario,
     as_players_know_it,
+    from_seat,
+    hands_in_play,
     load_scenario,
     ready_to_play,
     starting_tower,
@@ -25,7 +31,7 @@ from stacko.inputs.files import PathLike
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import quoted
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Effect, Frame, OnFrame, Technique, create_engine
+from stacko.physics.engine import Effect, Engine, Frame, OnFrame, Reason, Technique, create_engine
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.standing import Standing
 from stacko.rules import Move, Position, State, Tower
@@ -42,6 +48,7 @@ if TYPE_CHECKING:
 _SHUFFLE, _TOLERANCES, _TREMOR, _DIE, _AGENTS, _REDRAWN = range(6)
 _HANDS_OFF = frozenset({"colour", "switch", "uno"})
 _PLAIN = Technique()
+_FALLEN = "the tower has fallen; game.record().game(moves=N) is the game before it did"
 
 
 class Game:
@@ -50,8 +57,8 @@ class Game:
     Close it, or use it in a `with` block, to release its engine.
 
     Args:
-        scenario: A bundled name, a TOML file or a `Scenario`. The agents that it names are only
-            counted.
+        scenario: A bundled name, a TOML file or a `Scenario`. Its players give the seats and their
+            hands; the agents themselves are not used.
         seed: Decides every chance in the game. Without it, one is drawn.
         rules: A HouseRules class, or its `module:Class`.
 
@@ -72,21 +79,16 @@ class Game:
         # A Scenario object may come from a record, so the rules that it names are not imported.
         choose_rules = under_rules if isinstance(scenario, Scenario) else ready_to_play
         self.scenario = scenario = choose_rules(load_scenario(scenario), rules)
-        self._known_scenario = as_players_know_it(scenario)
+        self._first_scenario = self._logged_scenario = scenario  # a branch may change `scenario`
+        self._own_sizes_mm: Floats | None = None  # of a record's blocks, if not the seed's
         self.seed = seed_or_random(seed)
         self.log: list[MoveRecord] = []
         self.blocks_moved = 0
         self._start = tower = tower_of_seed(scenario, self.seed)
         self._state = State.start(tower, len(scenario.players), scenario.rules)
-        self._engine = create_engine(
-            tower,
-            scenario.blocks,
-            scenario.hand,
-            scenario.physics,
-            self._stream(_TOLERANCES),
-            self._stream(_TREMOR),
-            scenario.table,
-        )
+        self._engine = self._new_engine()
+        self._rate_hz = self._engine.rate_hz
+        self._give_out_hands()
         self._watchers = Watchers(tower, self.log)
         self._error_seed: int | None = None  # for the next move by hand
         self._before_last: Standing | None = None  # the tower before the latest move by hand
@@ -151,7 +153,10 @@ class Game:
         self._connect_watchers()
 
     def observation(self, seat: int | None = None) -> Observation:
-        """What a seat sees and has felt; by default the seat to move."""
+        """What a seat sees and has felt; by default the seat to move.
+
+        Its `scenario.hand` is that seat's own.
+        """
         state = self._state
         seat = state.to_move if seat is None else seat
         if seat not in range(1, state.players + 1):
@@ -159,7 +164,7 @@ class Game:
         return Observation(
             seat,
             state,
-            self._known_scenario,
+            self._known_scenarios[seat - 1],
             self.blocks_moved,
             self._free_moves_left,
             self._touches[seat - 1],
@@ -227,16 +232,27 @@ class Game:
             self._reach_next_decision()
 
     @checked
-    def copy(self, seed: int | None = None) -> Self:
+    def copy(self, seed: int | None = None, settings: Mapping[str, Any] | None = None) -> Self:
         """An independent game in exactly this state, as `copy.deepcopy` or a pickle would give.
 
-        Given a `seed`, the copy draws the hands' errors afresh from it, and its record says so.
-        It has no watchers.
+        It has no watchers. Its log has any `seed` and `settings` beside its next move by hand.
+
+        Args:
+            seed: Draw the hands' errors afresh from this. Without it they are the same errors.
+            settings: Keys of `physics`, `hand` and `hands.NAME` to change from here on, such as
+                `{"physics.shortcuts": False}`. Every block keeps its pose.
+
+        Raises:
+            InputError: A setting is refused, or is given after the tower has fallen.
         """
         self._require_open()
+        if settings and self._ending == "collapse":
+            raise InputError(_FALLEN)
         twin = deepcopy(self)
         if seed is not None:
             twin._error_seed = seed_or_random(seed)
+        if settings:
+            twin._adopt(branched(self.scenario, settings))
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -271,9 +287,7 @@ class Game:
 
         self._require_open()
         if self._ending == "collapse":
-            raise InputError(
-                "the tower has fallen; game.record().game(moves=N) is the game before it did"
-            )
+            raise InputError(_FALLEN)
         return contact_table(self._engine.contacts(), self.tower)
 
     def trace(self, move: Move | str, technique: Technique | None = None) -> "pd.DataFrame":
@@ -313,8 +327,12 @@ class Game:
             return self._recorded
         outcome = self._state.outcome
         sim_seconds, pose_hash = self._time_and_hash()
+        versions = dict(versions_used(self._first_scenario.physics.engine))
+        for entry in self.log:
+            if entry.settings and "physics.engine" in entry.settings:
+                versions |= versions_used(entry.settings["physics.engine"])
         return Record(
-            scenario=self.scenario,
+            scenario=self._first_scenario,
             seed=self.seed,
             tower=self._start,
             log=tuple(self.log),
@@ -326,8 +344,8 @@ class Game:
             failed_layer=self._failed_layer,
             sim_seconds=sim_seconds,
             pose_hash=pose_hash,
-            versions=dict(versions_used(self.scenario.physics.engine)),
-            rate_hz=self._engine.rate_hz,
+            versions=versions,
+            rate_hz=self._rate_hz,
             blocks_fallen=self._engine.blocks_fallen(),
             standing=pack_standing(self._before_last) if self._before_last else None,
         )
@@ -359,9 +377,52 @@ class Game:
     def _stream(self, *key: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=key)
 
+    def _new_engine(self) -> Engine:
+        scenario = self.scenario
+        name, hand = next(iter(hands_in_play(scenario).items()))
+        seeds = self._stream(_TOLERANCES), self._stream(_TREMOR)
+        with speaking_of(name):
+            return create_engine(
+                self._start, scenario.blocks, hand, scenario.physics, *seeds, scenario.table
+            )
+
+    def _give_out_hands(self) -> None:
+        """Each is tried now, so that one which is too weak is refused before it has to move."""
+        for name, hand in hands_in_play(self.scenario).items():
+            with speaking_of(name):
+                self._engine.use_hand(hand)
+        known, seats = as_players_know_it(self.scenario), range(1, self._state.players + 1)
+        self._known_scenarios = [from_seat(known, seat) for seat in seats]
+
+    def _adopt(self, scenario: Scenario) -> None:
+        """Go on from these very poses, with other physics or other hands."""
+        before, self.scenario = self.scenario, scenario
+        if scenario.physics != before.physics and (standing := self._engine.standing()):
+            engine = self._new_engine()
+            if self._own_sizes_mm is not None:
+                engine.arrange([at for at, _ in self._start.items()], None, self._own_sizes_mm)
+            engine.restore(standing)
+            self._engine.close()
+            self._engine = engine
+            self._connect_watchers()
+        self._give_out_hands()
+
+    def _branch_as(self, entry: MoveRecord) -> None:
+        """Take on the seed and the settings that a recorded move was the first to have."""
+        self._error_seed = entry.error_seed
+        if entry.settings:
+            self._adopt(with_changes(self.scenario, [entry.settings]))
+
     def _take_up(self, record: Record, moves: int) -> None:
         """Follow a record's first moves by the rules alone. The engine must be there already."""
         self.log[:] = record.log[:moves]
+        changed = with_changes(record.scenario, (entry.settings for entry in self.log))
+        if changed is not record.scenario:
+            # A position that does not stand in the simulator is taken up in statics.
+            physics = self.scenario.physics if self._always_square else changed.physics
+            tables = {"hand": changed.hand, "hands": changed.hands, "physics": physics}
+            self._adopt(self.scenario.model_copy(update=tables))
+            self._logged_scenario = self.scenario
         self._state = State.start(self._start, self._state.players, self.scenario.rules)
         self._die = None
         for entry in self.log:
@@ -432,6 +493,9 @@ class Game:
         standing = engine.standing() if any(entry.technique for entry in self.log) else None
         if self._error_seed is not None:
             engine.redraw_errors(np.random.SeedSequence(self._error_seed, spawn_key=(_REDRAWN,)))
+        engine.use_hand(self._known_scenarios[before.to_move - 1].hand)
+        logged, now = self._logged_scenario, self.scenario
+        changes = None if logged is now else changes_between(logged, now)
         self._in_move = True
         effect = self._carry_out(asked, position, technique)
         move = asked._replace(kind="probe") if effect.gave_up and asked.kind == "pull" else asked
@@ -453,8 +517,11 @@ class Game:
             load_n=load_n,
             error_seed=self._error_seed,
             disturbed_mm=float(effect.disturbed_mm),
+            sway_estimated=bool(effect.sway_estimated),
+            reason=(effect.reason or reason_in_statics(before, asked)) if effect.fell else None,
+            settings=changes or None,
         )
-        self._error_seed, self._before_last = None, standing
+        self._error_seed, self._before_last, self._logged_scenario = None, standing, now
         self.log.append(entry)
         self._in_move = False
         if effect.fell:
@@ -513,6 +580,12 @@ def blocks_of_seed(scenario: Scenario, seed: int, tower: Tower) -> Arrangement:
         return Arrangement.nominal(tower, scenario.blocks, scenario.table)
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_TOLERANCES,)))
     return load_tray(tower, scenario.blocks, rng, scenario.table)
+
+
+def reason_in_statics(before: State, asked: Move) -> Reason:
+    """Why a move brings down a tower that nothing drags, knocks or sways."""
+    unsafe = asked.kind == "pull" and asked.position not in before.safe_pulls
+    return "no_support" if unsafe else "off_balance"
 
 
 def _cause_of_collapse(before: State, asked: Move) -> Cause:

@@ -24,6 +24,10 @@ def from_version_1(settings: Any) -> Any:
 def stored_by_0_1(settings: Any) -> Any:
     """The settings in a record or an experiment file that stacko 0.1.0 wrote."""
     settings = from_version_1(settings)
+    if isinstance(settings, Mapping) and isinstance(players := settings.get("players"), list):
+        # An experiment's own agents could have any name, and none named a hand.
+        names = [name.replace("@", " at ") if isinstance(name, str) else name for name in players]
+        settings = {**settings, "players": names}
     hand = settings.get("hand") if isinstance(settings, Mapping) else None
     if not isinstance(hand, Mapping) or hand.get("model") != "flick":
         return settings

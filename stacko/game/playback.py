@@ -140,7 +140,7 @@ def trace(record: Record, number: int) -> "pd.DataFrame":
     assert entry.asked is not None
     game, source, warning = recall(record, number - 1)
     with game:
-        game._error_seed = entry.error_seed
+        game._branch_as(entry)
         table = game.trace(entry.asked, entry.technique)
         if source != "exact" or not _same(game.step(entry.asked, entry.technique), entry):
             afresh = f"Move {number} is made afresh: its trace is not that of the recorded move."
@@ -241,10 +241,10 @@ def _made_again(game: Game, record: Record, moves: int) -> Iterator[None]:
         if (compared := len(game.log)) >= moves:
             break
         entry = log[compared]
-        game._error_seed = entry.error_seed
         try:
+            game._branch_as(entry)
             game.step(entry.asked or entry.move, entry.technique)
-        except (IllegalMoveError, SolverError) as error:
+        except (IllegalMoveError, InputError, MissingExtraError, SolverError) as error:
             raise _NotReproducedError(f"move {compared + 1} now fails: {error}") from None
         yield
     if compared == len(log):
@@ -317,6 +317,7 @@ def _bedded(
     game = Game(scenario, record.seed)
     engine, positions = game._engine, positions_after(record.tower, record.log[:stood])
     engine.arrange(positions, motion and _poses(motion, stood), motion and motion.sizes_mm)
+    game._own_sizes_mm = motion.sizes_mm if motion else None
     standing = engine.standing()
     assert standing is not None
     changes: dict[str, object] = {"time_s": record.log[moves - 1].time_s if moves else 0.0}

@@ -18,9 +18,10 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import TOWER_RECORD
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.physics.abilities import ENGINES
-from stacko.physics.engine import Feel, Technique
+from stacko.physics.engine import Feel, Reason, Technique
 from stacko.rules import Block, Move, Position, Tower
 from stacko.rules.loaded_rules import RulesLike
+from stacko.settings import HandSettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +70,9 @@ class MoveRecord(NamedTuple):
     load_n: float | None = None  # on top of a block, as a probe or a pull began; no agent sees it
     error_seed: int | None = None  # of `Game.copy`: the hands' errors came from it from here on
     disturbed_mm: float | None = None  # the farthest that another block ended from where it began
+    sway_estimated: bool | None = None  # from the forces, and not measured; None if it is not known
+    reason: Reason | None = None  # why this move brought the tower down
+    settings: Mapping[str, Any] | None = None  # that `Game.copy` changed, from this move on
 
     @property
     def fell(self) -> bool:
@@ -89,6 +93,7 @@ class MoveRecord(NamedTuple):
             },
             "technique": _plain(asdict(self.technique)) if self.technique else None,
             "feel": _plain(self.feel._asdict()) if self.feel else None,
+            "settings": self.settings and dict(self.settings),
             "gave_up": self.gave_up,
         }
 
@@ -102,7 +107,7 @@ def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
 class Record:
     """A game that has been played. `save` writes it, and `load_record` reads it back."""
 
-    scenario: Scenario
+    scenario: Scenario  # at the start; a branch has its changes in `log`
     seed: int
     tower: Tower  # at the start
     log: tuple[MoveRecord, ...]
@@ -125,6 +130,16 @@ class Record:
         return self.scenario.players
 
     @property
+    def hands(self) -> tuple[HandSettings, ...]:
+        """Each seat's, at the start."""
+        return tuple(self.scenario.hand_of(seat + 1) for seat in range(len(self.players)))
+
+    @property
+    def reason(self) -> Reason | None:
+        """The physical cause of a collapse. A record of stacko 0.1.0 has none."""
+        return next((entry.reason for entry in reversed(self.log) if entry.fell), None)
+
+    @property
     def moves(self) -> list[str]:
         """Every move as text. A collapse ends the list with `fall`."""
         return [str(entry.move) for entry in self.log]
@@ -134,10 +149,10 @@ class Record:
 
         Raises InputError for a branch, whose moves alone would give another game.
         """
-        if any(entry.error_seed is not None for entry in self.log):
+        if any(entry.error_seed is not None or entry.settings for entry in self.log):
             raise InputError(
-                "this game was branched with copy(seed=N), so its moves alone do not repeat it; "
-                "record.game() does"
+                "this game was branched with copy(seed=N) or copy(settings=...), so its moves "
+                "alone do not repeat it; record.game() does"
             )
         return (
             (entry.asked or entry.move, entry.technique)
@@ -205,10 +220,12 @@ class Record:
             "version": RECORD_VERSION,
             "seed": self.seed,
             "players": list(self.players),
+            "hands": [hand.model_dump() for hand in self.hands],
             "winner": self.winner,
             "toppler": self.toppler,
             "ending": self.ending,
             "cause": self.cause,
+            "reason": self.reason,
             "failed_layer": self.failed_layer,
             "blocks_moved": self.blocks_moved,
             "blocks_fallen": self.blocks_fallen,

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from stacko.errors import InputError
+from stacko.game.branching import with_changes
 from stacko.game.migration import stored_by_0_1
 from stacko.game.packed_poses import PackedPoses
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, Cause, Ending, MoveRecord, Record
@@ -16,7 +17,7 @@ from stacko.inputs.files import PathLike, parse_json, read_text
 from stacko.inputs.seeds import MAX_SEED
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import ListOf, check_version, validate
-from stacko.physics.engine import Feel, Technique
+from stacko.physics.engine import Feel, Reason, Technique
 from stacko.rules import Move, parse_tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP
 
@@ -57,6 +58,9 @@ class _StoredMove(_Stored):
     load_n: float | None = None
     error_seed: int | None = Field(None, ge=0, le=MAX_SEED)
     disturbed_mm: float | None = None
+    sway_estimated: bool | None = None
+    reason: Reason | None = None
+    settings: dict[str, Any] | None = None
 
     def restored(self) -> MoveRecord:
         return MoveRecord(**dict(self))._replace(
@@ -126,6 +130,7 @@ def record_from_dict(data: object, where: str = "the record") -> Record:
     try:
         fields["tower"] = parse_tower(stored.tower)
         fields["log"] = tuple(entry.restored() for entry in stored.log)
+        with_changes(stored.settings, (entry.settings for entry in stored.log))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     record = Record(**fields)

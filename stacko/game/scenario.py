@@ -3,13 +3,21 @@
 import re
 from collections.abc import Mapping
 from math import atan, degrees
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from stacko.errors import InputError
 from stacko.game.catalogue import read_scenario
+from stacko.game.hands import (
+    HandTables,
+    checked_tables,
+    named_hand,
+    spelled_player,
+    split_player,
+    with_hand,
+)
 from stacko.game.migration import from_version_1
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
@@ -97,6 +105,7 @@ class Scenario(Section):
     tower: TowerSettings = TowerSettings()
     rules: RuleOptions = RuleOptions()
     hand: HandSettings = HandSettings()
+    hands: Annotated[dict[str, dict[str, Any]], AfterValidator(HandTables)] = HandTables()
     table: TableSettings = TableSettings()
     physics: PhysicsSettings = PhysicsSettings()
     limits: LimitSettings = LimitSettings()
@@ -115,18 +124,34 @@ class Scenario(Section):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, settings: Any) -> Any:
-        return from_version_1(settings)
+        settings = from_version_1(settings)
+        if isinstance(settings, Mapping) and "hands" in settings:
+            return {**settings, "hands": checked_tables(settings["hands"])}
+        return settings
+
+    @model_validator(mode="after")
+    def _players_have_known_hands(self) -> Self:
+        vars(self)["players"] = tuple(spelled_player(one, self.hands) for one in self.players)
+        return self
 
     @model_validator(mode="after")
     def _blocks_do_not_slide_off(self) -> Self:
-        friction = self.blocks.friction
+        key, friction = "blocks.friction", self.blocks.friction
+        if self.table.friction is not None and self.table.friction < friction:
+            key, friction = "table.friction", self.table.friction
         if abs(self.table.slope) >= friction:
             raise ValueError(
-                f"with blocks.friction = {friction:g} the blocks slide off a table that is tilted "
+                f"with {key} = {friction:g} the blocks slide off a table that is tilted "
                 f"by {degrees(atan(friction)):.1f} degrees, and table.tilt_deg is "
                 f"{self.table.tilt_deg:g}"
             )
         return self
+
+    def hand_of(self, seat: int) -> HandSettings:
+        """The whole hand that plays in `seat`. Raises InputError if there is no such seat."""
+        if seat not in range(1, len(self.players) + 1):
+            raise InputError(f"there is no seat {seat!r}; the seats are 1 to {len(self.players)}")
+        return named_hand(split_player(self.players[seat - 1])[1], self.hand, self.hands)
 
     @checked
     def with_settings(self, overrides: Mapping[str, Any]) -> "Scenario":
@@ -182,6 +207,30 @@ def as_players_know_it(scenario: Scenario) -> Scenario:
         return scenario
     blocks = BlockSettings(**scenario.blocks.model_dump(exclude={"measured"}))
     return scenario.model_copy(update={"blocks": blocks})
+
+
+def hands_in_play(scenario: Scenario) -> dict[str, HandSettings]:
+    """By name, in the order of the seats. The name of `[hand]` itself is empty."""
+    names = dict.fromkeys(split_player(player)[1] for player in scenario.players)
+    return {name: named_hand(name, scenario.hand, scenario.hands) for name in names}
+
+
+def from_seat(scenario: Scenario, seat: int) -> Scenario:
+    """The same game, written so that `[hand]` is this seat's. Every seat keeps its hand."""
+    own = split_player(scenario.players[seat - 1])[1]
+    if not own:
+        return scenario
+    hands, plain = hands_in_play(scenario), "others"
+    while plain in map(str.casefold, hands):
+        plain += "_"
+    names = {name: "" if name == own else name or plain for name in hands}
+    seated = map(split_player, scenario.players)
+    changes = {
+        "players": tuple(with_hand(agent, names[name]) for agent, name in seated),
+        "hand": hands.pop(own),
+        "hands": HandTables({names[name]: hand.model_dump() for name, hand in hands.items()}),
+    }
+    return scenario.model_copy(update=changes)
 
 
 def starting_tower(scenario: Scenario, shuffle_seed: np.random.SeedSequence) -> Tower:

@@ -32,7 +32,8 @@ def move_in_words(entry: MoveRecord, *, with_feel: bool = True, fall: Fall = WHO
     if with_feel and entry.feel and entry.move.kind == "probe":
         words.append(f": {feel_in_words(entry.feel)}")
     if entry.sway_mm >= _NOTED_SWAY_MM and entry.margin_mm is not None:
-        words.append(f"; the tower sways {entry.sway_mm:.1f} mm")
+        estimated = "an estimated " if entry.sway_estimated else ""
+        words.append(f"; the tower sways {estimated}{entry.sway_mm:.1f} mm")
     if entry.restless:
         words.append("; the tower is restless, and play goes on", "bold")
     return words

@@ -98,7 +98,7 @@ def advise(
                 state, case = _position(file, scenario, typed, roll, move, blocks)
                 written = case is not None
                 if case and case.scenario:
-                    scenario = _as_recorded(case.scenario, assignments)
+                    scenario = _as_recorded(case.scenario, state.to_move, assignments)
                 if simulate is not None:
                     check_simulation(simulate, scenario)
                 advice = library.advise(state, scenario, felt=felt)
@@ -131,11 +131,12 @@ def _scenario(assignments: list[str] | None, rules: str | None) -> "Scenario":
     return ready_to_play(scenario, rules)
 
 
-def _as_recorded(recorded: "Scenario", assignments: list[str] | None) -> "Scenario":
-    """A record's blocks, hand, table and engine, with any changes. The position has the rules."""
+def _as_recorded(recorded: "Scenario", seat: int, assignments: list[str] | None) -> "Scenario":
+    """A record's blocks, table, engine and that seat's hand, with any changes."""
     from stacko.game import Scenario
+    from stacko.game.scenario import from_seat
 
-    tables = recorded.model_dump(include={"blocks", "hand", "table", "physics"})
+    tables = from_seat(recorded, seat).model_dump(include={"blocks", "hand", "table", "physics"})
     if measured := tables["blocks"]["measured"]:
         measured["position"] = None  # that is where they started
     return Scenario(**tables).with_settings(overrides_from(assignments))

@@ -55,11 +55,13 @@ def play(
 ) -> None:
     """Play one game.
 
-    The agents are random, safe, careful, strategist, cheat, human and module:Class.
+    The agents are random, safe, careful, strategist, cheat, human and module:Class. Add
+    @HAND for a hand of its own, as in careful@child.
     """
     from stacko.agents.names import agent_class
     from stacko.game import Game, load_scenario
     from stacko.game.catalogue import find_scenario
+    from stacko.game.cautions import setting_cautions
     from stacko.game.scenario import ready_to_play
     from stacko.inputs.file_kinds import TOWER_RECORD
     from stacko.inputs.files import PathLike, check_output_path
@@ -81,7 +83,8 @@ def play(
         ]
         check_output_path(record, inputs=inputs, kind=TOWER_RECORD)
         record = record.absolute()  # an agent may change the working folder
-    options.warn_if_not_validated(settings.blocks, settings.hand, settings.physics)
+    for caution in setting_cautions(settings):
+        print(f"Warning: {caution}", file=sys.stderr)
     _announce_a_tall_tower(settings)
     if web:
         seats_named = not isinstance(overrides.get("players", 0), int)
@@ -132,9 +135,14 @@ def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: flo
 
 def _with_a_person(settings: "Scenario") -> "Scenario":
     """Whoever opens a browser wants to play, so they take seat 1 unless a seat is a person's."""
-    if "human" in map(str.lower, settings.players):
+    from stacko.game.hands import is_person, split_player, with_hand
+
+    if any(map(is_person, settings.players)):
         return settings
-    return settings.with_settings({"players": ["human", *settings.players[1:]]})
+    first, *others = settings.players
+    return settings.with_settings(
+        {"players": [with_hand("human", split_player(first)[1]), *others]}
+    )
 
 
 def _serve(

@@ -15,7 +15,7 @@ from stacko.physics.engine import Technique
 from stacko.physics.hand.pulled_block import way_out
 from stacko.rules import Move, Position
 
-_ALSO_SHOWN = ("ending", "failed_layer", "blocks_fallen", "sim_seconds", "error")
+_ALSO_SHOWN = ("ending", "reason", "failed_layer", "blocks_fallen", "sim_seconds", "error")
 
 
 class SinglePulls(TowerGames):
@@ -32,6 +32,7 @@ class SinglePulls(TowerGames):
         Column("peak_force_n", "REAL"),
         Column("followed_mm", "REAL"),
         Column("sway_mm", "REAL"),
+        Column("sway_estimated", "BOOLEAN", in_older_files="NULL"),
         Column("margin_mm", "REAL"),
         Column("gave_up", "BOOLEAN"),
         Column("tower_seed", "INTEGER", shown=False),
@@ -74,6 +75,7 @@ class SinglePulls(TowerGames):
             "peak_force_n": entry.force_n,
             "followed_mm": float(entry.feel.followed_mm) if entry.feel else None,
             "sway_mm": entry.sway_mm,
+            "sway_estimated": int(bool(entry.sway_estimated)),
             "margin_mm": entry.margin_mm,
             "gave_up": int(entry.gave_up),
             "tower_seed": game.seed,

@@ -14,15 +14,15 @@ from stacko.agents.table import Table
 from stacko.experiments.kinds import bearing
 from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
+from stacko.game.cautions import setting_cautions
 from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
 from stacko.game.record_file import record_from_dict
-from stacko.game.scenario import starting_tower
+from stacko.game.scenario import hands_in_play, starting_tower
 from stacko.inputs.files import parse_json
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.physics.sim.world import world_class
-from stacko.physics.validated import outside_validated_range
 from stacko.rules import Move
 from stacko.rules.loaded_rules import STANDARD
 
@@ -35,6 +35,7 @@ _COPIED = (
     "toppler",
     "ending",
     "cause",
+    "reason",
     "failed_layer",
     "sim_seconds",
     "pose_hash",
@@ -56,6 +57,7 @@ class TowerGames:
         Column("toppler", "INTEGER"),
         Column("ending", "TEXT"),
         Column("cause", "TEXT"),
+        Column("reason", "TEXT", in_older_files="NULL"),
         Column("failed_layer", "INTEGER"),
         Column("blocks_fallen", "INTEGER", in_older_files="NULL"),
         Column("start_height", "INTEGER"),
@@ -75,6 +77,7 @@ class TowerGames:
         Column("force_n", "REAL"),
         Column("margin_mm", "REAL"),
         Column("sway_mm", "REAL"),
+        Column("sway_estimated", "BOOLEAN", in_older_files="NULL"),
         Column("time_s", "REAL"),
         Column("gave_up", "BOOLEAN"),
         Column("technique", "TEXT"),
@@ -104,7 +107,7 @@ class TowerGames:
         return {"blocks.give_um": max(min(gives), _LEAST_GIVE_UM)} if len(gives) > 1 else {}
 
     def cautions(self, scenario: Scenario) -> list[str]:
-        return outside_validated_range(scenario.blocks, scenario.hand, scenario.physics)
+        return setting_cautions(scenario)
 
     def versions(self, scenarios: Sequence[Scenario]) -> dict[str, str]:
         engines = sorted({scenario.physics.engine for scenario in scenarios})
@@ -121,7 +124,7 @@ class TowerGames:
         layers = len(start.splitlines()) if start else scenario.tower.layers
         factors = (
             max(1, layers / 15) ** 3,
-            max(1, 600 / scenario.hand.max_speed_mm_s),
+            max(1, *(600 / hand.max_speed_mm_s for hand in hands_in_play(scenario).values())),
             10 if physics.fidelity == "reference" else 1,
             1 if physics.shortcuts and abilities(physics).simulates else 10,
         )
@@ -156,7 +159,7 @@ class TowerGames:
                 "ending": "unfinished" if row["ending"] in FAILURES else row["ending"],
                 "settings": scenario,
                 "moves": [move["move"] for move in moves],
-                "log": [_log_entry(move) for move in moves],
+                "log": [_log_entry(move, row.get("reason")) for move in moves],
                 "versions": {k: v for k, v in versions.items() if k in used},
             },
             f"game {row['game']}",
@@ -188,6 +191,7 @@ def _move_row(entry: MoveRecord) -> tuple[Any, ...]:
         entry.force_n,
         entry.margin_mm,
         entry.sway_mm,
+        None if entry.sway_estimated is None else int(entry.sway_estimated),
         entry.time_s,
         int(entry.gave_up),
         _technique_text(entry.technique),
@@ -213,12 +217,13 @@ def _technique_text(technique: Technique | None) -> str | None:
     """Only what differs from a plain technique, which for most moves is nothing."""
     given = asdict(technique) if technique else {}
     changes = {key: value for key, value in given.items() if value != _PLAIN[key]}
-    if "direction" in changes:
-        changes["direction"] = int(changes["direction"])
+    for key, kind in (("direction", int), ("brace", bool)):  # an agent may give numpy's own
+        if key in changes:
+            changes[key] = kind(changes[key])
     return json.dumps(changes, separators=(",", ":"), default=float) if changes else None
 
 
-def _log_entry(row: Row) -> Row:
+def _log_entry(row: Row, reason: str | None) -> Row:
     move = Move.parse(row["move"])
     asked = str(move._replace(kind="pull") if row["gave_up"] else move)
     by_hand = move.kind in ("pull", "probe", "place", "straighten")
@@ -226,5 +231,6 @@ def _log_entry(row: Row) -> Row:
         "asked": None if move.kind in ("roll", "fall") else asked,
         "technique": parse_json(row["technique"] or "{}", "a technique") if by_hand else None,
         "feel": None if row["loose"] is None else [row[name] for name in Feel._fields],
+        "reason": reason if row.get("fell") else None,
         "restless": bool(row.get("restless")),
     }

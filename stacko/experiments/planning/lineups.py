@@ -4,9 +4,10 @@ import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from stacko.agents.names import agent_name
+from stacko.agents.names import BUILT_IN, agent_name
 from stacko.errors import AgentError, InputError
 from stacko.experiments.planning.working_folder import same_folder
+from stacko.game.hands import split_player, with_hand
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
@@ -18,10 +19,13 @@ class LineupAgents:
 
     def __init__(self, built_in: Mapping[str, str], own: Mapping[str, Any] | None = None) -> None:
         self._built_in = dict(built_in)
+        self._have_hands = built_in == BUILT_IN  # card players have none
         self.own = dict(own or {})
         for name in self.own:
             if not isinstance(name, str) or not name.strip() or "," in name:
                 raise InputError(f"an agent's name is text with no comma, not {quoted(name)}")
+            if self._have_hands and "@" in name:
+                raise InputError(f"{quoted(name)} cannot be an agent's name, as @ names a hand")
             if name.lower() in built_in:
                 raise InputError(f"{name} is a built-in agent; give yours another name")
 
@@ -31,6 +35,10 @@ class LineupAgents:
         if not isinstance(players, list | tuple):
             return players
         return [self._name_of(player) for player in players]
+
+    def agent_of(self, player: str) -> str:
+        """A player's name without its hand."""
+        return split_player(player)[0] if self._have_hands else player
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse a player who could play no game at all."""
@@ -49,7 +57,7 @@ class LineupAgents:
 
     def seat(self, names: Iterable[str]) -> list[Any]:
         """The players of one game. Each is new, so that no game depends on the ones before it."""
-        return [self._create(name) if name in self.own else name for name in names]
+        return [self._create(a) if (a := self.agent_of(n)) in self.own else n for n in names]
 
     def rules_name(self, rules: Any) -> str:
         """House rules as a name. A class travels to the workers as an agent's class does."""
@@ -68,6 +76,9 @@ class LineupAgents:
 
     def _name_of(self, player: Any) -> Any:
         if isinstance(player, str):
+            agent, hand = split_player(player)
+            if self._have_hands and agent and hand:
+                return with_hand(self._name_of(agent), hand)
             name = self._usual_name(player.strip())
             if name.startswith("__main__:") and name not in self.own:
                 self.own[name] = load_agent_class(name, {})  # no worker could import it

@@ -79,7 +79,8 @@ class Plan:
 
     @property
     def players(self) -> list[str]:
-        return list(dict.fromkeys(name for point in self.points for name in point.lineup))
+        seated = (name for point in self.points for name in point.lineup)
+        return list(dict.fromkeys(map(self.agents.agent_of, seated)))
 
     @property
     def house_rules(self) -> list[str]:

@@ -13,6 +13,7 @@ from stacko.agents.base_table import PlayerQuitError
 from stacko.agents.table import Table
 from stacko.game import Game, MoveRecord
 from stacko.game.falls import WHOLE, fall_of
+from stacko.game.hands import is_person
 from stacko.inputs.spelling import printable
 from stacko.rules import State
 from stacko.views.move_words import action_in_words, move_in_words, result_in_words, seat_name
@@ -25,7 +26,7 @@ _MARGIN_COLUMN = 44
 def people_among(game: Game) -> set[int]:
     """The seats of the human players."""
     seats = enumerate(game.scenario.players, start=1)
-    return {seat for seat, name in seats if name.lower() == "human"}
+    return {seat for seat, name in seats if is_person(name)}
 
 
 def play_in_terminal(

@@ -1,0 +1,54 @@
+"""The settings that a branch of a game may change, and how its record keeps them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from stacko.errors import InputError
+from stacko.game.scenario import Scenario
+from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import validate
+from stacko.physics.abilities import abilities
+
+Changes = Mapping[str, Any]  # by dotted key
+
+_TABLES = {"physics", "hand", "hands"}
+
+
+def branched(scenario: Scenario, settings: Changes) -> Scenario:
+    """The scenario with the settings that a user gave. Raises InputError if one cannot change."""
+    _require_changeable(settings)
+    return _taking(scenario, scenario.with_settings(settings))
+
+
+def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
+    """Every key that differs, with those that only followed a change of `hand.model`."""
+    old, new = (dict(flattened(one.model_dump(include=_TABLES))) for one in (before, after))
+    return {key: value for key, value in new.items() if old.get(key) != value}
+
+
+def with_changes(scenario: Scenario, changes: Iterable[Changes | None]) -> Scenario:
+    """The reverse of `changes_between`, for each in turn. Raises InputError as `branched` does."""
+    for one in filter(None, changes):
+        _require_changeable(one)
+        tables = apply_overrides(scenario.model_dump(include=_TABLES), one)
+        scenario = _taking(scenario, validate(Scenario, tables))
+    return scenario
+
+
+def _require_changeable(settings: Changes) -> None:
+    for key, _ in flattened(settings):
+        if key.partition(".")[0] not in _TABLES:
+            raise InputError(
+                f"a copy cannot change {quoted(key)}: it keeps the blocks, the table, the rules "
+                "and the players, and takes only keys of physics, hand and hands.NAME"
+            )
+
+
+def _taking(scenario: Scenario, changed: Scenario) -> Scenario:
+    if abilities(scenario.physics).simulates != abilities(changed.physics).simulates:
+        raise InputError(
+            f"a copy cannot change physics.engine from {scenario.physics.engine} to "
+            f"{changed.physics.engine}: it keeps the poses, and the ideal engine has none"
+        )
+    return scenario.model_copy(update={name: getattr(changed, name) for name in _TABLES})
