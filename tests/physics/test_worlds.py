@@ -11,7 +11,7 @@ from stacko.lab.towers import tower_of
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim import bullet
 from stacko.physics.sim.timestep import GRAVITY, MM
-from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Box, world_class
+from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, world_class
 from stacko.settings import PhysicsSettings
 
 SIMULATORS = [name for name, engine in ENGINES.items() if engine.simulates]
@@ -22,7 +22,11 @@ FRICTION = 0.3
 
 
 def block(x=0.0, y=0.0, z=0.75, *, mass=1.0, turn=UPRIGHT, velocity=STILL):
-    return Body(mass, (x, y, z), turn, [Box(HALF)], None, velocity)
+    return Body(mass, (x, y, z), turn, HALF, velocity)
+
+
+def tip(z, *, friction=0.8, velocity=STILL):
+    return Body(0.4, (0, 0, z), UPRIGHT, (0.4, 0.8, 0.4), velocity, STILL, 0.15, friction)
 
 
 def solver_of(engine):
@@ -38,7 +42,9 @@ def solver(request):
 def world_of(solver):
     with ExitStack() as worlds:
         kind = world_class(solver.engine)
-        yield lambda *bodies: worlds.enter_context(closing(kind(bodies, FRICTION, solver)))
+        yield lambda *bodies, table=None: worlds.enter_context(
+            closing(kind(bodies, FRICTION, solver, table))
+        )
 
 
 def steps(solver, seconds):
@@ -70,14 +76,18 @@ def test_a_push_and_a_twist_last_one_step(world_of, solver, earlier_steps):
     assert world.velocity(1)[1] == pytest.approx((0, 0, 700 / INERTIA_Z * solver.dt), abs=1e-5)
 
 
-def test_a_body_of_several_boxes_has_the_mass_and_inertia_given(world_of, solver):
-    boxes = [Box(HALF, (0, y, 0)) for y in (-2.6, 2.6)]
-    lying, aloft = (Body(2, (0, 0, z), UPRIGHT, boxes, (15, 10, 24)) for z in (0.75, 40))
-    world = world_of(lying, aloft)
-    world.twist(1, (0, 0, 700))
-    world.run(steps(solver, 0.1))
-    assert world.velocity(1)[1][2] == pytest.approx(700 / 24 * solver.dt, rel=1e-3)
-    assert sum(c.force for c in world.contacts(0)) == pytest.approx(2 * GRAVITY, rel=0.01)
+@pytest.mark.parametrize("earlier_steps", [0, 1])
+def test_a_drive_lasts_one_step_and_meets_the_mass_and_inertia_given(
+    world_of, solver, earlier_steps
+):
+    world, force, torque = world_of(tip(30)), np.array([100, -200, 300]), np.array([30, 20, -10])
+    world.set_gravity(STILL)
+    world.run(earlier_steps)
+    world.drive(0, tuple(force), tuple(torque))
+    world.run(5)
+    velocity, spin = world.velocity(0)
+    assert velocity == pytest.approx(force / 0.4 * solver.dt, rel=1e-4)
+    assert spin == pytest.approx(torque / 0.15 * solver.dt, rel=1e-4)
 
 
 @pytest.mark.parametrize("mass_below", [0, 1])
@@ -112,8 +122,8 @@ def test_a_new_world_bears_the_load_that_the_last_one_did(world_of, solver, abov
     ]
     first = world_of(*column)
     first.run(steps(solver, 0.5))
-    lone = world_of(*(Body(float(n == 1), *first.pose(n), [Box(HALF)]) for n in range(3)))
-    whole = world_of(*(Body(min(n, 1), *first.pose(n), [Box(HALF)]) for n in range(len(column))))
+    lone = world_of(*(Body(float(n == 1), *first.pose(n), HALF) for n in range(3)))
+    whole = world_of(*(Body(min(n, 1), *first.pose(n), HALF) for n in range(len(column))))
     whole.run(1)
     for world in (lone, whole):
         load = sum(c.force for c in world.contacts(1) if c.upward < -0.5)
@@ -124,6 +134,15 @@ def test_friction_slows_a_block_that_slides_lengthwise(world_of, solver):
     world = world_of(block(velocity=(20, 0, 0)))
     world.run(steps(solver, 0.2))
     assert world.pose(0)[0][0] == pytest.approx(20**2 / (2 * FRICTION * GRAVITY), rel=0.03)
+
+
+@pytest.mark.parametrize("table", [0.1, 0.6])
+def test_the_tables_friction_is_not_that_between_blocks(world_of, solver, table):
+    sliding = [block(velocity=(30, 0, 0)), block(y=9, z=2.25, velocity=(30, 0, 0))]
+    world = world_of(*sliding, block(y=9, mass=0), table=table)
+    world.run(steps(solver, 0.4))
+    distances = [30**2 / (2 * friction * GRAVITY) for friction in (table, FRICTION)]
+    assert [world.pose(body)[0][0] for body in (0, 1)] == pytest.approx(distances, rel=0.03)
 
 
 def test_a_world_repeats_exactly_whatever_another_does(world_of, solver):
