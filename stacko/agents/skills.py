@@ -9,8 +9,9 @@ from stacko.physics.engine import Feel, Technique
 from stacko.rules import Move, Position, Tower
 from stacko.stability.arrangement import slot_centre_mm
 
-GIVE_UP_MM = 2.0  # how far the layer above may follow, while there is another block to try
-_STEADY_MM_S = 80.0  # a loose centre block has far to go between its neighbours, so aim matters
+GIVE_UP_MM = 4.0  # how far the layer above may follow, while there is another block to try
+_GENTLE_MM_S = 80.0  # slow enough for the fingers to feel a loose block's way, and follow it
+_STEADY_MM_S = 150.0
 _TIGHT_WEIGHTS = 1.0  # beyond the friction under a lone block: too tight to push out
 _STAYS_TIGHT = 12  # blocks moved; a tight block seldom comes loose sooner
 _CROOKED_WIDTHS = 1 / 3  # a step between two layers that is worth straightening
@@ -22,20 +23,19 @@ def technique_for(
 ) -> Technique:
     """How to pull a block with this scenario's hand.
 
-    A side block goes out sideways in one quick stroke, which is over before its friction has
-    moved the tower. A centre block is pushed if it is loose, and tapped if it may be tight.
+    A loose block is drawn gently. A side block that may be tight goes in one quick stroke, which is
+    over before its friction has moved the tower. A centre block has too far to go for that, so a
+    spare finger holds back whatever it drags.
     """
     give_up_mm = GIVE_UP_MM if may_give_up else None
+    loose = feel is not None and feel.loose
     if position.slot != 1:
-        loose = feel is not None and feel.loose
-        return Technique("slide", speed_mm_s=_STEADY_MM_S if loose else None, give_up_mm=give_up_mm)
-    if feel is not None and feel.loose:
-        return Technique("push", speed_mm_s=_STEADY_MM_S, give_up_mm=give_up_mm)
-    if feel is None and may_give_up:  # feel it first, and leave it if it is tight
-        blocks = scenario.blocks
-        tight_n = (blocks.friction + _TIGHT_WEIGHTS) * blocks.weight_n
-        return Technique("push", 1, _STEADY_MM_S, give_up_mm, give_up_n=tight_n)
-    return Technique("tap", give_up_mm=give_up_mm)
+        return Technique("slide", 1, _GENTLE_MM_S if loose else None, give_up_mm)
+    blocks = scenario.blocks
+    feel_first = feel is None and may_give_up  # and leave it if it is tight
+    give_up_n = (blocks.friction + _TIGHT_WEIGHTS) * blocks.weight_n if feel_first else None
+    speed_mm_s = _GENTLE_MM_S if loose else _STEADY_MM_S
+    return Technique("push", 1, speed_mm_s, give_up_mm, give_up_n=give_up_n, brace=True)
 
 
 def fresh_feels(observation: Observation) -> dict[Position, Felt]:

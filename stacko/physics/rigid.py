@@ -29,6 +29,9 @@ from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
 
+# Of the slope at which blocks slide. PyBullet works friction out afresh at every step, so beyond
+# this a tall tower creeps downhill unless the solver has more iterations.
+_STEEP = 0.3
 _SAME_SIZE_MM = 0.02  # a stored size that is this near is the seed's own, rounded
 
 
@@ -47,6 +50,8 @@ class RigidEngine:
         self.redraw_errors(error_seed)
         solver = solver_for_game(tower, blocks, physics)
         solver = replace(solver, rate_hz=max(solver.rate_hz, COARSEST_HZ))
+        if abs(table.slope) > _STEEP * min(blocks.friction, table.friction or np.inf):
+            solver = replace(solver, iterations=4 * solver.iterations)
         self.rate_hz = solver.rate_hz
         self._stack = stack = Stack(start, solver)
         self._frames = FrameSource(stack)

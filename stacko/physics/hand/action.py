@@ -165,8 +165,11 @@ class Action:
         if self._tracer:
             self._tracer.read(*self._stroke_reading())
         self.frames.send_if_due()
-        if self._beats % _BEATS_A_LOOK == 0 and len(scene.frozen) < len(scene.sizes) - 1:
-            self._guard.check(scene.poses())
+        alone = len(scene.frozen) >= len(scene.sizes) - 1
+        if self._beats % (_BEATS_A_LOOK * (3 if alone else 1)):
+            return
+        self._guard.check(scene.poses())
+        if not alone:
             self._measure_sway()
             self.fell = self.stack.has_fallen()
             self.brushed = self.brushed or self._is_brushing()
