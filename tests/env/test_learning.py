@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import SyncVectorEnv
@@ -15,6 +16,8 @@ import stacko
 from stacko.agents import Safe
 from stacko.env import ACTIONS, PolicyAgent, env, gym_env
 from stacko.errors import AgentError, InputError, StackoError
+
+TWO_BLOCKS = {"limits.max_blocks": 2}
 
 
 def fixed_policy(observation):
@@ -51,16 +54,26 @@ def test_games_with_and_without_a_winner_can_end_together_in_a_vector():
     assert (info["winner"].tolist(), info["toppler"].tolist()) == ([1, 0], [2, 1])
 
 
-@pytest.mark.parametrize(("engine", "layers"), [("ideal", 15), ("pybullet", 3)])
-def test_a_seated_policy_plays_the_game_that_it_would_in_the_environment(engine, layers):
-    settings = {"tower.layers": layers, "physics.engine": engine}
-    table = env(3, settings=settings)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"physics.engine": "ideal"},
+        {"physics.engine": "pybullet", "tower.layers": 3, "limits.free_moves": 2, **TWO_BLOCKS},
+    ],
+    ids=["ideal", "pybullet"],
+)
+def test_a_seated_policy_plays_the_game_that_it_would_in_the_environment(settings):
+    def opening_with_a_foul():
+        opening = [ACTIONS.index("uno red"), ACTIONS.index("straighten two-handed")]
+        return lambda observation: opening.pop() if opening else fixed_policy(observation)
+
+    table, policy = env(3, settings=settings), opening_with_a_foul()
     table.reset(seed=2)
     while not table.game.over:
-        table.step(fixed_policy(table.last()[0]))
+        table.step(policy(table.last()[0]))
     table.close()
-    players = [PolicyAgent(fixed_policy) for _ in range(3)]
-    record = stacko.play(seed=2, players=players, settings=settings)
+    policy = opening_with_a_foul()
+    record = stacko.play(seed=2, players=[PolicyAgent(policy) for _ in range(3)], settings=settings)
     assert record.log == table.game.record().log
     assert any(entry.move.kind == "uno" for entry in record.log)
 
@@ -114,13 +127,20 @@ def test_a_policy_that_ignores_its_mask_is_named():
         stacko.play("ideal", seed=0, players=[stubborn, "safe"])
 
 
-def test_the_example_learns_and_takes_a_seat_on_the_physics(example, cli, capsys):
+def test_the_example_learns_and_takes_a_seat_on_the_physics(example, cli, capsys, with_loose):
     example.main(["--games", "100"])
     capsys.readouterr()
     # Knowing nothing, it would pass over a safe block in nearly every game.
     records = [stacko.play("ideal", seed=n, players=[example.Learned(), "safe"]) for n in range(10)]
     assert {record.cause for record in records} == {"no_safe_block"}
-    seated = ("--players", "examples.train_policy:Learned,careful", "--set", "tower.layers=4")
-    ran = cli("play", *seated, "--seed", 1, "--json")
+    # The only safe blocks are loose.
+    settings = with_loose("R1 R2 R3\nR1 R2 -\nR1 R2 -", "1a", "2a") | TWO_BLOCKS
+    measured = settings.pop("blocks.measured")
+    pandas.DataFrame(measured).to_csv("set.csv", index=False)
+    flags = [f"--set={key}={value}" for key, value in settings.items()]
+    flags += ["--set=blocks.measured=set.csv", "--set=hand.max_speed_mm_s=150"]
+    ran = cli(
+        "play", "--players", "examples.train_policy:Learned,careful", *flags, "--seed=1", "--json"
+    )
     assert json.loads(ran.out)["blocks_moved"] > 1
     assert json.loads(ran.out)["sim_seconds"] > 0

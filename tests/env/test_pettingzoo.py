@@ -21,6 +21,7 @@ from stacko.errors import IllegalMoveError, InputError, MissingExtraError, Stack
 
 TOWER = "R1 G2 B3\nY4 RS G1\nB2 W  Y1"
 SMALL = {"tower.layers": 3}
+BRIEF = {"limits.max_blocks": 1, "limits.free_moves": 2}
 
 
 def started(players=3, engine=None, **options):
@@ -50,7 +51,7 @@ def named(values, names):
     [
         {},
         {"players": 10},
-        {"players": 2, "engine": "pybullet", "settings": SMALL},
+        {"players": 2, "engine": "pybullet", "settings": SMALL | BRIEF},
         {"scenario": "die", "engine": "ideal"},
         {"settings": {"rules.no_match": "lose", "tower.layers": 20}},
     ],

@@ -18,9 +18,9 @@ FLAGS = [f"--set={key}={value}" for key, value in SHORT.items()]
 
 
 @pytest.fixture(scope="module")
-def record():
+def record(with_loose):
     """The last pull leaves a layer only one side block."""
-    settings = RAPIER | {"tower.start": "R1 R2 R3\nR4 R1 R2\nR3 R4 R1"}
+    settings = RAPIER | with_loose("R1 R2 R3\nR4 R1 R2\nR3 R4 R1", "2a")
     with stacko.Game(stacko.load_scenario("classic", settings), seed=1) as game:
         for move in ("probe 2a", "pull 2a", "place b", "pull 2b"):
             game.step(move, stacko.Technique("slide"))

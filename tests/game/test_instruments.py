@@ -20,6 +20,14 @@ ENGINES = {
     "tilted": {"table.tilt_deg": 3},
     "ideal, tilted": {"table.tilt_deg": 3, "physics.engine": "ideal"},
 }
+GENTLY = Technique(speed_mm_s=100)
+# The block is put down far enough out of line for straightening to have work to do.
+MOVES = [("pull 1b", GENTLY), ("place b", Technique(offset_mm=5)), ("probe 2a",), ("straighten",)]
+
+
+@pytest.fixture
+def loose_1b(with_loose):
+    return with_loose(NECKED, "1b") | {"hand.model": "flick"}
 
 
 def new_game(settings=(), start=NECKED):
@@ -51,28 +59,28 @@ def test_a_tilted_table_moves_an_evenly_shared_load_downhill():
     assert 13.5 < lever_mm < 38.5  # each support bears somewhere across its width
 
 
-def test_looking_changes_nothing():
+def test_looking_changes_nothing(loose_1b):
     def played(look):
-        game = new_game({"hand.model": "flick"})
-        for move in ("probe 1a", "pull 1b", "place b", "straighten"):
+        game = new_game(loose_1b)
+        for move in MOVES:
             look(game, move)
-            game.step(move)
+            game.step(*move)
         return game.record()
 
     def look(game, move):
         game.watch(lambda frame: None)
-        return game.contacts(), game.trace(move)
+        return game.contacts(), game.trace(*move)
 
     assert played(look) == played(lambda game, move: None)
 
 
-def test_the_log_has_the_load_on_each_block_that_is_touched():
-    game = new_game({"hand.model": "flick", "blocks.height_sd_mm": 0})  # so that it is symmetrical
+def test_the_log_has_the_load_on_each_block_that_is_touched(loose_1b):
+    game = new_game(loose_1b)  # which is symmetrical
     loads = {at: game.copy().step(f"probe {at}").load_n for at in ("3b", "2a", "2c")}
     assert loads["3b"] == pytest.approx(6 * WEIGHT_N, rel=1e-3)
     assert loads["2a"] + loads["2c"] == pytest.approx(7 * WEIGHT_N, rel=1e-3)
     assert loads["2a"] == pytest.approx(3.5 * WEIGHT_N, rel=0.03)
-    game.step("pull 1b")
+    game.step("pull 1b", GENTLY)
     assert game.step("place b").load_n is None
 
 
@@ -96,8 +104,7 @@ def test_a_trace_of_a_loose_block_shows_its_friction_and_the_whole_way_out():
     heights = {"height_mm": [15, 14.7, *[15] * 7], "position": ["2a", "2b", *[""] * 7]}
     settings = {"hand.model": "flick", "blocks.measured": heights}
     game = new_game(settings, start="R1 R2 R3\nG1 G2 G3\nB1 B2 B3")
-    move, slowly = "pull 2b", Technique(speed_mm_s=100)
-    trace, entry = game.trace(move, slowly), game.step(move, slowly)
+    trace, entry = game.trace("pull 2b", GENTLY), game.step("pull 2b", GENTLY)
     early = trace.query("2 < travel_mm < 10")  # the hand does not bear much of its weight yet
     assert early["force_n"].median() == pytest.approx(FRICTION * WEIGHT_N, rel=0.25)
     speeds = trace["travel_mm"].diff() / trace["time_s"].diff()
@@ -110,12 +117,12 @@ def test_a_trace_of_a_loose_block_shows_its_friction_and_the_whole_way_out():
 
 
 @pytest.mark.parametrize("hand", ["human", "flick"])
-def test_frames_log_and_traces_share_one_clock_and_name_their_blocks(hand):
-    game, frames, began_s = new_game({"hand.model": hand}), [], None
+def test_frames_log_and_traces_share_one_clock_and_name_their_blocks(loose_1b, hand):
+    game, frames, began_s = new_game(loose_1b | {"hand.model": hand}), [], None
     game.watch(frames.append)
-    for move in ("pull 1b", "place b", "probe 2a", "straighten"):
+    for move in MOVES:
         frames.clear()
-        began_s, trace, entry = game.frame().time_s, game.trace(move), game.step(move)
+        began_s, trace, entry = game.frame().time_s, game.trace(*move), game.step(*move)
         assert trace["time_s"].is_monotonic_increasing
         assert trace["time_s"].iloc[[0, -1]].tolist() == pytest.approx([began_s, entry.time_s])
         assert game.frame().time_s == pytest.approx(entry.time_s)
@@ -128,7 +135,7 @@ def test_frames_log_and_traces_share_one_clock_and_name_their_blocks(hand):
         frame, poses = game.frame(), game.arrangement()
         rows = [frame.positions.index(at) for at in poses.positions]
         assert np.array_equal(frame.centres_mm[rows], poses.centres_mm)
-        assert frame.positions.count(None) == (move == "pull 1b")
+        assert frame.positions.count(None) == (entry.move.kind == "pull")
     assert game.record().sim_seconds == entry.time_s
     assert game.record().trace(4).equals(trace)
     _time_s, _centres, _quaternions, _hands = frame  # a frame is still a tuple of four
@@ -168,9 +175,9 @@ def test_what_cannot_be_measured_is_refused():
             game.record().trace(number)
 
 
-def test_the_plots_draw_what_was_measured():
-    game = new_game({"hand.model": "flick"})
-    trace, (left, right) = game.trace("pull 1b"), Figure().subplots(1, 2)
+def test_the_plots_draw_what_was_measured(loose_1b):
+    game = new_game(loose_1b)
+    trace, (left, right) = game.trace("pull 1b", GENTLY), Figure().subplots(1, 2)
     (line,) = plot_force(trace, ax=left).lines
     assert max(line.get_xdata()) > 75 and max(line.get_ydata()) == trace["force_n"].max()
     assert plot_force(trace, ax=left).lines[1].get_linestyle() != line.get_linestyle()

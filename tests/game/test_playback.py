@@ -25,9 +25,9 @@ ELSEWHERE = {"stacko": "0.0.1"}
 
 
 @pytest.fixture(scope="module")
-def played():
+def played(with_loose):
     """The saved record, and the blocks' centres at the start and after each move."""
-    with stacko.Game(stacko.load_scenario("classic", {"tower.start": TOWER}), seed=1) as game:
+    with stacko.Game(stacko.load_scenario("classic", with_loose(TOWER, "2a")), seed=1) as game:
         recorder, centres = Recorder(game), [game.frame().centres_mm]
         for move in MOVES:
             game.step(*move)

@@ -103,7 +103,7 @@ def test_a_path_is_relative_to_the_file_that_has_it(tmp_path, monkeypatch):
 
 def test_a_record_keeps_the_measurements_and_opens_no_file(tmp_path):
     path = shutil.copy(SAMPLE, tmp_path)
-    record = stacko.play(seed=1, settings=SHORT | {"blocks.measured": path})
+    record = stacko.play(seed=1, settings=SHORT | {"blocks.measured": path, "limits.max_blocks": 1})
     record.save(tmp_path / "game.json")
     Path(path).unlink()
     again = load_record(tmp_path / "game.json")

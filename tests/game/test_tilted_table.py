@@ -17,6 +17,7 @@ from stacko.errors import InputError
 from stacko.lab.towers import tower_of
 from stacko.physics.sim.joints import joints_of
 from stacko.physics.sim.scene import Scene
+from stacko.physics.sim.strain import STEADY_SHARE, Strain
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Position, parse_tower
 from stacko.settings import BlockSettings, TableSettings
@@ -77,7 +78,7 @@ def test_the_ideal_engine_agrees_with_statics(tilt_deg, direction_deg, seed):
         {"physics.engine": "ideal"},
         {},
         {"physics.shortcuts": False},
-        {"version": 1},
+        {"hand.model": "flick"},
         {"physics.engine": "rapier"},
     ],
     ids=str,
@@ -111,18 +112,24 @@ def test_the_shortcuts_bounds_are_those_of_a_leaning_column():
     lift = hypot(rise, margin) - (rise * cos(tilt) + margin * sin(tilt))
     assert joints.tipping_energy() == pytest.approx(9 * GRAVITY * lift, rel=0.05)
     moment = 9 * GRAVITY * (margin * cos(tilt) - rise * sin(tilt))
-    assert joints.tipping_forces(9, 12.75).min() == pytest.approx(moment / 12.75, rel=0.03)
+    for share, giving in ((0.97, None), (1.03, 1)):  # of a steady push downhill on the top block
+        strain, force = Strain(joints, 9, (0, 0, 12.75), (0.3, 0.3)), STEADY_SHARE * moment / 12.75
+        assert strain.lowest_giving((0, share * force, 0), seconds=1000) == giving
 
 
-@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(("tilt_deg", "moving"), [(0, 1), (8, 11)])
 def test_no_shortcut_is_taken_on_a_tower_that_the_tilt_has_brought_near_its_edge(
-    monkeypatch, version, tilt_deg, moving
+    monkeypatch, tilt_deg, moving
 ):
     """The tilt leaves 1.4 mm of the column's 12.5."""
-    with stacko.Game(scenario(["b"] * 8 + ["abc"], tilt_deg, 90, version=version), 1) as game:
-        free, step = [], Scene.step
-        monkeypatch.setattr(Scene, "step", lambda s: (free.append(11 - len(s.frozen)), step(s)))
+    free, run = [], Scene.run
+
+    def counted(scene, steps):
+        free.append(11 - len(scene.frozen))
+        run(scene, steps)
+
+    with stacko.Game(scenario(["b"] * 8 + ["abc"], tilt_deg, 90), 1) as game:
+        monkeypatch.setattr(Scene, "run", counted)
         game._engine.probe(Position(9, 0), stacko.Technique(), False)
     assert free[0] == moving
 

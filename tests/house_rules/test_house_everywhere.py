@@ -184,10 +184,12 @@ def test_advice_knows_that_a_block_on_top_is_loose(family, monkeypatch):
 
 
 def test_a_record_names_its_rules_and_no_command_imports_them_unasked(family, cli):
-    ran = cli("play", "ideal", "--seed", 1, "--rules", "family:Strict", "--json", "--record", "g")
+    flags = ["--rules", "family:Strict", "--set", "tower.layers=6"]
+    ran = cli("play", "ideal", "--seed", 1, *flags, "--json", "--record", "g")
     assert json.loads(ran.out)["settings"]["rules"]["house"] == "family:Strict"
     Path("g").rename("g.json")
-    stacko.run("ideal", out="e.sqlite", games=1, seed=0, workers=1, rules="family:Strict")
+    plan = {"games": 1, "seed": 0, "workers": 1, "settings": {"limits.max_blocks": 3}}
+    stacko.run("ideal", out="e.sqlite", rules="family:Strict", **plan)
     commands = [
         ["check", "g.json"],
         ["case", "g.json"],

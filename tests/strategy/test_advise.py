@@ -254,7 +254,8 @@ def test_advice_loads_no_heavy_library(tmp_path):
 
 
 def test_simulation_tells_a_fatal_pull_from_a_safe_one(ask):
-    ran = ask("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3", "--last", "Y1", "--simulate", 2, "--seed", 1, "--json")
+    flags = ["--last", "Y1", "--loose", "2a", "--simulate", 2, "--seed", 1, "--json"]
+    ran = ask("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3", *flags)
     assert pulls_of(ran)["2a"]["simulated"]["falls"] == 0
     assert json.loads(ran.out)["seed"] == 1
     fatal = Position(2, 1)
@@ -270,7 +271,7 @@ def test_the_seed_of_a_simulated_tower_survives_a_double():
 
 def test_each_simulated_pull_has_the_tower_to_itself():
     tower, fatal, safe = parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), Position(2, 1), Position(2, 0)
-    results = simulate_pulls(tower, [fatal, safe], 1, seed=1)
+    results = simulate_pulls(tower, [fatal, safe], 1, seed=1, felt={safe: "loose"})
     assert (results[fatal].falls, results[safe].falls) == (1, 0)
 
 
@@ -301,12 +302,12 @@ def test_a_feel_that_no_tower_can_have_is_not_simulated(ask, monkeypatch):
     assert ran.code == 2 and "no simulated tower of these blocks has 1b loose" in ran.err
 
 
-def test_a_game_is_advised_on_its_true_poses(cli, tmp_path, monkeypatch):
+def test_a_game_is_advised_on_its_true_poses(cli, tmp_path, monkeypatch, with_loose):
     """Without 2c, six blocks stand over 2b's edge, and one of them is 10 mm nearer to it."""
     monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
-    settings = {"tower.layers": 4, "hand.model": "flick", "rules.matching": False}
+    settings = with_loose("R1 R2 R3\n" * 4, "3b") | {"hand.model": "flick"}
     with stacko.Game(stacko.load_scenario("classic", settings), seed=1) as game:
-        game.step("pull 3b")
+        game.step("pull 3b", stacko.Technique(speed_mm_s=100))
         game.step("place b", stacko.Technique(offset_mm=10))
         true, tidy = advise(game), advise(game.state, game.scenario)
     margins = [{str(pull.position): pull.margin_mm for pull in a.pulls} for a in (true, tidy)]

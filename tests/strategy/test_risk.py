@@ -1,12 +1,11 @@
-"""How feels bear on the stated risk, and what version 1 keeps."""
+"""How feels bear on the stated risk."""
 
-from math import exp, log
+from math import log
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import stacko
 from stacko.advice import advise, joined_game
 from stacko.agents import human_risk
 from stacko.agents.risk import pull_risks
@@ -59,18 +58,6 @@ def test_the_fitted_weights_say_what_mechanics_does(monkeypatch):
     assert alone["3a"] < shared["3a"] < shared["3b"] < alone["3b"]
     slow = Scenario().with_settings({"hand.max_speed_mm_s": 150})
     assert risks(slow, tight="3a")["3a"] > risks(tight="3a")["3a"]
-
-
-@pytest.mark.parametrize(
-    "keys", [{"version": 1}, {"hand.model": "flick"}, {"version": 1, "hand.model": "human"}]
-)
-def test_version_1_and_the_flick_keep_the_released_model(keys):
-    """By the first release's formula and weights, for a centre block under 21 of 10 layers."""
-    weight, height = log(21 / 20), log(10 / 20)
-    tight = 1 / (1 + exp(-(0.69 - 0.48 + 0.22 * weight)))
-    loose = -8.72 + 0.68 + 0.26 * weight + 0.18 * (38 / 25 - 0.5) + 1.79 * height
-    expected = tight / (1 + exp(-loose - 4.29)) + (1 - tight) / (1 + exp(-loose))
-    assert risks(stacko.load_scenario("classic", keys))["3b"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

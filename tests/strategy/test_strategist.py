@@ -83,7 +83,6 @@ def test_it_feels_beside_a_tight_centre_block_and_leaves_one_that_bears_alone():
     felt = dict.fromkeys(state.pullable, TIGHT)
     beside = decide(state, Scenario(), felt)
     assert (beside.kind, beside.position.slot) == ("probe", 0)
-    assert decide(state, Scenario(version=1), felt).kind == "pull"
     for alone, shared in ((1, 2), (2, 1)):
         sides = {Position(n, s): LOOSE if n == alone else TIGHT for n in (1, 2) for s in (0, 2)}
         assert decide(state, Scenario(), felt | sides) == Move.pull(Position(shared, 1))
@@ -127,11 +126,10 @@ def test_it_beats_safe():
     assert wins >= 26
 
 
-def test_a_game_on_the_physics_repeats_with_the_same_agents():
+def test_a_game_on_the_physics_repeats_with_the_same_agents(with_loose):
     players = [Strategist(nodes=200), Strategist(nodes=200)]
-    first, again = (
-        stacko.play(seed=1, players=players, settings={"tower.layers": 4}) for _ in "12"
-    )
+    settings = with_loose("R1 R2 R3\n" * 3, "1a", "1c", "2a", "2c") | {"limits.max_blocks": 3}
+    first, again = (stacko.play(seed=1, players=players, settings=settings) for _ in "12")
     assert first.to_json() == again.to_json()
     assert {"probe", "pull", "place"} <= {entry.move.kind for entry in first.log}
 
