@@ -112,8 +112,9 @@ def test_the_shortcuts_bounds_are_those_of_a_leaning_column():
     lift = hypot(rise, margin) - (rise * cos(tilt) + margin * sin(tilt))
     assert joints.tipping_energy() == pytest.approx(9 * GRAVITY * lift, rel=0.05)
     moment = 9 * GRAVITY * (margin * cos(tilt) - rise * sin(tilt))
-    for share, giving in ((0.97, None), (1.03, 1)):  # of a steady push downhill on the top block
-        strain, force = Strain(joints, 9, (0, 0, 12.75), (0.3, 0.3)), STEADY_SHARE * moment / 12.75
+    # A steady push downhill on the top block, with friction enough that it does not slip first.
+    for share, giving in ((0.97, None), (1.03, 1)):
+        strain, force = Strain(joints, 9, (0, 0, 12.75), (1.0, 1.0)), STEADY_SHARE * moment / 12.75
         assert strain.lowest_giving((0, share * force, 0), seconds=1000) == giving
 
 
