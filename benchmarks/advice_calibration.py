@@ -1,4 +1,4 @@
-"""Fit the risk that `stacko advise` states for the human hand, and check it on other games.
+"""Fit the risk that `stacko advise` states for the default hand, and check it on other games.
 
 The pulls are those of branched_pulls.py. The fit prints the weights for
 stacko/agents/human_risk.py, and the check judges the weights that are there. It states each risk
@@ -52,11 +52,11 @@ def pulls_of(seeds, options):
             for pull in moment["pulls"]:
                 at = Position(*pull["at"])
                 loose = {int(slot): felt for slot, felt in pull["beside"].items()}
-                loose[at.slot] = pull["feel"][0]
+                loose[at.slot] = pull["loose"]
                 slots = (2, 1, 0) if at.slot == 2 else (0, 1, 2)
                 pattern = Pattern(*(not loose.get(slot, True) for slot in slots))
                 situation = seen[at]._replace(speed_mm_s=pull.get("speed", 600))
-                found.append(Pull(game["seed"], situation, pattern, pull["cause"] is not None))
+                found.append(Pull(game["seed"], situation, pattern, pull["fell"]))
     return found
 
 

@@ -1,77 +1,102 @@
-"""Single pulls by the human hand, branched from the positions of `careful` games.
+"""Single pulls, branched from the positions of `careful` games.
 
-At every fourth block of a game, a few safe blocks are drawn evenly, whatever their labels. Each is
-probed, pulled without giving up, and placed, on its own copy. The other blocks of its layer are
-probed on another copy. advice_calibration.py fits the stated risk to these pulls, and checks it.
+At every fifth block of a game, three safe centre blocks and three side ones are drawn, whatever
+their labels. Each is probed, pulled as `careful` would without giving up, and placed, on its own
+copy. The other blocks of its layer are probed on another. advice_calibration.py fits the stated
+risk to these pulls, and checks it. Two more games have their pulls made by slower hands in turn.
 
-Two more games are branched half as often, and their pulls are made by slower hands in turn.
+In some games each tight block is also pulled with the same errors in the other two of three ways:
+by itself, with a spare finger on the layer above, and with a second hand there. This prints what
+those gain, and how a newcomer's first pull of a centre block goes.
 """
 
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
-from study import arguments, collect
+import pandas as pd
+from study import arguments, collect, paired_difference, share
 
 import stacko
+from stacko.agents.chosen_technique import Choices
 from stacko.agents.skills import balanced_placing, technique_for
 from stacko.agents.table import Table
-from stacko.physics.hand.human import HumanHand
 from stacko.rules import Move, RuleOptions, State
 
-EVERY, PULLS = 4, 8
-FIT, CHECK = range(19), range(1000, 1016)  # seeds: the games share no blocks and no errors
+EVERY, PULLS = 5, 3
+FIT, CHECK = range(14), range(1000, 1010)  # seeds: the games share no blocks and no errors
 SLOW_FIT, SLOW_MM_S = (100, 101), (300, 150)
+STEADIED = range(10)
+WAYS = {"alone": (False, False), "braced": (True, False), "two hands": (False, True)}
 
 
 def measure(case):
     seed, moments = case["seed"], []
-    rng, speeds = np.random.default_rng([seed, 1]), case.get("speeds", [None])
+    rng, speeds = np.random.default_rng([seed, 1]), cycle(case.get("speeds", [None]))
     with stacko.Game("classic", seed) as game:
         table, due = Table(game), seed % EVERY
         while not game.over:
             if game.blocks_moved == due and game.state.phase == "pull":
-                moments.append(branch(game, rng, cycle(speeds)))
-                due += EVERY * len(speeds)
+                moments.append(branch(game, rng, speeds, seed in STEADIED))
+                due += EVERY
             table.advance()
     return {"moments": moments}
 
 
-def branch(game, rng, speeds):
+def branch(game, rng, speeds, steadied):
     safe = State.start(game.tower, 2).safe_pulls
-    chosen = [safe[index] for index in rng.permutation(len(safe))[:PULLS]]
+    drawn = [safe[index] for index in rng.permutation(len(safe))]
+    centres, sides = ([at for at in drawn if (at.slot == 1) == kind] for kind in (True, False))
+    chosen = centres[:PULLS] + sides[:PULLS]
     return {
         "tower": str(game.tower),
-        "shifted": [[*at, *offset] for at, offset in game.observation().shifted],
-        "pulls": [try_pull(game, at, rng, next(speeds)) for at in chosen],
+        "pulls": [try_pull(game, at, rng, next(speeds), steadied) for at in chosen],
     }
 
 
-def any_block(game, rng):
-    copy = game.copy(seed=int(rng.integers(2**31)))
+def any_block(game, rng, speed=None):
+    settings = {"hand.max_speed_mm_s": speed} if speed else None
+    copy = game.copy(seed=int(rng.integers(2**31)), settings=settings)
     copy._state = State.start(game.tower, 2, RuleOptions(matching=False))
     return copy
 
 
-def try_pull(game, at, rng, speed):
-    with any_block(game, rng) as copy:
-        if speed:  # the tower is still one that the usual hand has played on
-            slow, engine = copy.scenario.with_settings({"hand.max_speed_mm_s": speed}), copy._engine
-            engine._hand = HumanHand(slow.hand, slow.blocks, engine._hand.rng)
-        feel = copy.step(Move.probe(at)).feel
-        if not copy.over:
-            copy.step(Move.pull(at), technique_for(at, feel, copy.scenario))
-        if not copy.over:
-            copy.step(balanced_placing(copy.observation()))
-        cause = copy.record().cause
-    beside = {}
-    with any_block(game, rng) as copy:
-        for other in copy.state.reachable:
-            if other.layer == at.layer and other != at and not copy.over:
-                beside[other.slot] = copy.step(Move.probe(other)).feel.loose
-    felt = [feel.loose, *(round(value, 3) for value in feel[1:])]
-    return {"at": list(at), "feel": felt, "beside": beside, "cause": cause} | (
-        {"speed": speed} if speed else {}
-    )
+def try_pull(game, at, rng, speed, steadied):
+    copy, result = any_block(game, rng, speed), {"at": list(at)}
+    result["loose"] = (feel := copy.step(Move.probe(at)).feel).loose
+    if not copy.over:
+        technique = technique_for(at, feel, copy.scenario)
+        others = {
+            name: outcome(copy.copy().step(Move.pull(at, two_handed=two), way))
+            for name, (brace, two) in WAYS.items()
+            for way in [replace(technique, brace=brace)]
+            if steadied and not feel.loose and (two or way != technique)
+        }
+        own = outcome(copy.step(Move.pull(at), technique))
+        if others:
+            result["ways"] = dict.fromkeys(WAYS, own) | others
+    if not copy.over:
+        copy.step(balanced_placing(copy.observation()))
+    result["fell"], result["beside"] = copy.over, {}
+    copy = any_block(game, rng)
+    for other in copy.state.reachable:
+        if other.layer == at.layer and other != at and not copy.over:
+            result["beside"][other.slot] = copy.step(Move.probe(other)).feel.loose
+    return result | ({"speed": speed} if speed else {})
+
+
+def outcome(entry):
+    return [entry.fell, round(entry.disturbed_mm, 1)]
+
+
+def first_pull(case):
+    """A centre block of a new tower, not felt, by a person who names no style."""
+    with stacko.Game("classic", case["seed"]) as game:
+        layer = int(np.random.default_rng(case["seed"]).integers(1, game.tower.height))
+        move = Move.parse(f"pull {layer}b")
+        return {
+            "fell": game.step(move, Choices().technique(move.position, game.observation())).fell
+        }
 
 
 def games(seeds, options):
@@ -80,5 +105,33 @@ def games(seeds, options):
     return collect("branched_pulls", measure, cases, options)
 
 
+def report_steadying(found):
+    pulls = [p for game in found for moment in game["moments"] for p in moment["pulls"]]
+    for kind, centre in (("centre", True), ("side", False)):
+        tight = [p["ways"] for p in pulls if "ways" in p and (p["at"][1] == 1) == centre]
+        fell, moved = (
+            pd.DataFrame([{k: v[i] for k, v in w.items()} for w in tight]) for i in (0, 1)
+        )
+        print(f"\nTight {kind} blocks")
+        for way in fell:
+            print(
+                f"  {way}: fell {share(fell[way].sum(), len(fell))}, less alone"
+                f" {paired_difference(100 * fell[way], 100 * fell.alone)} points; median disturbance"
+                f" where it stood {moved[way][~fell[way]].median():.1f} mm"
+            )
+        more = paired_difference(100 * fell["two hands"], 100 * fell.braced)
+        print(f"  two hands less braced: {more} points")
+
+
+def main():
+    options = arguments(__doc__, first=100)
+    report_steadying(games([*FIT, *SLOW_FIT, *CHECK], options))
+    firsts = collect(
+        "first_pulls", first_pull, [{"seed": s} for s in range(options.first)], options
+    )
+    if firsts:
+        print(f"\nFirst pulls that fell: {share(sum(p['fell'] for p in firsts), len(firsts))}")
+
+
 if __name__ == "__main__":
-    games([*FIT, *SLOW_FIT, *CHECK], arguments(__doc__))
+    main()

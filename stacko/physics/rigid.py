@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Technique
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.person import Person
+from stacko.physics.hand.person import BEAT_S, Person
 from stacko.physics.hand.placing import place
 from stacko.physics.hand.probing import probe
 from stacko.physics.hand.pulling import pull
@@ -49,7 +50,8 @@ class RigidEngine:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed), table)
         self.redraw_errors(error_seed)
         solver = solver_for_game(tower, blocks, physics)
-        solver = replace(solver, rate_hz=max(solver.rate_hz, COARSEST_HZ))
+        steps_a_beat = ceil(max(solver.rate_hz, COARSEST_HZ) * BEAT_S - 1e-9)
+        solver = replace(solver, rate_hz=round(steps_a_beat / BEAT_S))
         if abs(table.slope) > _STEEP * min(blocks.friction, table.friction or np.inf):
             solver = replace(solver, iterations=4 * solver.iterations)
         self.rate_hz = solver.rate_hz

@@ -11,14 +11,12 @@ import pytest
 from stacko.errors import InputError, SolverError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
-from stacko.physics.sim import scene as scene_module
 from stacko.physics.sim import shortcuts as shortcuts_module
 from stacko.physics.sim.joints import joints_of
 from stacko.physics.sim.overlaps import deepest_overlap_mm
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.shortcuts import NoShortcuts
 from stacko.physics.sim.timestep import MM
-from stacko.physics.sim.world import Box
 from stacko.physics.standing import Standing
 from stacko.rules import Move, Position, parse_tower
 
@@ -42,7 +40,7 @@ def test_an_overlap_is_measured_by_its_depth():
 
 
 @pytest.mark.parametrize("path", POSITIONS, ids=lambda path: path.stem)
-def test_positions_in_which_a_block_passed_through_a_merged_body(build, path):
+def test_positions_in_which_a_shortcut_let_a_block_through_another(build, path):
     """Both stood with every block free."""
     saved = json.loads(path.read_text())
     engine = build(parse_tower(saved["tower"]), hand=HUMAN)
@@ -52,15 +50,6 @@ def test_positions_in_which_a_block_passed_through_a_merged_body(build, path):
     effect = engine.pull(Move.parse(saved["move"]).position, Technique(**saved["technique"]), False)
     assert not effect.fell
     assert worst_overlap_mm(engine, frames) < 1
-
-
-def test_every_block_of_a_merged_body_has_its_shape(build):
-    scene = build(tower_of(*["abc"] * 5))._stack.scene
-    scene.carry(14, (8, 0, 3.75), (0, 0, 0, 1))
-    scene.velocities[14, 0] = -100  # at the middle one of four layers
-    scene.integrate([list(range(12)), [14]])
-    scene.run(scene.steps_in(0.03))
-    assert deepest_overlap_mm(scene.poses(), scene.sizes, [14], 1.0) == 0
 
 
 def test_a_move_in_which_a_shortcut_lets_blocks_overlap_is_made_again_in_full(build, monkeypatch):
@@ -77,7 +66,9 @@ def test_an_overlap_with_every_block_free_is_a_failure_and_not_a_collapse(
     build, shortcuts, monkeypatch
 ):
     engine = build(tower_of(*["abc"] * 3), shortcuts=shortcuts)
-    monkeypatch.setattr(scene_module, "Box", lambda half: Box((*half[:2], half[2] - MM)))
+    whole = Scene._block_body
+    thin = (3.75, 1.25, 0.75 - MM)  # so that the solver lets the layers sink into each other
+    monkeypatch.setattr(Scene, "_block_body", lambda *given: whole(*given)._replace(half_size=thin))
     with pytest.raises(SolverError, match="overlap"):
         engine.pull(Position(3, 1), PLAIN, False)
 

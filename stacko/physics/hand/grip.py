@@ -16,6 +16,7 @@ STANDOFF = 1 * MM  # assumed: from here the last of the way in is made by feel
 _SAFETY = 1.4  # assumed: the pinch that people use, over the least that would hold
 _SQUEEZE_S = 0.08  # assumed: the time that a pinch takes to build or to fade
 _MOST_SQUEEZE = 0.8  # of a finger's force, which leaves it some to pull with
+_SLIPPED = 4 * MM
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -57,6 +58,7 @@ class Grip(Fingers):
         self._gap = self._gap_to = self._gap_from = standoff
         self._gap_began_s = self._squeeze = self._wanted = 0.0
         self._arrive()
+        self._first_reach = self._reach()
 
     def _arrive(self) -> None:
         """A fingertip with a block in its way has started farther out."""
@@ -75,10 +77,17 @@ class Grip(Fingers):
 
     @property
     def holds(self) -> bool:
-        """Whether the finger and the thumb both press on the block."""
+        """Whether the finger and the thumb both press on the block, about where they took it."""
         scene = self._action.scene
         touched = ({c.other for c in scene.tip_contacts(each.tip)} for each in self.fingers)
-        return len(self.fingers) > 1 and all(self.block in others for others in touched)
+        pinched = len(self.fingers) > 1 and all(self.block in others for others in touched)
+        return pinched and abs(self._reach() - self._first_reach) < _SLIPPED
+
+    def _reach(self) -> float:
+        """From the middle of the fingertips to that of the block."""
+        scene = self._action.scene
+        middle = np.mean([scene.tip_pose(each.tip)[0] for each in self.fingers], axis=0)
+        return float(np.linalg.norm(middle - scene.pose(self.block)[0]))
 
     def as_felt(self, force: float) -> float:
         return float(force * self._force_gain + self._force_bias)

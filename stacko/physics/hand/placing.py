@@ -10,7 +10,7 @@ from stacko.physics.hand.hovering import Miss, hover, needs_room
 from stacko.physics.hand.person import PEAK_OVER_MEAN, hurry
 from stacko.physics.hand.props import second_hand
 from stacko.physics.hand.straightening import square_layer
-from stacko.physics.hand.touches import LENGTHWISE, touch_on
+from stacko.physics.hand.touches import LENGTHWISE, SIDEWAYS, touch_on
 from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Position
@@ -60,8 +60,8 @@ def _lower(
     # A quick stroke needs room to gather speed.
     gap = max(_HOVER_MM * MM, speed * person.quickest_s / PEAK_OVER_MEAN / _PRESS)
     if two_handed:
-        ways = np.array(axes(scene.pose(stack.blocks_in(position.layer - 1)[0])[1]))[:2]
-        second_hand(action, position.layer - 1, *ways, *-ways)
+        way = np.array(axes(scene.pose(stack.blocks_in(position.layer - 1)[0])[1])[SIDEWAYS])
+        second_hand(action, position.layer - 1, way, -way)
     hover(action, block, position, miss, gap)
     action.shortcuts.begin(block, position.layer, speed)
     if speed > _GENTLE_MM_S * MM:  # no shortcut allows for a blow from above

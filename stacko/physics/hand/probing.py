@@ -6,6 +6,7 @@ from stacko.physics.hand.grip import STANDOFF, Grip
 from stacko.physics.hand.person import EYE
 from stacko.physics.hand.props import second_hand, spare_finger
 from stacko.physics.hand.pulled_block import Following
+from stacko.physics.hand.reasons import reason_for_pull
 from stacko.physics.hand.straightening import put_back_strays
 from stacko.physics.hand.touches import LENGTHWISE, touch_on
 from stacko.physics.sim.timestep import GRAVITY, MM
@@ -60,12 +61,17 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
     followed_mm = max(above.look() + action.error(EYE) / MM, 0.0)
     loose = resistance < tight_force(action, layer) and moved_mm - followed_mm > _LOOSE_MM
     if start.now() - below.now() > _HOME_MM * MM:
-        # The thumb must go past the start by as much as it gives under the block's friction.
+        # The thumb gives under the block's friction, so it goes past the start. The block's own
+        # momentum makes up about half of that, and the tremor more.
         held_back = min(resistance, tight_force(action, layer))
-        past = max(person.stretch_for(held_back) - 2 * person.tremor, 0.0)  # which helps it along
+        past = max(person.stretch_for(held_back) / 2 - person.tremor, 0.0)
         grip.stroke(-STANDOFF - past, 2 * NUDGE_SPEED)
         grip.finish_stroke()
     grip.stroke(0.0, 2 * NUDGE_SPEED)
     grip.finish_stroke()
     put_back_strays(action, layer)
-    return action.finish(Feel(loose, action.newtons(resistance), moved_mm, followed_mm))
+    feel = Feel(loose, action.newtons(resistance), moved_mm, followed_mm)
+    effect = action.finish(feel)
+    if not effect.fell:
+        return effect
+    return effect._replace(reason=reason_for_pull(action, position, feel, gave_up=True))

@@ -125,6 +125,9 @@ class _Pull:
         if self._technique.give_up_n is not None:  # feel the block before committing to it
             grip.stroke(STANDOFF + nudge_length(action, layer), NUDGE_SPEED)
             self._go_on(person.reflex_s)
+        elif self._style == "push":  # land on it first, or the push would begin with a knock
+            grip.stroke(STANDOFF, NUDGE_SPEED)
+            self._go_on()
         if self._style == "tap":
             self._tap(grip)
         lag = person.stretch_for(lone_friction(action, layer))

@@ -80,14 +80,17 @@ def put_back_strays(action: Action, layer: int) -> None:
             continue
         astray = distance_to(stack, block, where_it_was(stack, block, before))
         if astray > _ASTRAY_MM * MM and weight_on(stack, block, own) < _LOOSE * GRAVITY:
+            action.frames.lay_down()  # the hand is needed
             stack.resting_margin_mm = stack.margin_mm()
             action.shortcuts.begin(block, own, _EASING_MM_S * MM)
             put_back(action, block, _ASTRAY_MM)
             action.settle()
+    if not action.fell:
+        action.frames.pick_up()
 
 
 def _ease(action: Action, layer: int, goals: dict[int, Spot], *, two_handed: bool = False) -> None:
-    """Push on the sides or on the ends, whichever are farther out. The thumb holds the layer below."""
+    """Push on the sides or the ends, whichever are farther out, and hold the layer below."""
     stack, person = action.stack, action.person
     by_axis = [
         sorted(

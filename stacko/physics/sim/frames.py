@@ -1,5 +1,6 @@
 """Frames for whoever watches a game. Nothing here changes what happens."""
 
+from math import ceil, cos, pi
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from stacko.physics.sim.scene import Tip
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 
-_CARRY_S = 0.6
+_CARRYING = 450 * MM  # assumed: a second, on average
 _CARRY_CLEARANCE = 25 * MM
 _DRAWING_BACK = 250 * MM  # assumed: a second
 _NONE = np.empty((0, 7))
@@ -44,6 +45,7 @@ class FrameSource:
         self._waiting: list[Frame] | None = None
         self._glides: list[_Glide] = []
         self._drawing_back: _Glide | None = None  # the block, and then its fingertips
+        self._laid_down: _Glide | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"on_frame": None}
@@ -54,7 +56,7 @@ class FrameSource:
 
     def hold_back(self) -> None:
         """Begin a move. It may yet be made again, so its frames wait for `release`."""
-        self._waiting, self._glides, self._drawing_back = [], [], None
+        self._waiting, self._glides, self._drawing_back, self._laid_down = [], [], None, None
         self.hands, self.felt_n, self._last_sent_s = [], 0.0, self._stack.scene.time_s
 
     def release(self) -> None:
@@ -129,6 +131,31 @@ class FrameSource:
         start = np.vstack([start, *(held or self._pinching(start[0], scene.sizes[stack.in_hand]))])
         self._drawing_back = _Glide(self.time_s, self.time_s + seconds, start, way)
 
+    def lay_down(self) -> None:
+        """Show the block in hand being put on the table, where it waits. Nothing else may move."""
+        block = self._stack.in_hand
+        if block is not None and not self._laid_down:
+            self.finish(at_once=False)
+            self._laid_down = self._glide_with(block, upwards=False)
+            self._drawing_back = self._laid_down._replace(start=self._laid_down.start[:1])
+
+    def pick_up(self) -> None:
+        block, laid_down, self._laid_down = self._stack.in_hand, self._laid_down, None
+        if block is not None and laid_down:
+            self.skip(max(glide.until_s for glide in (laid_down, *self._glides)) - self.time_s)
+            self._glide_with(block, upwards=True)
+
+    def _glide_with(self, block: int, *, upwards: bool) -> _Glide:
+        pose, size = self._stack.scene.poses()[block], self._stack.scene.sizes[block]
+        down = np.array([[0.0, 0.0, size[2] / 2 - pose[2]]])
+        start = np.vstack([pose, self._pinching(pose, size)])
+        if upwards:
+            start, down = start + np.pad(down, ((0, 0), (0, 4))), -down
+        seconds = max(abs(float(down[0, 2])), MM) / _CARRYING
+        self._drawing_back = glide = _Glide(self.time_s, self.time_s + seconds, start, down)
+        self.skip(seconds)
+        return glide
+
     def finish(self, *, at_once: bool) -> None:
         """Wait for the hand to be out of the way, unless the tower is falling."""
         glides = [*self._glides, *filter(None, [self._drawing_back])]
@@ -138,32 +165,21 @@ class FrameSource:
 
     def show_carry(self, block: int, start: Floats) -> None:
         """The held block goes up the side of the tower, and over to where it now is."""
-        start_s, end = self.carried_s, self._stack.scene.poses()[block]
-        if self.on_frame:
-            count = round(_CARRY_S * FRAMES_PER_S)
-            for index, pose in enumerate(self._carry_path(start, end, count), start=1):
-                self.carried_s = start_s + _CARRY_S * index / count
-                self._send(self.frame(pose))
-        self.carried_s = start_s + _CARRY_S
+        start_s, corners = self.carried_s, self._corners(start, self._stack.scene.poses()[block])
+        legs = np.linalg.norm(np.diff(corners[:, :3], axis=0), axis=1) + MM
+        count = ceil(legs.sum() / _CARRYING * FRAMES_PER_S)
+        reached = np.concatenate([[0], legs.cumsum() / legs.sum()])
+        for index in range(1, count + 1) if self.on_frame else ():
+            share = (1 - cos(pi * index / count)) / 2  # slow at both ends
+            pose = np.array([np.interp(share, reached, column) for column in corners.T])
+            pose[3:] /= np.linalg.norm(pose[3:])
+            self.carried_s = start_s + index / FRAMES_PER_S
+            self._send(self.frame(pose))
+        self.carried_s = start_s + count / FRAMES_PER_S
 
-    def _carry_path(self, start: Floats, end: Floats, count: int) -> Floats:
-        away = start[:2] - end[:2]
-        reach = self._stack.settings.length_mm * MM + _CARRY_CLEARANCE
-        outside = end[:2] + away * max(1.0, reach / max(float(np.hypot(*away)), MM))
+    def _corners(self, start: Floats, end: Floats) -> Floats:
         over = end[2] + _CARRY_CLEARANCE
         turn = end[3:] * (1 if start[3:] @ end[3:] >= 0 else -1)
-        corners = np.array(
-            [
-                start,
-                [*outside, *start[2:]],
-                [*outside, over, *start[3:]],
-                [*end[:2], over, *turn],
-                [*end[:3], *turn],
-            ]
+        return np.array(
+            [start, [*start[:2], over, *start[3:]], [*end[:2], over, *turn], [*end[:3], *turn]]
         )
-        shares = np.arange(1, count + 1) / count
-        path = np.column_stack(
-            [np.interp(shares, (0, 0.15, 0.55, 0.8, 1), column) for column in corners.T]
-        )
-        path[:, 3:] /= np.linalg.norm(path[:, 3:], axis=1, keepdims=True)
-        return path

@@ -140,7 +140,9 @@ class Shortcuts(NoShortcuts):
         self._loose = {block: min(centre[2], floor)}
         # The fine step is for the long chain of contacts in a tower, which these do not have.
         strides = max(int(np.ceil(speed / (_STEP_MM * MM) / COARSEST_HZ)), 1)
-        self._coarse_hz = min(max(strides, self._stiffer()) * COARSEST_HZ, scene.solver.rate_hz)
+        solver = scene.solver
+        strides = max(strides, solver.refinement // 2) * solver.fineness
+        self._coarse_hz = min(strides * COARSEST_HZ, solver.rate_hz)
         scene.free_only([block], self._coarse_hz)
         load = weight_on(stack, block, layer)
         self._clamped = load > _UNLOADED
@@ -156,9 +158,6 @@ class Shortcuts(NoShortcuts):
         self._strain = None if gentle else Strain(joints, layer, centre, frictions)
         if block == stack.in_hand and layer >= stack.height:
             self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
-
-    def _stiffer(self) -> int:
-        return max(self._stack.scene.solver.refinement // 2, 1)
 
     def _was_sturdy(self) -> bool:
         return self._stack.resting_margin_mm >= STURDY_MM

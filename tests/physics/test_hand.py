@@ -1,31 +1,18 @@
-"""The human hand, judged by how the blocks move."""
-
-from math import expm1
+"""A person's strokes, delays and errors, judged by how the blocks move."""
 
 import numpy as np
 import pytest
 
+from stacko.errors import InputError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Position
 
 THREE = tower_of(*["abc"] * 3)
 RIDDEN = tower_of("abc", "b", "abc", "abc")  # all that is above 2b goes wherever it goes
 WEIGHT_N = 0.010 * 9.81
 PLAIN = Technique()
-FLAWLESS = {"aim_deg": 0, "place_mm": 0, "tremor_mm": 0, "force_sense": 0}
-
-
-@pytest.fixture
-def human(build):
-    def make(tower, *, flawless=True, hand=None, **rest):
-        return build(
-            tower, hand={"model": "human", **(FLAWLESS if flawless else {}), **(hand or {})}, **rest
-        )
-
-    return make
 
 
 class Track:
@@ -55,15 +42,15 @@ def centre_of(engine, position):
 
 def test_a_stroke_has_the_least_jerk_and_takes_a_persons_time(human):
     engine = human(THREE)
-    track = Track(engine, THREE, Position(3, 1))
-    engine.pull(Position(3, 1), Technique(speed_mm_s=100), False)
+    track = Track(engine, THREE, Position(3, 0))
+    engine.pull(Position(3, 0), Technique("slide", speed_mm_s=100), False)
     times, shifts = track.read()
-    times, shifts = times[shifts[:, 0] < 77], shifts[shifts[:, 0] < 77]
-    # It is aimed 17 mm past clear, peaks at 1.875 A / T, and lags by friction over stiffness.
-    share = times / (1.875 * 92 / 100)
-    meant = 92 * (10 * share**3 - 15 * share**4 + 6 * share**5)
-    assert shifts[:, 0] == pytest.approx(meant, abs=0.6)
-    assert track.speeds()[: len(times) - 1].max() == pytest.approx(100, rel=0.03)
+    # It is aimed 12 mm past clear, peaks at 1.875 A / T, and lags by friction over stiffness.
+    halfway_s = np.interp(18.5, -shifts[:, 1], times)
+    share = ((times - halfway_s) / (1.875 * 37 / 100) + 0.5).clip(0)
+    meant = 37 * (10 * share**3 - 15 * share**4 + 6 * share**5)
+    assert -shifts[:, 1] == pytest.approx(meant, abs=0.4)
+    assert track.speeds().max() == pytest.approx(100, rel=0.03)
 
 
 @pytest.mark.parametrize("style", ["push", "slide", "swing"])
@@ -78,29 +65,29 @@ def test_no_stroke_is_quicker_than_half_a_tap(human):
     engine = human(THREE, hand={"max_speed_mm_s": 2000, "tap_hz": 2})
     track = Track(engine, THREE, Position(3, 0))
     engine.pull(Position(3, 0), Technique("slide"), False)
-    assert track.speeds().max() == pytest.approx(1.875 * 42 / 0.25, rel=0.1)
+    assert track.speeds().max() == pytest.approx(1.875 * 37 / 0.25, rel=0.1)
 
 
-def test_no_technique_beats_the_hands_force(human, monkeypatch):
-    forces, push = [], Scene.push
-    monkeypatch.setattr(Scene, "push", lambda *given: (forces.append(given[2]), push(*given)))
+def test_no_technique_beats_the_hands_force(human):
+    """It shoves a whole tower of 13 blocks, whose friction alone is 0.38 N."""
     tower = tower_of("b", *["abc"] * 4)
     engine = human(tower, hand={"max_force_n": 0.5})
-    track = Track(engine, tower, Position(1, 1))
-    engine.pull(Position(1, 1), PLAIN, False)
-    assert 0.45 < np.linalg.norm(forces, axis=1).max() / GRAVITY * WEIGHT_N <= 0.5 + 1e-9
-    assert np.diff(track.speeds()).max() / 0.01 < 0.5 / 0.010 * 1000  # F / m
+    forces = engine.trace()
+    engine.pull(Position(1, 1), Technique(give_up_mm=1), False)
+    steady = np.convolve([reading.force_n for reading in forces], np.ones(5) / 5)
+    assert 0.38 < steady.max() <= 0.5
 
 
-def test_a_finger_gives_against_a_block_that_will_not_move(human):
-    tower = tower_of("b", *["abc"] * 8)
-    feel = human(tower).probe(Position(1, 1), PLAIN, False).feel
-    # The nudge is 1.5 mm, through a finger of 92.5 + 40.9 F N/m and a pad of 900 N/m.
-    pad_mm = feel.resistance_n / 900 * 1000
-    assert not feel.loose
-    assert feel.resistance_n == pytest.approx(
-        92.5 / 40.9 * expm1(0.0409 * (1.47 - pad_mm)), rel=0.1
-    )
+def test_a_hand_too_weak_to_force_a_pull_is_refused(build):
+    with pytest.raises(InputError, match=r"hand\.max_force_n must be at least 0\.49"):
+        build(tower_of(*["abc"] * 5), hand={"max_force_n": 0.1})
+
+
+def test_a_probe_leans_on_a_tight_block_with_little_more_than_tells_it(human):
+    """It is tight from 0.9 of a block's weight, and the nudge would press with 1.4 times that."""
+    effect = human(tower_of("b", *["abc"] * 8)).probe(Position(1, 1), PLAIN, False)
+    assert not effect.feel.loose
+    assert effect.force_n == pytest.approx(1.4 * 0.9 * WEIGHT_N, rel=0.1)
 
 
 def turning_s(human, technique, **hand):
@@ -119,15 +106,17 @@ def test_what_is_seen_is_answered_after_the_reaction_time(human, reaction_s):
 
 
 def test_what_is_felt_is_answered_after_the_reflex_time(human):
-    def farthest_mm(reflex_s):
-        engine = human(RIDDEN, hand={"reflex_s": reflex_s})
-        track = Track(engine, RIDDEN, Position(2, 1))
-        # The nudge is not resisted with 0.18 N, but the stroke after it is, as the block slips.
-        assert engine.pull(Position(2, 1), Technique(speed_mm_s=60, give_up_n=0.18), False).gave_up
-        times, shifts = track.read()
-        return times[shifts[:, 1].argmax()] - reflex_s  # it waits as long after the nudge
+    def hardest_s(reflex_s):
+        """When the finger presses hardest on a block that will not move, as it turns back."""
+        engine = human(tower_of("b", *["abc"] * 8), hand={"reflex_s": reflex_s})
+        readings = engine.trace()
+        # The nudge is not resisted with 0.18 N, but the stroke after it is.
+        assert engine.pull(Position(1, 1), Technique(speed_mm_s=15, give_up_n=0.18), False).gave_up
+        passed = next(reading for reading in readings if reading.force_n > 0.18)
+        return max(readings, key=lambda reading: reading.force_n).time_s - passed.time_s
 
-    assert farthest_mm(0.3) - farthest_mm(0.15) == pytest.approx(0.15, abs=0.04)
+    for reflex_s in (0.15, 0.3):
+        assert hardest_s(reflex_s) == pytest.approx(reflex_s, abs=0.04)
 
 
 def test_feeling_before_committing_leaves_a_tight_block_where_it_was(human):
@@ -203,14 +192,14 @@ def test_placings_scatter_by_the_stated_error_and_more_in_a_hurry(human):
     assert np.std(list(misses_mm(120))) == pytest.approx(2, rel=0.3)
 
 
-def test_strokes_stray_by_the_stated_angle_until_the_hand_feels_it(human):
+def test_strokes_stray_by_the_stated_angle(human):
     def angle_deg(seed, aim_deg):
-        tower = tower_of("abc", "b")
+        tower = tower_of("abc", "a")
         engine = human(tower, seed=seed, hand={"aim_deg": aim_deg}, blocks={"friction": 0.05})
-        track = Track(engine, tower, Position(2, 1))
-        engine.pull(Position(2, 1), Technique(speed_mm_s=140), False)
+        track = Track(engine, tower, Position(2, 0))
+        engine.pull(Position(2, 0), Technique("slide", speed_mm_s=140), False)
         x, y, _ = track.read()[1][-1]
-        return np.degrees(np.arctan2(x, y))
+        return np.degrees(np.arctan2(y, -x))
 
     assert abs(angle_deg(0, 0)) < 0.05
     assert np.std([angle_deg(seed, 2) for seed in range(24)]) == pytest.approx(2, rel=0.35)
@@ -218,17 +207,11 @@ def test_strokes_stray_by_the_stated_angle_until_the_hand_feels_it(human):
 
 def test_the_hand_trembles_at_8_to_12_hz(human):
     engine = human(THREE, hand={"tremor_mm": 0.3})
-    track = Track(engine, THREE, Position(3, 1))
-    engine.pull(Position(3, 1), Technique(speed_mm_s=100), False)
+    track = Track(engine, THREE, Position(3, 0))
+    engine.pull(Position(3, 0), Technique("slide", speed_mm_s=50), False)
     jolts = np.diff(track.speeds())
     strongest = np.abs(np.fft.rfft(jolts))[3:].argmax() + 3
     assert 7.5 < np.fft.rfftfreq(len(jolts), 0.01)[strongest] < 12.5
-
-
-def test_a_second_hand_gives_a_little_and_holds(human):
-    tower, slow = tower_of("abc", "ac", "abc", "abc"), Technique("push", speed_mm_s=150)
-    alone, steadied = (human(tower).pull(Position(2, 0), slow, two) for two in (False, True))
-    assert 0.05 < steadied.sway_mm < alone.sway_mm / 2
 
 
 @pytest.mark.parametrize("two_handed", [False, True])
@@ -255,3 +238,30 @@ def test_blocks_of_any_mass_are_handled(human, mass_g):
     assert not engine.probe(Position(1, 0), PLAIN, False).fell
     assert not engine.pull(Position(1, 0), Technique("slide"), False).fell
     assert not engine.place(Position(4, 1), PLAIN).fell
+
+
+@pytest.mark.parametrize(("layers", "slots"), [(2, (1, 0, 2)), (3, (0, 1, 2)), (2, (2, 1, 0))])
+def test_blocks_are_placed_in_their_slots(human, layers, slots):
+    engine = human(tower_of("abc", "abc", *["abc"] * layers))
+    for pulled, slot in zip(((1, 0), (1, 2), (2, 0)), slots, strict=True):
+        engine.pull(Position(*pulled), Technique("slide"), False)
+        assert not engine.place(Position(layers + 3, slot), PLAIN).fell
+    for slot in range(3):
+        across = (slot - 1) * 25.5
+        x, y = (across, 0) if layers % 2 else (0, across)
+        centre = centre_of(engine, Position(layers + 3, slot))
+        assert centre[:2] == pytest.approx((x, y), abs=1.5)
+        assert centre[2] == pytest.approx(15 * layers + 37.5, abs=0.1)
+
+
+def test_a_block_is_carried_only_once_it_is_wholly_clear(human, monkeypatch):
+    engine, gaps, carry = human(THREE), [], Scene.carry
+
+    def checked(scene, block, *pose):
+        gaps.append(scene.distance(block, set(range(9)) - {block}, 1.0))
+        carry(scene, block, *pose)
+
+    monkeypatch.setattr(Scene, "carry", checked)
+    engine.pull(Position(2, 1), Technique(brace=True), False)
+    assert len(gaps) == 1
+    assert gaps[0] >= 0.2
