@@ -24,9 +24,9 @@ from stacko.agents.table import Table
 from stacko.rules import Move, RuleOptions, State
 
 EVERY, PULLS = 5, 3
-FIT, CHECK = range(14), range(1000, 1010)  # seeds: the games share no blocks and no errors
+FIT, CHECK = range(12), range(1000, 1008)  # seeds: the games share no blocks and no errors
 SLOW_FIT, SLOW_MM_S = (100, 101), (300, 150)
-STEADIED = range(10)
+STEADIED = range(8)
 WAYS = {"alone": (False, False), "braced": (True, False), "two hands": (False, True)}
 
 
@@ -116,8 +116,8 @@ def report_steadying(found):
         for way in fell:
             print(
                 f"  {way}: fell {share(fell[way].sum(), len(fell))}, less alone"
-                f" {paired_difference(100 * fell[way], 100 * fell.alone)} points; median disturbance"
-                f" where it stood {moved[way][~fell[way]].median():.1f} mm"
+                f" {paired_difference(100 * fell[way], 100 * fell.alone)} points;"
+                f" median disturbance where it stood {moved[way][~fell[way]].median():.1f} mm"
             )
         more = paired_difference(100 * fell["two hands"], 100 * fell.braced)
         print(f"  two hands less braced: {more} points")

@@ -52,7 +52,7 @@ class Overlaps:
 
 
 def pulls_by_feel(record: stacko.Record) -> dict[str, list[int]]:
-    """For each kind of safe pull of a block that had just been felt: how many, and how many fell."""
+    """For each kind of safe pull of a block that was just felt: how many, and how many fell."""
     counts, felt = defaultdict(lambda: [0, 0]), {}
     for entry in record.log:
         if entry.move.kind == "place":

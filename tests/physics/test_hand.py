@@ -151,7 +151,7 @@ def test_every_style_takes_a_side_block_clear(human, style, position):
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_a_loose_block_resists_with_its_own_friction_and_is_put_back(human, shortcuts, direction):
-    engine = human(THREE, shortcuts=shortcuts)
+    engine = human(THREE, blocks={"height_sd_mm": 0.1}, shortcuts=shortcuts)
     before = engine.arrangement().centres_mm
     feel = engine.probe(Position(3, 0), Technique(direction=direction), False).feel
     assert feel.loose

@@ -62,6 +62,9 @@ class Fingers(ABC):
             return 0.0
         return self._to_come * (1 - least_jerk(time_s / self.arriving_s))
 
+    def poses(self) -> Floats:
+        return self._action.scene.tip_poses([finger.tip for finger in self.fingers])
+
     def force(self) -> Vector:
         x, y, z = map(sum, zip(*(finger.force for finger in self.fingers), strict=True))
         return x, y, z
@@ -120,11 +123,7 @@ class Action:
             self._use([hand for hand in self._hands if hand is not fingers])
 
     def _poses_and_ways(self, fingers: Fingers) -> tuple[Floats, Floats]:
-        tips = [finger.tip for finger in fingers.fingers]
-        present = fingers in self._hands
-        poses = [self.scene.tip_pose(t) if present else t.body[1:3] for t in tips]
-        ways = np.array([touch.way_out for touch in fingers.touches])
-        return np.array([(*centre, *turn) for centre, turn in poses]), ways * REACH
+        return fingers.poses(), np.array([touch.way_out for touch in fingers.touches]) * REACH
 
     def _use(self, hands: list[Fingers]) -> None:
         self._hands, self._fingers = hands, [finger for hand in hands for finger in hand.fingers]

@@ -85,9 +85,8 @@ class Grip(Fingers):
 
     def _reach(self) -> float:
         """From the middle of the fingertips to that of the block."""
-        scene = self._action.scene
-        middle = np.mean([scene.tip_pose(each.tip)[0] for each in self.fingers], axis=0)
-        return float(np.linalg.norm(middle - scene.pose(self.block)[0]))
+        middle = self.poses()[:, :3].mean(axis=0)
+        return float(np.linalg.norm(middle - self._action.scene.pose(self.block)[0]))
 
     def as_felt(self, force: float) -> float:
         return float(force * self._force_gain + self._force_bias)

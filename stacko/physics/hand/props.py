@@ -64,7 +64,7 @@ class Props(Fingers):
             action.peak_force = max(action.peak_force, float(pressing.max()))
         if not self._firm or self.seconds < self._began_s:
             return
-        places = np.array([action.scene.tip_pose(each.tip)[0] for each in self.fingers])
+        places = self.poses()[:, :3]
         short = self._meant - ((self._spots - places) * self._normals).sum(axis=1)
         self._harder += self._feeling.tell(self.seconds, short) * BEAT_S / person.correcting_s
         self._harder = self._harder.clip(0, person.stretch_for(person.most_force))

@@ -7,7 +7,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
-from stacko.physics.sim.boxes import frames_of
+from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.scene import Tip
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
@@ -16,6 +16,12 @@ _CARRYING = 450 * MM  # assumed: a second, on average
 _CARRY_CLEARANCE = 25 * MM
 _DRAWING_BACK = 250 * MM  # assumed: a second
 _NONE = np.empty((0, 7))
+
+
+def _shifted(poses: Floats, way: Floats) -> Floats:
+    moved = poses.copy()
+    moved[:, :3] += way
+    return moved
 
 
 class _Glide(NamedTuple):
@@ -28,7 +34,7 @@ class _Glide(NamedTuple):
 
     def poses(self, time_s: float) -> Floats:
         share = min(max((time_s - self.since_s) / (self.until_s - self.since_s), 0.0), 1.0)
-        return self.start + np.pad(self.way * share, ((0, 0), (0, 4)))
+        return _shifted(self.start, self.way * share)
 
 
 class FrameSource:
@@ -73,7 +79,7 @@ class FrameSource:
     def frame(self, carried: Floats | None = None) -> Frame:
         stack, scene, time_s = self._stack, self._stack.scene, self.time_s
         poses, block = scene.poses().copy(), stack.in_hand
-        hands = [np.array([np.hstack(scene.tip_pose(tip)) for tip in tips]) for tips in self.hands]
+        hands = [scene.tip_poses(tips) for tips in self.hands]
         away = [glide.poses(time_s) for glide in self._glides if time_s < glide.until_s + 1e-9]
         if block is not None and self._drawing_back:
             drawn = self._drawing_back.poses(time_s)
@@ -81,16 +87,18 @@ class FrameSource:
         elif block is not None and self.holding and (carried is not None or stack.held_away):
             poses[block] = poses[block] if carried is None else carried
             away = [self._pinching(poses[block], scene.sizes[block]), *away]
-        touches: list[Point] = [tuple((tips[:, :3].mean(axis=0) / MM).tolist()) for tips in hands]
+        touches: list[Point] = [
+            tuple((tips[:, :3].sum(axis=0) / (MM * len(tips))).tolist()) for tips in hands
+        ]
         frame = Frame(time_s, poses[:, :3] / MM, poses[:, 3:], tuple(touches))
-        fingers = np.vstack([_NONE, *hands, *away])
+        fingers = np.concatenate([_NONE, *hands, *away])
         frame.fingers_mm, frame.finger_quaternions = fingers[:, :3] / MM, fingers[:, 3:]
         frame.finger_size_mm, frame.felt_n = tuple((self.tip_size / MM).tolist()), self.felt_n
         return frame
 
     def _pinching(self, pose: Floats, size: Floats) -> Floats:
-        out = frames_of(pose[None])[0, 0] * (size[0] + self.tip_size[0]) / 2
-        return np.asarray(pose + np.pad([-out, out], ((0, 0), (0, 4))))
+        out = np.array(axes(pose[3:].tolist())[0]) * (size[0] + self.tip_size[0]) / 2
+        return _shifted(np.array([pose, pose]), np.array([-out, out]))
 
     def send_if_due(self) -> None:
         time_s = self._stack.scene.time_s
@@ -116,7 +124,7 @@ class FrameSource:
 
     def show_gliding(self, poses: Floats, ways: Floats, seconds: float, *, inwards: bool) -> None:
         """Fingertips that come to these poses from so far out, or go from them."""
-        start = poses + np.pad(ways, ((0, 0), (0, 4))) if inwards else poses
+        start = _shifted(poses, ways) if inwards else poses
         # Those that have come in are shown from the scene, from the moment that they arrive.
         until_s = self.time_s + seconds
         self._glides.append(_Glide(self.time_s, until_s, start, -ways if inwards else ways))
@@ -127,8 +135,10 @@ class FrameSource:
         start = np.array([np.hstack(scene.pose(stack.in_hand or 0))])
         way = stack.held_pose()[:3] - start[:, :3]
         seconds = max(float(np.linalg.norm(way)), MM) / min(most_speed, _DRAWING_BACK)
-        held = [np.hstack(scene.tip_pose(tip)) for tip in tips]
-        start = np.vstack([start, *(held or self._pinching(start[0], scene.sizes[stack.in_hand]))])
+        held = (
+            scene.tip_poses(tips) if tips else self._pinching(start[0], scene.sizes[stack.in_hand])
+        )
+        start = np.vstack([start, held])
         self._drawing_back = _Glide(self.time_s, self.time_s + seconds, start, way)
 
     def lay_down(self) -> None:
@@ -150,7 +160,7 @@ class FrameSource:
         down = np.array([[0.0, 0.0, size[2] / 2 - pose[2]]])
         start = np.vstack([pose, self._pinching(pose, size)])
         if upwards:
-            start, down = start + np.pad(down, ((0, 0), (0, 4))), -down
+            start, down = _shifted(start, down), -down
         seconds = max(abs(float(down[0, 2])), MM) / _CARRYING
         self._drawing_back = glide = _Glide(self.time_s, self.time_s + seconds, start, down)
         self.skip(seconds)

@@ -198,8 +198,11 @@ class Scene:
         x, y, z, a, b, c, d = self._poses[block].tolist()
         return (x, y, z), (a, b, c, d)
 
-    def tip_pose(self, tip: Tip) -> tuple[Sequence[float], Sequence[float]]:
-        return self._world.pose(tip.number) if self._world else (tip.body.centre, tip.body.turn)
+    def tip_poses(self, tips: list[Tip]) -> Floats:
+        """A row of centre and quaternion for each, whether or not it is in the world yet."""
+        present = self.tips if self._world else []
+        poses = (self._world.pose(tip.number) if tip in present else tip.body[1:3] for tip in tips)
+        return np.array([(*centre, *turn) for centre, turn in poses])
 
     def poses(self) -> Floats:
         """A row of centre and quaternion for each block. Raises SolverError if they are absurd."""
