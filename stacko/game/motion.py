@@ -1,6 +1,6 @@
-"""How the blocks of a game moved. Rows follow the starting tower's `items()`, as a Frame's do."""
+"""How a game's blocks and fingers moved. Rows follow the starting tower's `items()`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +10,24 @@ from stacko.physics.engine import Frame
 
 UNSEEN_MM = 0.05
 
+# Each fingertip by its number, which is its own for as long as it is in the world: its pose, and
+# then its depth, breadth and thickness.
+Tips = Mapping[int, Floats]
+NO_TIPS: Tips = {}
+
 
 class Snapshot(NamedTuple):
     """A pose is seven numbers: the centre in millimetres, then a quaternion as x, y, z, w."""
 
     time_s: float
     poses: Floats
-    hand_mm: float | None = None  # the height of the working hand, if it is on a block
-    felt_n: float = 0.0  # the resistance, as that hand feels it
+    fingers: Tips = NO_TIPS
+    felt_n: float = 0.0  # the resistance, as the working hand feels it
 
     @staticmethod
-    def of(frame: Frame) -> "Snapshot":
+    def of(frame: Frame, fingers: Tips = NO_TIPS) -> "Snapshot":
         poses = np.hstack([frame.centres_mm, frame.quaternions])
-        hand_mm = frame.hands_mm[0][2] if frame.hands_mm else None
-        return Snapshot(frame.time_s, poses, hand_mm, frame.felt_n)
+        return Snapshot(frame.time_s, poses, fingers, frame.felt_n)
 
 
 class Motion(NamedTuple):

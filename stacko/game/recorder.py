@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from stacko.array_types import Floats
+from stacko.game.finger_tracks import FingerTracks
 from stacko.game.game import Game
 from stacko.game.motion import GameMotion, Motion, Snapshot
 from stacko.game.packed_poses import pack
 from stacko.game.packed_standing import pack_standing
 from stacko.game.record import MoveRecord, Record
 from stacko.physics.abilities import abilities
+from stacko.physics.engine import Frame
 
 MOST_RECORD_BYTES = 990_000
 
@@ -27,12 +29,13 @@ class Recorder:
         self._seen: list[Snapshot] = []
         self._moves: list[Motion] = []
         self._standings: dict[int, str] = {}
-        start = [Snapshot.of(game.frame())] if self._simulated else []
+        self._tracks = FingerTracks()
+        start = [self._snapshot(game.frame())] if self._simulated else []
         self.motion = GameMotion(
             game.arrangement().sizes_mm, Motion(start, self._loads()), self._moves
         )
         if self._simulated:
-            game.watch(lambda frame: self._seen.append(Snapshot.of(frame)))
+            game.watch(lambda frame: self._seen.append(self._snapshot(frame)))
 
     def catch_up(self) -> list[tuple[MoveRecord, Motion]]:
         """The new entries of the log. After a collapse, the blocks tumble until they lie still."""
@@ -74,18 +77,13 @@ class Recorder:
         elif entry.technique is None:
             return Motion()
         seen, self._seen = self._seen, []
-        motion = Motion(
-            [*seen, self._now(holding=kind == "pull" and not fell)] if self._simulated else []
-        )
+        motion = Motion([*seen, self._snapshot(self._game.frame())] if self._simulated else [])
         if fell:
             return motion
         return motion.thinned(_GAP_S)._replace(loads=None if kind == "probe" else self._loads())
 
-    def _now(self, *, holding: bool) -> Snapshot:
-        """A frame between two moves has no hand in it, though one holds the block that is out."""
-        frame = self._game.frame()
-        hand_mm = float(frame.centres_mm[frame.positions.index(None), 2]) if holding else None
-        return Snapshot.of(frame)._replace(hand_mm=hand_mm)
+    def _snapshot(self, frame: Frame) -> Snapshot:
+        return Snapshot.of(frame, self._tracks.follow(frame))
 
     def _loads(self) -> Floats | None:
         if not self._with_loads:

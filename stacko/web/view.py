@@ -12,6 +12,7 @@ from stacko.rules.objections import allowed, objection, pull_rule
 from stacko.rules.tower import SLOT_LETTERS
 from stacko.stability.arrangement import Arrangement
 from stacko.views.replay.clips import Clip, packed, table_as_dict
+from stacko.views.replay.fingers import as_lists
 from stacko.views.replay.page import set_as_dict
 from stacko.views.replay.poses import poses_of
 from stacko.views.replay.timeline import why_it_ended, without_winner
@@ -40,7 +41,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         ],
         "fall": _fall(*hosted.fall) if hosted.fall and missed else None,
         "poses": packed(hosted.live.animator.poses),
-        "hands": [hand.to_list() for hand in clips[-1].keys[-1].hands] if clips else [],
+        "fingers": as_lists(clips[-1].keys[-1].fingers) if clips else [],
         "table": table_as_dict(game.state, game.blocks_moved),
         "log": hosted.log,
         "agent_to_move": hosted.agent_to_move,

@@ -5,25 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stacko.array_types import Floats
 from stacko.game import MoveRecord, Scenario
 from stacko.game.falls import Fall
-from stacko.game.motion import Motion, Snapshot
+from stacko.game.motion import UNSEEN_MM, Motion, Snapshot, Tips
 from stacko.physics import Technique
 from stacko.rules import Position, State, Tower
 from stacko.stability.arrangement import Arrangement
 from stacko.views.move_words import action_in_words, move_in_words
 from stacko.views.replay import drawn_moves
 from stacko.views.replay.clips import Clip
-from stacko.views.replay.hands import Hand, gripped_face, on_block, on_side
+from stacko.views.replay.fingers import facing_the_blocks
 from stacko.views.replay.pacing import Pace, paced
 from stacko.views.replay.poses import poses_of, size_of
 
-# The least and the most seconds for which each kind of work is shown.
-_WORK_S = {"pull": (0.6, 5.0), "place": (1.0, 3.0), "straighten": (1.0, 3.0)}
-_PROBE_S = (0.15, 0.15)  # there are several to a turn, and little to see
-_OWN_PROBE_S = (0.7, 2.0)  # time to watch the resistance
-_ANNOUNCEMENT_S = (0.9, 0.9)
+_WORK = {"pull": Pace(0.9, 5.0), "place": Pace(1.3, 4.0), "straighten": Pace(1.0, 6.0)}
+_PROBE = Pace(0.4, 2.0, slowing=0.6)  # there are several to a turn, and little to see
+_OWN_PROBE = Pace(1.0, 3.0)  # time to watch the resistance
+_ANNOUNCEMENT = Pace(0.9, 0.9)
 _DODGE_MM, _DODGE_S = 140.0, 0.2
 
 
@@ -42,8 +40,8 @@ class Animator:
         self.poses = start.poses if start else poses_of(Arrangement.nominal(tower, scenario.blocks))
         self.rows = {position: row for row, (position, _) in enumerate(tower.items())}
         self.held: int | None = None
-        self._face: Floats = np.eye(3)[0]
-        self._holding = False  # a block that slips out as the tower falls is not held
+        self._tips: Tips = {}  # on the block in hand
+        self._has_fingers = False
         self._blocks_moved = 0
         self._last_touch: _Touch | None = None
 
@@ -54,17 +52,15 @@ class Animator:
         """
         before, move, row = self.state, entry.move, self._follow(entry)
         snapshots = motion.snapshots if self._simulated else self._drawn(entry, row)
-        if move.kind == "fall" and self._holding and snapshots:
+        self._has_fingers = self._has_fingers or any(one.fingers for one in snapshots)
+        if move.kind == "fall" and snapshots and not self._has_fingers:
             snapshots = self._dodging(snapshots)
-        start = Snapshot(0.0, self.poses, 0.0 if self._holding else None)
-        if self._holding and not snapshots:
-            snapshots = [start]
-        seconds = _seconds(entry, snapshots, live)
-        falling = entry.margin_mm is None
-        pace = Pace(*seconds, None if move.kind == "fall" else row, not self._holding, falling)
-        keys = paced(
-            start, snapshots, lambda at: self._hands(entry, row, at), pace, self._blocks.length_mm
+        start, *snapshots = facing_the_blocks(
+            [Snapshot(0.0, self.poses, self._tips), *snapshots], size_of(self._blocks)
         )
+        pace = None if move.kind == "fall" else _pace(entry, snapshots, live)._replace(row=row)
+        falling = entry.margin_mm is None
+        keys = paced(start, snapshots, pace, self._blocks.length_mm, falling=falling)
         words = move_in_words(entry, with_feel=not live, fall=fall).plain
         note = action_in_words(before, self.state) or ""
         if move.kind == "fall" and self._last_touch:  # the move that did it stays on show
@@ -73,7 +69,7 @@ class Animator:
             self._last_touch = _Touch(words, row, entry.position)
         clip = Clip(entry, self.state, self._blocks_moved, words, note, keys, motion.loads)
         self.poses = clip.end_poses(self.poses)
-        self._holding = self.held is not None and bool(keys[-1].hands)
+        self._tips = motion.snapshots[-1].fingers if motion.snapshots else self._tips
         return clip
 
     def collapse(self, failed_layer: int | None) -> dict[str, Any] | None:
@@ -93,14 +89,12 @@ class Animator:
         kind, position = entry.move.kind, entry.position
         self.state = self.state.after(entry.move)
         if position is None:
-            return self.held if self._holding else None
+            return None
         if kind == "place":
             assert self.held is not None
             self.rows[position], self.held = self.held, None
             self._blocks_moved += 1
             return self.rows[position]
-        pulled = kind == "pull" or entry.gave_up
-        self._face = gripped_face(position, entry.technique or Technique(), pulled=pulled)
         if kind == "probe":
             return self.rows[position]
         self.held = self.rows.pop(position)
@@ -110,18 +104,20 @@ class Animator:
         kind, tower = entry.move.kind, self.state.tower
         if kind == "fall":
             return drawn_moves.tumble(self.poses, self.rows, tower, self._blocks)
-        if kind == "straighten":
-            return drawn_moves.straighten(self.poses, tower, self._blocks)
         if row is None or entry.position is None or kind == "probe":
             return []
         if kind == "pull":
-            return drawn_moves.pull(self.poses, row, self._face, self._blocks)
+            technique = entry.technique or Technique()
+            return drawn_moves.pull(self.poses, row, entry.position, technique, self._blocks)
         return drawn_moves.place(self.poses, row, tower, entry.position, self._blocks)
 
-    def _dodging(self, snapshots: Sequence[Snapshot]) -> list[Snapshot]:
-        """A held block is not simulated, so it is drawn dodging what would go through it."""
-        assert self.held is not None
+    def _dodging(self, snapshots: Sequence[Snapshot]) -> Sequence[Snapshot]:
+        """A held block that is left out of the fall is drawn dodging what would go through it."""
+        if self.held is None:
+            return snapshots
         home = self.poses[self.held, :3]
+        if np.abs(snapshots[-1].poses[self.held, :3] - home).max() > 2 * UNSEEN_MM:
+            return snapshots
         x, y, _ = (snapshots[-1].poses - self.poses)[:, :3].mean(axis=0)
         aside = np.array([-y, x, 0.0]) / max(np.hypot(x, y), 1e-6)
         aside *= _DODGE_MM * (1 if aside @ (home + np.array([5, -5, 0])) >= 0 else -1)
@@ -129,33 +125,14 @@ class Animator:
         for snapshot in snapshots:
             poses, share = snapshot.poses.copy(), (snapshot.time_s - snapshots[0].time_s) / _DODGE_S
             poses[self.held, :3] = home + aside * (1 - max(1 - share, 0) ** 2)
-            dodging.append(snapshot._replace(poses=poses, hand_mm=0.0))
+            dodging.append(snapshot._replace(poses=poses))
         return dodging
 
-    def _hands(self, entry: MoveRecord, row: int | None, snapshot: Snapshot) -> tuple[Hand, ...]:
-        move, blocks = entry.move, self._blocks
-        if move.kind == "straighten":
-            height_mm = snapshot.hand_mm or blocks.height_mm
-            sides = (0, 1) if move.two_handed else (0,)
-            return tuple(on_side(axis, height_mm, blocks.length_mm) for axis in sides)
-        if row is None:
-            return ()
-        pose = snapshot.poses[row]
-        pointing = move.kind == "probe" and not entry.gave_up
-        hand = on_block("point" if pointing else "pinch", pose, self._face, size_of(blocks))
-        if not (move.two_handed and entry.position):
-            return (hand,)
-        free_side = int(abs(hand.outwards[0]) > abs(hand.outwards[1]))
-        steadied = entry.position.layer + (-1 if move.kind == "place" else 1)
-        return hand, on_side(free_side, (steadied - 0.5) * blocks.height_mm, blocks.length_mm)
 
-
-def _seconds(entry: MoveRecord, snapshots: Sequence[Snapshot], live: bool) -> tuple[float, float]:
+def _pace(entry: MoveRecord, snapshots: Sequence[Snapshot], live: bool) -> Pace:
     kind = "pull" if entry.gave_up else entry.move.kind
-    if kind == "fall" and snapshots:
-        return 0.01, 0.01  # no hand works
     if kind == "probe" and entry.margin_mm is None:
-        return _WORK_S["pull"]
+        return _WORK["pull"]
     if kind == "probe":
-        return _OWN_PROBE_S if live and any(one.felt_n for one in snapshots) else _PROBE_S
-    return _WORK_S.get(kind, _ANNOUNCEMENT_S)
+        return _OWN_PROBE if live and any(one.felt_n for one in snapshots) else _PROBE
+    return _WORK.get(kind, _ANNOUNCEMENT)

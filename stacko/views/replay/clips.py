@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stacko.array_types import Floats
 from stacko.game import MoveRecord
 from stacko.rules import Block, State
-from stacko.views.replay.hands import Hand
+from stacko.views.replay.fingers import Fingers, as_lists, between
 from stacko.views.replay.poses import blended
 
 _POSE_UNITS = np.array([100] * 3 + [10_000] * 4)  # static/timeline.js divides by these
@@ -22,7 +22,7 @@ class Key(NamedTuple):
     time_s: float
     rows: NDArray[np.intp]
     poses: Floats
-    hands: tuple[Hand, ...]
+    fingers: Fingers
     felt_n: float = 0.0
 
 
@@ -50,10 +50,8 @@ class Clip(NamedTuple):
             poses[key.rows] = key.poses
         return poses
 
-    def sample(
-        self, start: Floats, times_s: Iterable[float]
-    ) -> Iterator[tuple[Floats, tuple[Hand, ...]]]:
-        """The blocks and hands at each of some rising times."""
+    def sample(self, start: Floats, times_s: Iterable[float]) -> Iterator[tuple[Floats, Fingers]]:
+        """The blocks and fingers at each of some rising times."""
         spans = pairwise(self.keys)
         poses, (last, key) = start.copy(), next(spans)
         for time_s in times_s:
@@ -63,8 +61,7 @@ class Clip(NamedTuple):
             share = min((time_s - last.time_s) / (key.time_s - last.time_s), 1.0)
             now = poses.copy()
             now[key.rows] = blended(poses[key.rows], key.poses, share)
-            pairs = zip(last.hands, key.hands, strict=False)
-            yield now, tuple(hand.towards(later, share) for hand, later in pairs)
+            yield now, between(last.fingers, key.fingers, share)
 
     def thinned(self, gap_s: float) -> "Clip":
         """The same clip, from keys that are at least `gap_s` apart."""
@@ -103,7 +100,7 @@ class Clip(NamedTuple):
                     "ms": round(1000 * key.time_s),
                     "rows": key.rows.tolist(),
                     "poses": packed(key.poses),
-                    "hands": [hand.to_list() for hand in key.hands],
+                    "fingers": as_lists(key.fingers),
                 }
                 for key in self.keys
             ],

@@ -1,4 +1,7 @@
-"""Drawn movement on a square tower, for a game that has no simulated movement to show."""
+"""Drawn movement on a square tower, for a game that has no simulated movement to show.
+
+No fingers made these moves, so none are drawn.
+"""
 
 from itertools import pairwise
 
@@ -6,6 +9,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.game.motion import Snapshot
+from stacko.physics import Technique
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings
 from stacko.stability.arrangement import Arrangement
@@ -17,8 +21,13 @@ _LONGEST_TUMBLE_S = 4.0
 _LYING_STILL_MM = 0.05
 
 
-def pull(poses: Floats, row: int, face: Floats, blocks: BlockSettings) -> list[Snapshot]:
-    out = poses[row].copy()
+def pull(
+    poses: Floats, row: int, position: Position, technique: Technique, blocks: BlockSettings
+) -> list[Snapshot]:
+    out, face = poses[row].copy(), np.array([technique.direction, 0.0, 0.0])
+    if technique.style in ("slide", "swing") and position.slot != 1:
+        # The width axis of an odd layer points to slot c, and of an even layer to slot a.
+        face = np.array([0.0, (position.slot - 1) * (1 if position.layer % 2 else -1), 0.0])
     out[:3] += rotated(out[3:], face * (size_of(blocks) + _CLEAR_MM))
     return _along(poses, row, [poses[row], out])
 
@@ -31,13 +40,7 @@ def place(
     end = poses_of(square)[square.positions.index(position)]
     beside, over = poses[row].copy(), end.copy()
     beside[2] = over[2] = end[2] + blocks.height_mm + _CLEAR_MM
-    carried = _along(poses, row, [poses[row], beside, over, end])
-    return [*carried, carried[-1]._replace(hand_mm=None)]
-
-
-def straighten(poses: Floats, tower: Tower, blocks: BlockSettings) -> list[Snapshot]:
-    heights = np.linspace(1, tower.height - 1, 6) * blocks.height_mm
-    return [*(Snapshot(0.0, poses, z) for z in heights.tolist()), Snapshot(0.0, poses)]
+    return _along(poses, row, [poses[row], beside, over, end])
 
 
 def tumble(
@@ -74,5 +77,5 @@ def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Snapshot]:
         for share in (0.16, 0.5, 0.84, 1.0):  # slow at both ends
             now = poses.copy()
             now[row] = blended(start, end, share)
-            snapshots.append(Snapshot(0.0, now, float(now[row, 2])))
+            snapshots.append(Snapshot(0.0, now))
     return snapshots

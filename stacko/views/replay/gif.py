@@ -13,16 +13,9 @@ from stacko.array_types import Floats
 from stacko.inputs.file_kinds import MARK
 from stacko.views.replay.caption import PANEL_COLOURS, PANEL_SIZE, caption
 from stacko.views.replay.clips import Clip
-from stacko.views.replay.hands import Hand
+from stacko.views.replay.fingers import Fingers
 from stacko.views.replay.poses import size_of
-from stacko.views.replay.rasteriser import (
-    FAILED,
-    TOUCHED,
-    Rasteriser,
-    extent_mm,
-    flat_colours,
-    hand_extent_mm,
-)
+from stacko.views.replay.rasteriser import FAILED, TOUCHED, Rasteriser, extent_mm, flat_colours
 from stacko.views.replay.timeline import Timeline
 
 _LAYER_PX = 16.0
@@ -45,23 +38,23 @@ def gif_of(timeline: Timeline) -> bytes:
         whole.paste(scene, (PANEL_SIZE[0], 0))
         return whole
 
-    def scene(clip: Clip | None, poses: Floats, hands: tuple[Hand, ...] = ()) -> Image.Image:
+    def scene(clip: Clip | None, poses: Floats, fingers: Fingers) -> Image.Image:
         collapse = timeline.collapse if clip and clip.entry.margin_mm is None else None
         state = clip.state if clip else timeline.opening[0]
         rasteriser.number_layers(state.tower.height, collapse["layer"] if collapse else None)
-        return rasteriser.paint(poses, hands, _borders(collapse))
+        return rasteriser.paint(poses, fingers.values(), _borders(collapse))
 
-    first = picture(caption(timeline, None, size[1]), scene(None, timeline.start))
+    first = picture(caption(timeline, None, size[1]), scene(None, timeline.start, {}))
     end = _poses_between_clips(timeline)[-1]
     final = timeline.clips[-1] if timeline.clips else None
-    holding = final.keys[-1].hands if final else ()
+    holding = final.keys[-1].fingers if final else {}
     last = picture(caption(timeline, final, size[1], over=True), scene(final, end, holding))
     writer = _Writer(_palette(first, last), size)
     writer.add(first, _FIRST_MS)
     for clip, start, times_s, frame_ms in _schedule(timeline):
         panel = caption(timeline, clip, size[1])
-        for poses, hands in clip.sample(start, times_s):
-            writer.add(picture(panel, scene(clip, poses, hands)), frame_ms)
+        for poses, fingers in clip.sample(start, times_s):
+            writer.add(picture(panel, scene(clip, poses, fingers)), frame_ms)
     writer.add(last, _LAST_MS)
     return writer.finish()
 
@@ -81,7 +74,7 @@ def _poses_between_clips(timeline: Timeline) -> list[Floats]:
 
 
 def _rasteriser_for(timeline: Timeline) -> Rasteriser:
-    """One fixed view takes in the tallest tower, the hand around it, and the rubble."""
+    """One fixed view takes in the tallest tower, the fingers around it, and the rubble."""
     blocks = timeline.record.scenario.blocks
     size_mm, length = size_of(blocks), blocks.length_mm
     layers = max(
@@ -89,8 +82,6 @@ def _rasteriser_for(timeline: Timeline) -> Rasteriser:
     )
     top = -(layers + 3) * blocks.height_mm - 0.15 * length
     window = np.array([[-2.2 * length, top], [2.2 * length, 0.8 * length]])
-    for hand in timeline.clips[-1].keys[-1].hands if timeline.clips else ():
-        window = _widened(window, hand_extent_mm(hand, size_mm)[None], _BORDER * length)
     window = _with_rubble(window, _poses_between_clips(timeline)[-1], size_mm, length - top)
     px_per_mm = min(_LAYER_PX / blocks.height_mm, _LARGEST_PX / np.ptp(window, axis=0).max())
     window[0, 1] = min(window[0, 1], window[1, 1] - PANEL_SIZE[1] / px_per_mm)

@@ -9,7 +9,8 @@ from stacko.game.recorder import Recorder
 from stacko.physics.abilities import abilities
 from stacko.views.replay.animator import Animator
 from stacko.views.replay.clips import Clip
-from stacko.views.replay.player_view import PlayerView
+from stacko.views.replay.player_view import PlayerView, only_the_reach
+from stacko.views.replay.poses import size_of
 
 
 class LiveAnimator:
@@ -45,6 +46,7 @@ class LiveAnimator:
             return Motion(snapshots)
         if entry.move.kind == "place" and entry.position and self.animator.held is not None:
             view.placed(self.animator.held, entry.position.layer, snapshots[-1])
-        if entry.move.kind == "probe" and not own:
-            snapshots = snapshots[-1:]  # how far the block gave would tell what the prober felt
+        if entry.move.kind == "probe" and entry.position and not own:
+            row, blocks = self.animator.rows[entry.position], self._game.scenario.blocks
+            snapshots = only_the_reach(snapshots, row, size_of(blocks))
         return Motion([view.see(snapshot, own_hand=own) for snapshot in snapshots])

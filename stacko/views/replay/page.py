@@ -16,7 +16,7 @@ from stacko.rules import Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.settings import BlockSettings
 from stacko.views import palette
-from stacko.views.replay import hands
+from stacko.views.replay import fingers
 from stacko.views.replay.poses import size_of
 
 STATIC = files("stacko.views.replay") / "static"
@@ -43,7 +43,7 @@ def build_page(folder: Traversable, name: str, *, title: str, data: Any) -> str:
 
 
 def looks() -> dict[str, Any]:
-    """How every kind of block, and the hand, is drawn."""
+    """How every kind of block, and a finger, is drawn."""
     return {
         "blocks": {
             str(block): {
@@ -55,11 +55,12 @@ def looks() -> dict[str, Any]:
             for block in BLOCKS_BY_TOKEN.values()
         },
         "colours": {colour.value: f"{colour.letter}1" for colour in palette.COLOURS},
-        "hand": {
-            "shapes": hands.SHAPES,
-            "glove": hands.GLOVE,
-            "sleeve": hands.SLEEVE,
-            "height_mm": hands.DRAWN_FOR_HEIGHT_MM,
+        "finger": {
+            "rings": fingers.RINGS,
+            "squareness": fingers.SQUARENESS,
+            "nail_oval": fingers.NAIL_OVAL,
+            "skin": fingers.SKIN,
+            "nail": fingers.NAIL,
         },
     }
 

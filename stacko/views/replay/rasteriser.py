@@ -1,4 +1,4 @@
-"""Blocks and hands in 3D, with numpy and Pillow alone.
+"""Blocks and fingers in 3D, with numpy and Pillow alone.
 
 The view has no perspective, so a block's picture depends only on how it is turned. Each picture is
 traced once, with its depths, and is then stamped wherever it is needed.
@@ -19,8 +19,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from stacko.array_types import Floats
 from stacko.rules import Block
 from stacko.views import palette
-from stacko.views.replay import hands
-from stacko.views.replay.hands import Hand, Shape
+from stacko.views.replay import fingers
 from stacko.views.replay.poses import rotated
 
 PAPER, TABLE, SHADOW = "#FBF6EC", "#EBD9B8", "#D8BE92"
@@ -34,10 +33,12 @@ _NEAR = np.array(
 )
 VIEW = np.array([_RIGHT, np.cross(_RIGHT, _NEAR), _NEAR])  # to right, down and towards the eye
 _SHADES = (0.78, 0.92, 1.0)  # few, flat shades keep a GIF small
-_HAND_SHADES = (1.0, 0.86)
+_SKIN_SHADES = (0.6, 0.86, 1.0)
 _LIGHT = np.array([0.55, 0.1, 0.83])
 _EDGE_SHADE, _EDGE_PX, _BORDER_PX = 0.42, 0.6, 2.5
 _TURN_STEP = 0.004  # of a quaternion: about half a degree
+_FINGER_TURN_STEP = 0.02
+_VEIL = np.array([[1, 5], [7, 3]]) / 8  # a fine pixel is painted if its opacity is above this
 _TEXELS_PER_PX = 2 * _FINE
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
@@ -62,8 +63,9 @@ def flat_colours() -> list[tuple[int, ...]]:
     fills = (*palette.COLOURS.values(), palette.WILD_COLOUR)
     return [
         *(_shaded(fill, shade) for fill in fills for shade in (*_SHADES, _EDGE_SHADE)),
-        *(_shaded(part, shade) for part in (hands.GLOVE, hands.SLEEVE) for shade in _HAND_SHADES),
+        *(_shaded(fingers.SKIN, shade) for shade in _SKIN_SHADES),
         *map(ImageColor.getrgb, (PAPER, TABLE, SHADOW, TOUCHED, FAILED, palette.DARK_INK)),
+        ImageColor.getrgb(fingers.NAIL),
     ]
 
 
@@ -72,25 +74,6 @@ def extent_mm(poses: Floats, size_mm: Floats) -> Floats:
     corners = poses[:, None, :3] + rotated(poses[:, None, 3:], _CORNERS * size_mm)
     seen = corners.reshape(-1, 3) @ VIEW[:2].T
     return np.array([seen.min(axis=0), seen.max(axis=0)])
-
-
-def hand_extent_mm(hand: Hand, size_mm: Floats) -> Floats:
-    """As `extent_mm`, for a hand."""
-    ends, radii = _bones(hand.shape, _heading_deg(hand), size_mm)
-    seen = ends.reshape(-1, 3)[:, :2] + VIEW[:2] @ hand.point_mm
-    return np.array([seen.min(axis=0) - radii.max(), seen.max(axis=0) + radii.max()])
-
-
-def _heading_deg(hand: Hand) -> int:
-    return round(float(np.degrees(np.arctan2(hand.outwards[1], hand.outwards[0]))) / 10) * 10
-
-
-def _bones(shape: Shape, heading_deg: int, size_mm: Floats) -> tuple[Floats, Floats]:
-    """The two ends of each of a hand's capsules as they are seen, and its radius."""
-    bones = np.array(hands.SHAPES[shape]) * size_mm[2] / hands.DRAWN_FOR_HEIGHT_MM
-    half_turn = radians(heading_deg) / 2
-    turn = np.array([0, 0, sin(half_turn), cos(half_turn)])
-    return rotated(turn, bones[:, :6].reshape(-1, 2, 3)) @ VIEW.T, bones[:, 6]
 
 
 class Rasteriser:
@@ -114,7 +97,7 @@ class Rasteriser:
         width, height = (ceil(side * px_per_mm) for side in window_mm[1] - window_mm[0])
         self.size = (width, height)
         self._block_sprite = lru_cache(256)(self._trace_block)
-        self._hand_sprite = lru_cache(128)(self._trace_hand)
+        self._finger_sprite = lru_cache(256)(self._trace_finger)
         self._texture = cache(self._print_face)
         self._numbered_backdrop = lru_cache(2)(self._paint_backdrop)
         self.number_layers(0)
@@ -124,17 +107,19 @@ class Rasteriser:
         return float(right), float(down)
 
     def paint(
-        self, poses: Floats, shown_hands: Iterable[Hand] = (), borders: Mapping[int, str] = {}
+        self, poses: Floats, tips: Iterable[Floats] = (), borders: Mapping[int, str] = {}
     ) -> Image.Image:
-        """`borders` has a colour for each row that is to stand out."""
+        """`tips` are drawn fingers. `borders` has a colour for each row that is to stand out."""
         canvas = _Sprite(self._backdrop.copy(), np.full(self._backdrop.shape, -np.inf, np.float32))
         turns = np.rint(poses[:, 3:] / _TURN_STEP).astype(int).tolist()
         rows = zip(self._blocks, self._own_sizes_mm, poses[:, :3], turns, strict=True)
         for row, (block, size_mm, centre, turn) in enumerate(rows):
             sprite = self._block_sprite(block, size_mm, tuple(turn), borders.get(row))
             self._stamp(canvas, sprite, centre)
-        for hand in shown_hands:
-            self._stamp(canvas, self._hand_sprite(hand.shape, _heading_deg(hand)), hand.point_mm)
+        for tip in tips:
+            turn = np.rint(tip[3:7] / _FINGER_TURN_STEP).astype(int).tolist()
+            size_mm, opacity = tip[7:10].round(1).tolist(), round(4 * tip[10]) / 4
+            self._stamp(canvas, self._finger_sprite(tuple(size_mm), tuple(turn), opacity), tip[:3])
         size = (self.size[0] * _FINE, self.size[1] * _FINE)
         fine = Image.frombuffer("RGBX", size, canvas.pixels, "raw", "RGBX", 0, 1)
         return fine.reduce(_FINE).convert("RGB")
@@ -219,25 +204,29 @@ class Rasteriser:
             draw.text(middle, text, palette.ink(block), font(size, bold=True), anchor="mm")
         return _as_pixels(face)
 
-    def _trace_hand(self, shape: Shape, heading_deg: int) -> _Sprite:
-        ends, radii = _bones(shape, heading_deg, self._size_mm)
-        right, down = self._grid_mm(np.abs(ends[..., :2]).max(axis=(0, 1)) + radii.max())
-        depths = np.full((down.size, right.size), -np.inf, np.float32)
-        pixels, owners = np.zeros(depths.shape, np.uint32), np.zeros(depths.shape, np.int8)
-        for index, ((start, end), radius) in enumerate(zip(ends, radii, strict=True)):
-            (x, y, z), (dx, dy, dz) = start.tolist(), (end - start).tolist()
-            along = ((right - x) * dx + (down - y) * dy) / max(dx * dx + dy * dy, 1e-6)
-            along = along.clip(0, 1)
-            off_x, off_y = right - x - along * dx, down - y - along * dy
-            bulge = float(radius) ** 2 - off_x**2 - off_y**2
-            depth = np.where(bulge > 0, z + along * dz + np.sqrt(np.abs(bulge)), -np.inf)
-            nearer, sleeve = depth > depths, index == len(radii) - 1
-            colour = hands.SLEEVE if sleeve else hands.GLOVE
-            lit, dim = (_as_pixel(_shaded(colour, shade)) for shade in _HAND_SHADES)
-            pixels[nearer] = np.where(off_y > 0.45 * radius, dim, lit)[nearer]
-            depths[nearer], owners[nearer] = depth[nearer], 1 + sleeve
-        pixels[_outline(depths, owners, 2.5)] = _as_pixel(_shaded(hands.GLOVE, 0.25))
-        return _Sprite(pixels, depths)
+    def _trace_finger(
+        self, size_mm: tuple[float, ...], turn: tuple[int, ...], opacity: float
+    ) -> _Sprite:
+        """Points of its skin are scattered more finely than the pixels, the nearest last."""
+        points, normals, opacities, nail = _skin(size_mm, self._scale)
+        axes = rotated(np.array(turn) / np.linalg.norm(turn), np.eye(3))
+        seen, normals = points @ axes @ VIEW.T, normals @ axes
+        right, down = self._grid_mm(np.abs(seen[:, :2]).max(axis=0))
+        shape = (down.size, right.size)
+        columns, rows = np.floor(seen[:, :2] * self._scale).astype(int).T
+        facing = normals @ _NEAR
+        shown = np.flatnonzero((facing > 0) & (opacities * opacity > _VEIL[rows % 2, columns % 2]))
+        shown = shown[seen[shown, 2].argsort()]
+        shades = [_as_pixel(_shaded(fingers.SKIN, shade)) for shade in _SKIN_SHADES]
+        colours = np.select(
+            [facing < 0.3, nail, normals @ _LIGHT < 0.25],  # the rim, the nail, and what is unlit
+            [shades[0], _as_pixel(_shaded(fingers.NAIL, 1)), shades[1]],
+            shades[2],
+        )
+        sprite = _Sprite(np.zeros(shape, np.uint32), np.full(shape, -np.inf, np.float32))
+        at = rows[shown] + shape[0] // 2, columns[shown] + shape[1] // 2
+        sprite.pixels[at], sprite.depths[at] = colours[shown], seen[shown, 2]
+        return sprite
 
     def _paint_backdrop(self, layers: int, failed: int | None) -> NDArray[np.uint32]:
         image = Image.new("RGBX", (self.size[0] * _FINE, self.size[1] * _FINE), PAPER)
@@ -258,14 +247,27 @@ class Rasteriser:
         return _as_pixels(image)
 
 
-def _outline(depths: NDArray[np.float32], owners: NDArray[np.int8], step_mm: float) -> Mask:
-    """The pixels on the near side of a jump in depth, or at a change of material."""
-    finite = np.maximum(depths, -1e6)
-    edge = np.zeros(depths.shape, bool)
-    for shift, axis in product((-_FINE, _FINE), (0, 1)):
-        edge |= finite - np.roll(finite, shift, axis) > step_mm
-        edge |= owners > np.roll(owners, shift, axis)
-    return edge
+@lru_cache(8)
+def _skin(size_mm: tuple[float, ...], per_mm: float) -> tuple[Floats, Floats, Floats, Mask]:
+    """Points all over a finger, in its own axes: their normals, opacities and which are nail."""
+    rings, (depth, breadth, thickness) = np.array(fingers.RINGS), size_mm
+    steps = np.hypot(*(np.diff(rings[:, :2], axis=0) * (depth, breadth / 2)).T)
+    along_mm = np.append(0, steps.cumsum())
+    lengthwise, around = (
+        min(ceil(1.7 * per_mm * way_mm) + 3, 800)
+        for way_mm in (along_mm[-1], np.pi * max(breadth, thickness))
+    )
+    spots = np.linspace(0, along_mm[-1], lengthwise)[1:, None]
+    x, width, opacity = (np.interp(spots, along_mm, column) for column in rings.T)
+    angles = np.linspace(0, 2 * np.pi, around)
+    oval = np.array([np.cos(angles), np.sin(angles)])
+    y, z = (oval / np.linalg.norm(oval, fingers.SQUARENESS, axis=0))[:, None] * width / 2
+    points = np.stack(np.broadcast_arrays(x, y, z), axis=-1) * size_mm
+    normals = np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    middle, half_length, half_breadth = fingers.NAIL_OVAL
+    nail = (z > 0) & (np.hypot((x - middle) / half_length, y / half_breadth) < 1)
+    return points.reshape(-1, 3), normals, opacity.repeat(around), nail.ravel()
 
 
 def _shaded(colour: str, shade: float) -> tuple[int, ...]:

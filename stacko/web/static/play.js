@@ -11,7 +11,7 @@ import { Sound } from "stacko/play-sound";
 import { recall, remember } from "stacko/play-storage";
 import { Turn } from "stacko/play-turn";
 import { Stage } from "stacko/stage";
-import { duration, endPoses, feltAt, sample, unpack } from "stacko/timeline";
+import { duration, endPoses, feltAt, sample, unpack, unpackFinger } from "stacko/timeline";
 
 const LOOK_EVERY_MS = 1500; // for moves made on another screen
 const DOUBLE_TAP = { ms: 700, px: 30 };
@@ -148,7 +148,7 @@ async function animate(clips, start, speed, collapse, earlier = []) {
 
 function showView() {
   const { result, table } = view;
-  stage.show({ poses, hands: view.hands });
+  stage.show({ poses, fingers: view.fingers.map(unpackFinger) });
   stage.takeIn(poses);
   stage.showPreview(null);
   stage.showGhosts((view.turn?.slots ?? []).map(({ slot, pose }) => ({ slot, pose: unpack(pose) })));

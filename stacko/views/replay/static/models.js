@@ -1,10 +1,11 @@
-// The blocks, the hand and the table. Lengths are in millimetres, and z points up.
+// The blocks, the fingers and the table. Lengths are in millimetres, and z points up.
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/rounded-box";
 
 const LAYER_TEXELS = 96;
 const BORDERS = { legal: "#ffffff", chosen: "#ff4df0", ghost: "#ff4df0", preview: "#ff4df0", barred: "#ffffff", failed: "#19e6ff" };
 const GHOST = { fill: "#ffe6fc", ink: "#8a1580" };
+const FINGER_SIDES = 24;
 const DIMMED = 0.36;
 // From a block that carries nothing to one that carries all that is above its layer.
 const LOAD_FILLS = ["#ffffff", "#fde3a7", "#f9ad5c", "#ea6b38", "#b92d2b", "#63101f"];
@@ -128,24 +129,31 @@ export function buildLayerNumber(layer, failed, [length, , height]) {
   return number;
 }
 
-export function buildHand(look, shape) {
-  const hand = new THREE.Group();
-  const outline = new THREE.MeshBasicMaterial({ color: "#3b3f4d", side: THREE.BackSide });
-  look.shapes[shape].forEach((bone, index, bones) => {
-    const [start, end] = [0, 3].map((at) => new THREE.Vector3().fromArray(bone, at));
-    const along = end.clone().sub(start);
-    const color = index === bones.length - 1 ? look.sleeve : look.glove;
-    const skin = new THREE.MeshLambertMaterial({ color, emissive: color, emissiveIntensity: 0.2 });
-    for (const [material, swelling] of [[skin, 0], [outline, 0.7]]) {
-      const capsule = new THREE.CapsuleGeometry(bone[6] + swelling, along.length(), 4, 12);
-      const mesh = new THREE.Mesh(capsule, material);
-      mesh.position.lerpVectors(start, end, 0.5);
-      mesh.quaternion.setFromUnitVectors(new THREE.Vector3(0, 1, 0), along.clone().normalize());
-      mesh.castShadow = material === skin;
-      hand.add(mesh);
-    }
-  });
-  return hand;
+/** A finger whose tip fills a unit cube, rounded off. The rest of it fades away along x. */
+export function buildFinger({ rings, squareness, nail_oval: [middle, halfLength, halfBreadth], skin, nail }) {
+  const geometry = new THREE.PlaneGeometry(1, 1, FINGER_SIDES, rings.length - 1);
+  const { position, uv } = geometry.attributes;
+  const colours = [];
+  for (let vertex = 0; vertex < position.count; vertex++) {
+    const [x, width, opacity] = rings[Math.floor(vertex / (FINGER_SIDES + 1))];
+    const angle = (2 * Math.PI * (vertex % (FINGER_SIDES + 1))) / FINGER_SIDES; // from underneath
+    const way = [-Math.sin(angle), -Math.cos(angle)];
+    const reach = way.reduce((sum, part) => sum + Math.abs(part) ** squareness, 0) ** (1 / squareness);
+    const [y, z] = way.map((part) => (part * width) / reach / 2);
+    position.setXYZ(vertex, x, y, z);
+    // The nail is half as wide as the texture, whose edge is all that the underside has.
+    uv.setXY(vertex, 0.5 + (x - middle) / halfLength / 4, z > 0 ? 0.5 + y / halfBreadth / 4 : Number(y > 0));
+    colours.push(1, 1, 1, opacity);
+  }
+  geometry.setAttribute("color", new THREE.Float32BufferAttribute(colours, 4)).computeVertexNormals();
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
+  const pen = Object.assign(canvas.getContext("2d"), { fillStyle: skin });
+  pen.fillRect(0, 0, 64, 64);
+  pen.fillStyle = nail;
+  pen.arc(32, 32, 16, 0, 2 * Math.PI);
+  pen.fill();
+  const map = Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
+  return new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ map, vertexColors: true, transparent: true }));
 }
 
 /** A round table of radius 1, with its top at z = 0. */

@@ -41,7 +41,7 @@ const clipAt = (ms) => times.findIndex((time) => time >= ms) - 1;
 function seek(ms) {
   now = Math.min(Math.max(ms, 0), total);
   const index = clipAt(now);
-  const shown = index < 0 ? { poses: poses[0], hands: [] } : sample(clips[index], poses[index], now - times[index]);
+  const shown = index < 0 ? { poses: poses[0], fingers: [] } : sample(clips[index], poses[index], now - times[index]);
   stage.show(shown);
   // The view widens only as the blocks spread, so that the start of a fall is seen from near.
   if (index < 0 || now === total) stage.takeIn(shown.poses);

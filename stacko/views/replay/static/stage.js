@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/orbit";
 import { element, prefersStillness } from "stacko/dom";
-import { BlockKit, buildHand, buildLayerNumber, buildTable } from "stacko/models";
+import { BlockKit, buildFinger, buildLayerNumber, buildTable } from "stacko/models";
 import { POSE } from "stacko/timeline";
 
 const FIELD_DEG = 26;
@@ -16,7 +16,7 @@ export class Stage {
   #blocks = [];
   #ghosts = [];
   #preview = null;
-  #hands = new Map();
+  #fingers = [];
   #numbers = new Map();
   #view = null; // the box that the camera takes in
   #goal = null;
@@ -57,15 +57,15 @@ export class Stage {
     this.table.scale.setScalar(Math.max(16 * length, 1.8 * height * set.tokens.length));
   }
 
-  show({ poses, hands }) {
+  show({ poses, fingers }) {
     this.#blocks.forEach((block, row) => setPose(block, poses, row));
-    for (const hand of this.#hands.values()) hand.visible = false;
-    hands.forEach(([shape, x, y, z, outX, outY], index) => {
-      const hand = this.#hand(shape, index);
-      hand.visible = true;
-      hand.position.set(x, y, z);
-      hand.rotation.z = Math.atan2(outY, outX);
-      hand.scale.setScalar(this.kit.size[2] / this.looks.hand.height_mm);
+    for (const mesh of this.#fingers) mesh.visible = false;
+    fingers.forEach((finger, index) => {
+      const mesh = (this.#fingers[index] ??= buildFinger(this.looks.finger));
+      setPose(mesh, finger, 0);
+      mesh.scale.fromArray(finger, POSE);
+      mesh.material.opacity = finger.at(-1);
+      this.scene.add(Object.assign(mesh, { visible: true }));
     });
     this.#redraw();
   }
@@ -192,15 +192,6 @@ export class Stage {
     Object.assign(block, { castShadow: true, userData: { token, picked } });
     this.scene.add(block);
     return block;
-  }
-
-  #hand(shape, index) {
-    const key = `${shape} ${index}`;
-    if (!this.#hands.has(key)) {
-      this.#hands.set(key, buildHand(this.looks.hand, shape));
-      this.scene.add(this.#hands.get(key));
-    }
-    return this.#hands.get(key);
   }
 
   #startRenderer(parent) {

@@ -1,14 +1,18 @@
 // Playing clips. A pose is seven numbers: a centre in millimetres, and a quaternion.
 
 export const POSE = 7;
+const FINGER_UNITS = [20, 20, 20, 1000, 1000, 1000, 1000, 20, 20, 20, 100];
 
 export function unpack(numbers) {
   return Float32Array.from(numbers, (value, index) => value / (index % POSE < 3 ? 100 : 10000));
 }
 
+/** A finger's pose, its tip's three sizes and its opacity. Before those, a key has the finger's number. */
+export const unpackFinger = (numbers) => FINGER_UNITS.map((unit, index) => numbers[index + 1] / unit);
+
 export const duration = (clip) => clip.keys.at(-1).ms;
 
-/** Every block's pose, and the hands, `ms` into a clip that begins with the poses `start`. */
+/** Every block's pose, and the fingers, `ms` into a clip that begins with the poses `start`. */
 export function sample(clip, start, ms) {
   const poses = start.slice();
   let last = clip.keys[0];
@@ -16,10 +20,10 @@ export function sample(clip, start, ms) {
     const share = ms >= key.ms ? 1 : (ms - last.ms) / (key.ms - last.ms);
     key.unpacked ??= unpack(key.poses);
     key.rows.forEach((row, index) => blend(poses, POSE * row, key.unpacked, POSE * index, share));
-    if (share < 1) return { poses, hands: blendHands(last.hands, key.hands, share) };
+    if (share < 1) return { poses, fingers: blendFingers(last.fingers, key.fingers, share) };
     last = key;
   }
-  return { poses, hands: last.hands };
+  return { poses, fingers: last.fingers.map(unpackFinger) };
 }
 
 /** The resistance that the hand feels now, and the most so far; null if that is not known. */
@@ -42,9 +46,13 @@ function blend(poses, at, goal, from, share) {
   }
 }
 
-function blendHands(earlier, later, share) {
-  return earlier.slice(0, later.length).map(([shape, ...numbers], hand) => [
-    shape,
-    ...numbers.map((value, index) => value + share * (later[hand][index + 1] - value)),
-  ]);
+/** Those that are in both keys. */
+function blendFingers(earlier, later, share) {
+  return earlier.flatMap((numbers) => {
+    const next = later.find(([number]) => number === numbers[0]);
+    if (!next) return [];
+    const [finger, goal] = [numbers, next].map(unpackFinger);
+    blend(finger, 0, goal, 0, share);
+    return [finger.map((value, index) => (index < POSE ? value : value + share * (goal[index] - value)))];
+  });
 }
