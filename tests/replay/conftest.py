@@ -16,7 +16,7 @@ def play_script(tower, *moves, engine="ideal", **settings):
 @pytest.fixture(scope="session")
 def simulated():
     """A short PyBullet game. Its last pull leaves a layer only one side block."""
-    slide = stacko.Technique("slide")
+    slide = stacko.Technique("slide", speed_mm_s=100)
     moves = ["probe 2a", ("pull 2a two-handed", slide), "place b", "pull 2b"]
     tower = "R1 R2 R3\nR4 R1 R2\nR3 R4 R1"
     record = play_script(tower, *moves, engine="pybullet")

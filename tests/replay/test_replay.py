@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko.errors import IllegalMoveError, InputError, SolverError
+from stacko.game.playback import with_poses
 from stacko.stability import Arrangement
 from stacko.views.replay import Replay, replay_page
 
@@ -44,12 +45,12 @@ def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated):
     assert centres_after(data) == pytest.approx(end.centres_mm, abs=0.1)
 
 
-def test_every_move_lasts_long_enough_to_see_and_shows_a_hand(simulated):
+def test_every_move_lasts_long_enough_to_see_and_shows_fingers(simulated):
     for clip in data_of(Replay(simulated))["clips"]:
         times = [key["ms"] for key in clip["keys"]]
         assert times[0] == 0 and times[-1] >= 400 and times == sorted(set(times))
         if clip["kind"] in ("pull", "probe", "place"):
-            assert len(clip["keys"][0]["hands"]) == 1 + clip["move"].endswith("two-handed")
+            assert any(finger[-1] == 100 for key in clip["keys"] for finger in key["fingers"])
 
 
 @settings(max_examples=12)
@@ -77,12 +78,18 @@ def test_an_ideal_collapse_is_illustrated_and_says_so(scripted):
 @pytest.mark.parametrize("engine", ["ideal", "pybullet"])
 def test_every_kind_of_move_is_shown(scripted, engine):
     moves = ["straighten two-handed", "uno 2 blue", "switch", "probe 1a"]
-    moves += [("pull 2a", stacko.Technique("slide")), "switch", "place b", "colour red"]
+    moves += [
+        ("pull 2a", stacko.Technique("slide", speed_mm_s=100)),
+        "switch",
+        "place b",
+        "colour red",
+    ]
     record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine)
     replay = Replay(record)
     clips = data_of(replay)["clips"]
     assert replay.warning is None and [clip["move"] for clip in clips] == record.moves
-    assert [len(clip["keys"][-1]["hands"]) for clip in clips] == [0, 0, 0, 0, 1, 1, 0, 0]
+    held = [0, 0, 0, 0, 2, 2, 0, 0] if engine == "pybullet" else [0] * 8
+    assert [len(clip["keys"][-1]["fingers"]) for clip in clips] == held
     assert replay.to_gif().startswith(b"GIF89a")
 
 
@@ -103,10 +110,13 @@ def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change,
     assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
 
 
-def test_the_second_hand_of_a_placing_is_on_the_layer_below(scripted):
-    clips = data_of(Replay(scripted(TOWER, "pull 1a", "place b two-handed")))["clips"]
-    _, (_, _, _, height_mm, *_) = clips[1]["keys"][0]["hands"]
-    assert height_mm == 3.5 * 15
+def test_a_fall_is_shown_slowly_and_to_its_end(simulated):
+    record = with_poses(simulated)
+    fall, clip = record.poses.unpacked().moves[-1], Replay(record)._timeline.clips[-1]
+    poses = np.array([snapshot.poses[:, :3] for snapshot in fall.snapshots])
+    moving = np.abs(np.diff(poses, axis=0)).max(axis=(1, 2)) > 0.1
+    moving_s = np.diff([snapshot.time_s for snapshot in fall.snapshots])[moving].sum()
+    assert clip.seconds >= 2.5 * moving_s > 0 and not clip.keys[-1].fingers
 
 
 def test_each_block_is_drawn_at_its_own_size(scripted):
@@ -222,9 +232,9 @@ def test_two_side_blocks_share_a_centred_load_and_a_lone_block_has_it_all(script
 
 
 def test_a_slow_pull_is_shown_for_as_long_as_it_takes(scripted):
-    def shown_s(speed_mm_s):
-        move = "pull 1b", stacko.Technique("push", speed_mm_s=speed_mm_s)
-        record = scripted("R1 R2 R3\nR4 G1 G2", move, engine="pybullet")
-        return data_of(Replay(record))["clips"][0]["keys"][-1]["ms"] / 1000
-
-    assert shown_s(40) > 75 / 40 > shown_s(None)  # a block's length, at no more than that speed
+    move = "pull 1a", stacko.Technique("slide", speed_mm_s=40)
+    record = with_poses(scripted("R1 R2 R3\nR4 G1 G2", move, engine="pybullet"))
+    pull = record.poses.unpacked().moves[0].snapshots
+    true_s = max(snapshot.time_s for snapshot in pull if snapshot.felt_n)
+    assert true_s > 25 / 40  # a block's width, at no more than that speed
+    assert true_s < Replay(record)._timeline.clips[0].seconds < pull[-1].time_s + 0.2

@@ -57,7 +57,7 @@ def test_the_sample_shows_its_dragged_tower_falling_with_no_engine(monkeypatch):
     heights = [key.poses[:, 2] for key in fall.keys if len(key.rows)]
     assert (record.cause, replay.warning) == ("dragged", None)
     assert heights and last_centres(record)[:, 2].max() < replay._timeline.start[:, 2].max()
-    assert record.to_dict()["poses"] == sample()["poses"] | {"standings": {}}
+    assert record.to_dict()["poses"] == sample()["poses"] | {"standings": {}, "fingers": None}
 
 
 def test_the_command_records_the_game_that_python_plays_and_prints_no_poses(
@@ -109,14 +109,14 @@ def test_any_motion_is_read_back_as_it_was_packed(seed, blocks, counts):
         turns = rng.normal(size=(blocks, 4))
         turns /= np.linalg.norm(turns, axis=1, keepdims=True)
         poses = np.hstack([rng.uniform(-5000, 5000, (blocks, 3)), turns])
-        return Snapshot(time_s, poses, [None, 0.0, 40.0][rng.integers(3)], rng.uniform(0, 4))
+        return Snapshot(time_s, poses, {}, rng.uniform(0, 4))
 
     motions = [Motion([snapshot(n / 10) for n in range(count)]) for count in [1, *counts]]
     motion = GameMotion(np.tile([75.0, 25, 15], (blocks, 1)), motions[0], motions[1:])
     again = packed_poses.pack(motion, 0, 10**6).unpacked()
     for one, other in zip(motions, [again.start, *again.moves], strict=True):
         for was, now in zip(one.snapshots, other.snapshots, strict=True):
-            assert now.poses == pytest.approx(was.poses, abs=0.01) and now.hand_mm == was.hand_mm
+            assert now.poses == pytest.approx(was.poses, abs=0.01)
             assert (now.time_s, now.felt_n) == pytest.approx((was.time_s, was.felt_n), abs=1e-3)
 
 
