@@ -33,10 +33,10 @@ def tip(x, y=0.0, z=0.0, turn=UPRIGHT):
 
 
 @pytest.fixture(scope="module")
-def watched():
+def watched(loosened):
     """A person and then a child, seen as frames, as a saved record and as live clips."""
     settings = {
-        "tower.start": "R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nR2 R3 R4",
+        **loosened("R1 R2 R3\nR4 R1 R2\nR3 R4 R1\nR2 R3 R4", "3a"),
         "players": ["careful", "careful@child"],
     }
     gently = stacko.Technique("slide", speed_mm_s=100)

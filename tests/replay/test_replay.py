@@ -84,7 +84,7 @@ def test_every_kind_of_move_is_shown(scripted, engine):
         "place b",
         "colour red",
     ]
-    record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine)
+    record = scripted(TOWER.replace("G3", "W"), *moves, engine=engine, loose=["2a"])
     replay = Replay(record)
     clips = data_of(replay)["clips"]
     assert replay.warning is None and [clip["move"] for clip in clips] == record.moves
@@ -222,8 +222,8 @@ def test_the_fall_keeps_the_words_of_its_move_and_marks_the_block_and_the_layer(
 
 @pytest.mark.parametrize("engine", ["ideal", "pybullet"])
 def test_two_side_blocks_share_a_centred_load_and_a_lone_block_has_it_all(scripted, engine):
-    level = {"blocks.height_sd_mm": 0}  # or else the block across them rests on two edges
-    record = scripted("R1 R2 R3\nR4 G1 G2\n- G4 -\nB2 B3 B4", "pull 1b", engine=engine, **level)
+    tower = "R1 R2 R3\nR4 G1 G2\n- G4 -\nB2 B3 B4"
+    record = scripted(tower, "pull 1b", engine=engine, loose=["1b"])
     data = data_of(Replay(record))
     loads = dict(zip(data["set"]["tokens"], data["clips"][0]["loads"], strict=True))
     # A pull may shift the tower by a millimetre or two of the 51 between the side blocks.
@@ -233,7 +233,7 @@ def test_two_side_blocks_share_a_centred_load_and_a_lone_block_has_it_all(script
 
 def test_a_slow_pull_is_shown_for_as_long_as_it_takes(scripted):
     move = "pull 1a", stacko.Technique("slide", speed_mm_s=40)
-    record = with_poses(scripted("R1 R2 R3\nR4 G1 G2", move, engine="pybullet"))
+    record = with_poses(scripted("R1 R2 R3\nR4 G1 G2", move, engine="pybullet", loose=["1a"]))
     pull = record.poses.unpacked().moves[0].snapshots
     true_s = max(snapshot.time_s for snapshot in pull if snapshot.felt_n)
     assert true_s > 25 / 40  # a block's width, at no more than that speed

@@ -7,26 +7,38 @@ from stacko.views.replay import Replay
 
 # The tip of each finger on the stage, as the box round the part of its mesh that is no stub.
 TIPS_AT = """async (ms) => {
-  const [{ Stage }, { Box3, Vector3 }] = await Promise.all([import("stacko/stage"), import("three")]);
+  const { Stage } = await import("stacko/stage");
+  const { Box3, Vector3 } = await import("three");
   const show = Stage.prototype.show;
   let scene;
   Stage.prototype.show = function (shown) {
     show.call(this, shown);
     scene = this.scene;
   };
-  Object.assign(document.getElementById("scrubber"), { value: ms }).dispatchEvent(new Event("input"));
+  const scrubber = document.getElementById("scrubber");
+  scrubber.value = ms;
+  scrubber.dispatchEvent(new Event("input"));
   scene.updateMatrixWorld();
-  return scene.children.filter((mesh) => mesh.visible && mesh.material?.vertexColors).map((mesh) => {
+  const fingers = scene.children.filter((mesh) => mesh.visible && mesh.material?.vertexColors);
+  return fingers.map((mesh) => {
     const { position } = mesh.geometry.attributes;
-    const points = Array.from({ length: position.count }, (_, at) => new Vector3().fromBufferAttribute(position, at));
-    const box = new Box3().setFromPoints(points.filter(({ x }) => x <= 0.5).map((point) => mesh.localToWorld(point)));
+    const box = new Box3();
+    for (let at = 0; at < position.count; at++) {
+      const point = new Vector3().fromBufferAttribute(position, at);
+      if (point.x <= 0.5) box.expandByPoint(mesh.localToWorld(point));
+    }
     return [...box.getCenter(new Vector3()), ...box.getSize(new Vector3())];
   });
 }"""
 
 
 def test_the_page_puts_its_fingertips_on_the_ends_of_the_block_in_hand(open_tab, tmp_path):
-    settings = {"tower.start": "R1 R2 R3\nR4 G1 G2", "hand.model": "flick"}
+    positions = ["1a", "1b", "1c", "2a", "2b", "2c"]
+    settings = {
+        "tower.start": "R1 R2 R3\nR4 G1 G2",
+        "blocks.measured": {"height_mm": [14.7] + [15] * 5, "position": positions},  # 1a is loose
+        "hand.model": "flick",
+    }
     with stacko.Game(stacko.load_scenario("classic", settings), seed=0) as game:
         game.step("pull 1a", stacko.Technique("slide", speed_mm_s=100))
         frame = game.frame()
