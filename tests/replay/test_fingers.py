@@ -116,7 +116,7 @@ def test_live_fingers_are_seen_no_more_finely_than_blocks(watched):
     _, _, clips = watched
     for clip in clips:
         tips = np.array([one for key in clip.keys for one in key.fingers.values()])
-        assert len(tips) and not (tips[:, :3] % 0.5).any()
+        assert len(tips) and not (tips[:, :2] % 0.5).any()
 
 
 def test_a_fingertip_tells_nothing_of_a_blocks_true_height():

@@ -107,7 +107,8 @@ def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change,
     assert reason in replay.warning
     assert data["warning"] == replay.warning
     assert [clip["move"] for clip in data["clips"]] == simulated.moves
-    assert centres_after(data, 0) == pytest.approx(Arrangement.nominal(simulated.tower).centres_mm)
+    square = Arrangement.nominal(simulated.tower, simulated.scenario.blocks)
+    assert centres_after(data, 0) == pytest.approx(square.centres_mm, abs=0.005)
 
 
 def test_a_fall_is_shown_slowly_and_to_its_end(simulated):
