@@ -25,10 +25,9 @@ class Choices(NamedTuple):
         suited = technique_for(
             position, felt.feel if felt else None, observation.scenario, may_give_up=self.gently
         )
-        slowly_tapped = suited.style == "tap" and self.speed == "slow"  # too weak to be a knock
         return replace(
             suited,
-            style=self.style or ("push" if slowly_tapped else suited.style),
+            style=self.style or suited.style,
             speed_mm_s=SPEEDS_MM_S[self.speed] if self.speed else suited.speed_mm_s,
             direction=-1 if self.back else suited.direction,
         )

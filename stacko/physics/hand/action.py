@@ -1,14 +1,13 @@
 """One move in progress: the fingers in the world, and what they have done to the tower so far."""
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.physics.engine import Effect, Feel
+from stacko.physics.engine import Effect, Feel, Reason
 from stacko.physics.hand.finger import Finger
-from stacko.physics.hand.person import BEAT_S, Person, Tremor, least_jerk
-from stacko.physics.hand.touches import REACH, Touch, free_distance, missed
+from stacko.physics.hand.fingers import Fingers
+from stacko.physics.hand.person import BEAT_S, Person
+from stacko.physics.hand.touches import REACH
 from stacko.physics.sim.bending import Bending
 from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.overlaps import OverlapGuard
@@ -22,60 +21,6 @@ from stacko.physics.sim.world import STILL, Vector
 _REACHING_S = 0.2  # assumed: to bring fingers in from outside, or to take them away
 _BEATS_A_LOOK = 3
 _LYING_STILL = Stillness(within_mm=0.1, for_s=4 * LOOK_S)
-
-
-class Fingers(ABC):
-    """Fingertips that come into the world together, each at a standoff from its face."""
-
-    def __init__(
-        self, action: "Action", touches: list[Touch], standoff: float, *, second_hand: bool = False
-    ) -> None:
-        person, stack = action.person, action.stack
-        self._action, self._person, self.second_hand = action, person, second_hand
-        self.seconds = self.arriving_s = 0.0
-        lowest = person.tip_size[2] / 2 + 3 * person.tremor  # the table is felt, and kept off
-        for index, touch in enumerate(touches):
-            touches[index] = landing = missed(touch, person.touching, action.rng)
-            landing.centre[2] = max(landing.centre[2], lowest)
-        self.touches = touches
-        outs = [standoff and free_distance(stack, person, touch, standoff) for touch in touches]
-        self.held_off = max(outs)
-        self._to_come = np.array([t.way_out * out for t, out in zip(touches, outs, strict=True)])
-        starts = np.array([t.centre + t.normal * standoff for t in touches]) + self._to_come
-        self.fingers = [
-            Finger(person, action.scene, tuple(start), touch.turn)
-            for start, touch in zip(starts.tolist(), touches, strict=True)
-        ]
-        self.stray = Tremor(person.tremor, action.rng).shift
-        action.bring_in(self, from_outside=bool(standoff))
-
-    @abstractmethod
-    def aim(self, time_s: float) -> None:
-        """Before a beat, tell each finger where to be when it ends at this time."""
-
-    @abstractmethod
-    def sense(self) -> None:
-        """After a beat."""
-
-    def still_to_come(self, time_s: float) -> Floats | float:
-        if time_s >= self.arriving_s:
-            return 0.0
-        return self._to_come * (1 - least_jerk(time_s / self.arriving_s))
-
-    def poses(self) -> Floats:
-        return self._action.scene.tip_poses([finger.tip for finger in self.fingers])
-
-    def force(self) -> Vector:
-        x, y, z = map(sum, zip(*(finger.force for finger in self.fingers), strict=True))
-        return x, y, z
-
-    def wait(self, seconds: float) -> None:
-        until = self.seconds + seconds - 1e-9
-        while self.seconds < until and not self._action.fell:
-            self._action.beat()
-
-    def leave(self) -> None:
-        self._action.take_out(self)
 
 
 class Action:
@@ -114,7 +59,7 @@ class Action:
         """Their way in is clear until where they now are, so that part is only shown."""
         if from_outside:
             self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=True)
-            self.pass_time(_REACHING_S, only_if_shown=True)
+            self.pass_time(_REACHING_S, reaching=True)
         self._use([*self._hands, fingers])
 
     def take_out(self, fingers: Fingers) -> None:
@@ -134,9 +79,9 @@ class Action:
             if (tips := [f.tip for h in hands if h.second_hand == second for f in h.fingers])
         ]
 
-    def pass_time(self, seconds: float, *, only_if_shown: bool = False) -> None:
-        """Nothing is simulated while nothing moves, or before anything has been touched."""
-        if (only_if_shown and not self._beats) or self.shortcuts.is_still():
+    def pass_time(self, seconds: float, *, reaching: bool = False) -> None:
+        """Nothing is simulated while nothing moves, or while the first fingers reach in."""
+        if (reaching and not self._beats) or self.shortcuts.is_still():
             self.frames.skip(seconds)
             return
         for _ in range(round(seconds / BEAT_S)):
@@ -194,14 +139,14 @@ class Action:
         return (x - ax, y - ay, z - az - weight), speed
 
     def _stroke_reading(self) -> tuple[float, Floats | None]:
-        grips = [hand for hand in self._hands if hasattr(hand, "direction")]
+        grips = [hand for hand in self._hands if hand.direction is not None]
         if not grips:
             forces = (np.hypot(*finger.force[:2]) for finger in self._fingers)
             return float(max(forces, default=0.0)), None
-        return grips[0].resistance, grips[0].direction  # type: ignore[attr-defined]
+        return grips[0].resistance, grips[0].direction
 
     def _is_brushing(self) -> bool:
-        tips = (f.tip for hand in self._hands if hasattr(hand, "direction") for f in hand.fingers)
+        tips = (f.tip for hand in self._hands if hand.direction is not None for f in hand.fingers)
         contacts = (contact for tip in tips for contact in self.scene.tip_contacts(tip))
         return any(c.other >= 0 and c.other != self.block for c in contacts)
 
@@ -238,7 +183,7 @@ class Action:
     def carry_away(self) -> None:
         """Hold a block that is clear of the tower until it is placed."""
         self._guard.check(self.scene.poses())
-        held = [hand for hand in self._hands if hasattr(hand, "direction")]
+        held = [hand for hand in self._hands if hand.direction is not None]
         self.frames.draw_back([f.tip for h in held for f in h.fingers], self.person.top_speed)
         self._use([hand for hand in self._hands if hand not in held])
         self.stack.hold_clear()
@@ -251,8 +196,10 @@ class Action:
         self.fell = self.fell or self.shortcuts.settle(self._run) == "fell"
         self.scene.close()
 
-    def finish(self, feel: Feel | None = None, *, gave_up: bool = False) -> Effect:
-        """Once the tower has settled."""
+    def finish(
+        self, reason: Reason | None, feel: Feel | None = None, *, gave_up: bool = False
+    ) -> Effect:
+        """Once the tower has settled. The reason is that of its fall, should it have fallen."""
         self.frames.finish(at_once=self.fell)
         stack, bending = self.stack, self._bending.sways()
         if self._tracer:
@@ -269,4 +216,5 @@ class Action:
             failed_layer=stack.failed_layer() if self.fell else None,
             disturbed_mm=farthest_mm(stack.centres()[others], self.before[others, :3]),
             sway_estimated=estimate > self._sway,
+            reason=reason if self.fell else None,
         )

@@ -5,7 +5,8 @@ from math import cos, sin
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.physics.hand.action import Action, Fingers
+from stacko.physics.hand.action import Action
+from stacko.physics.hand.fingers import Fingers
 from stacko.physics.hand.person import BEAT_S, hurry, least_jerk
 from stacko.physics.hand.senses import Delayed
 from stacko.physics.hand.touches import Touch
@@ -27,6 +28,8 @@ class Grip(Fingers):
     STANDOFF, and a pinch does when it is closed.
     """
 
+    direction: Floats
+
     def __init__(
         self,
         action: Action,
@@ -38,8 +41,7 @@ class Grip(Fingers):
         super().__init__(action, touches, standoff)
         person, rng = action.person, action.rng
         self.block, self.direction = block, direction
-        self.resistance = 0.0  # over the last beat: the force, less what accelerated the block
-        self.felt = 0.0  # that, as the person knows it: late, and with an error
+        self.felt = 0.0  # the resistance, as the person knows it: late, and with an error
         self.carried = 0.0  # the share of the block's weight that the hand means to bear
         self.yaw = 0.0  # by which the hand turns about the middle of its fingers
         self._weight = GRAVITY * float(action.scene.masses[block])
@@ -53,19 +55,10 @@ class Grip(Fingers):
         # The arm's place is kept along the stroke and the two ways across it.
         self._from, self._to, self._given = np.zeros((3, 3))
         self._began_s = self._ends_s = 0.0
-        self._spots = np.array([touch.centre for touch in touches])
-        self._normals = np.array([touch.normal for touch in touches])
         self._gap = self._gap_to = self._gap_from = standoff
         self._gap_began_s = self._squeeze = self._wanted = 0.0
-        self._arrive()
+        self.arrive()
         self._first_reach = self._reach()
-
-    def _arrive(self) -> None:
-        """A fingertip with a block in its way has started farther out."""
-        if self.held_off:
-            seconds = self._person.stroke_s(self.held_off, 100 * MM)
-            self.arriving_s = seconds
-            self.wait(seconds)
 
     @property
     def stroking(self) -> bool:
@@ -115,7 +108,7 @@ class Grip(Fingers):
         """For a block that has been carried here."""
         self.squeeze_for(load)
         self._squeeze = self._wanted
-        for finger, normal in zip(self.fingers, self._normals, strict=True):
+        for finger, normal in zip(self.fingers, self.normals, strict=True):
             finger.preload(-normal * self._squeeze)
 
     def squeeze_for(self, load: float) -> None:
@@ -142,7 +135,7 @@ class Grip(Fingers):
         return self._from + (self._to - self._from) * share
 
     def aim(self, time_s: float) -> None:
-        person, spots, normals = self._person, self._spots, self._normals
+        person, spots, normals = self._person, self.spots, self.normals
         closed = least_jerk((time_s - self._gap_began_s) / person.quickest_s)
         self._gap = self._gap_from + (self._gap_to - self._gap_from) * closed
         most = max(self._wanted, self._squeeze, person.lightest_pinch) * BEAT_S / _SQUEEZE_S

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stacko.errors import SolverError
-from stacko.physics.engine import Effect, Reason, Technique
+from stacko.physics.engine import Effect, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.grip import Grip
 from stacko.physics.hand.hovering import Miss, hover, needs_room
@@ -35,9 +35,7 @@ def place(action: Action, position: Position, technique: Technique, two_handed: 
         stack.give(block, position, new_home=True)
         action.settle()
         if action.fell or not stack.has_dropped(block):
-            effect = action.finish()
-            reason: Reason = "knocked" if action.brushed else "off_balance"
-            return effect._replace(reason=reason) if effect.fell else effect
+            return action.finish("knocked" if action.brushed else "off_balance")
         stack.take(position)
         action.let_it_land()
         action.carry_away()

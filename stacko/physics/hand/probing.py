@@ -71,7 +71,5 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
     grip.finish_stroke()
     put_back_strays(action, layer)
     feel = Feel(loose, action.newtons(resistance), moved_mm, followed_mm)
-    effect = action.finish(feel)
-    if not effect.fell:
-        return effect
-    return effect._replace(reason=reason_for_pull(action, position, feel, gave_up=True))
+    reason = reason_for_pull(action, position, feel, gave_up=True) if action.fell else None
+    return action.finish(reason, feel)

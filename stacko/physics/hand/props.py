@@ -3,7 +3,8 @@
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.physics.hand.action import Action, Fingers
+from stacko.physics.hand.action import Action
+from stacko.physics.hand.fingers import Fingers
 from stacko.physics.hand.person import BEAT_S, least_jerk
 from stacko.physics.hand.senses import Delayed
 from stacko.physics.hand.touches import Touch, is_open, touches_against
@@ -12,7 +13,6 @@ from stacko.physics.sim.timestep import MM
 # Every one of these is assumed.
 _RESTING = 0.3 * MM  # a fingertip that rests on a face keeps this far off, clear of its tremor
 _SPARE_SHARE = 0.25  # of the hand's force, for a finger whose neighbours are busy
-_ARRIVING_MM_S = 100.0
 
 
 class Props(Fingers):
@@ -31,17 +31,12 @@ class Props(Fingers):
         super().__init__(action, touches, _RESTING, second_hand=second_hand)
         self._depths = np.zeros(len(touches)) if depths is None else depths
         self._stroke_s, self._firm = seconds, firm
-        self._spots = np.array([touch.centre for touch in touches])
-        self._normals = np.array([touch.normal for touch in touches])
         self._harder, self._meant = np.zeros((2, len(touches)))
         self._feeling = Delayed(action.person.reflex_s, np.zeros(len(touches)))
         self._easing_off: tuple[float, Floats] | None = None
-        if self.held_off:
-            self.arriving_s = action.person.stroke_s(self.held_off, _ARRIVING_MM_S * MM)
-            self.wait(self.arriving_s)
+        self._began_s = np.inf
+        self.arrive()
         self._began_s = self.seconds
-
-    _began_s = np.inf
 
     def aim(self, time_s: float) -> None:
         share = least_jerk(max(time_s - self._began_s, 0.0) / self._stroke_s)
@@ -51,7 +46,7 @@ class Props(Fingers):
             since_s, start = self._easing_off
             eased = least_jerk((time_s - since_s) / (2 * self._person.quickest_s))
             depths = start + (self._depths - 4 * _RESTING - start) * eased
-        goals = self._spots - self._normals * depths[:, None] + self.stray(time_s)
+        goals = self.spots - self.normals * depths[:, None] + self.stray(time_s)
         for finger, goal in zip(
             self.fingers, (goals + self.still_to_come(time_s)).tolist(), strict=True
         ):
@@ -59,13 +54,13 @@ class Props(Fingers):
 
     def sense(self) -> None:
         action, person = self._action, self._person
-        pressing = -(np.array([each.force for each in self.fingers]) * self._normals).sum(axis=1)
+        pressing = -(np.array([each.force for each in self.fingers]) * self.normals).sum(axis=1)
         if self._depths.any():
             action.peak_force = max(action.peak_force, float(pressing.max()))
         if not self._firm or self.seconds < self._began_s:
             return
         places = self.poses()[:, :3]
-        short = self._meant - ((self._spots - places) * self._normals).sum(axis=1)
+        short = self._meant - ((self.spots - places) * self.normals).sum(axis=1)
         self._harder += self._feeling.tell(self.seconds, short) * BEAT_S / person.correcting_s
         self._harder = self._harder.clip(0, person.stretch_for(person.most_force))
 

@@ -54,10 +54,8 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
     elif not action.fell:
         action.carry_away()
     put_back_strays(action, position.layer)
-    effect = action.finish(feel, gave_up=attempt.gave_up)
-    if not effect.fell:
-        return effect
-    return effect._replace(reason=reason_for_pull(action, position, feel, attempt.gave_up))
+    reason = reason_for_pull(action, position, feel, attempt.gave_up) if action.fell else None
+    return action.finish(reason, feel, gave_up=attempt.gave_up)
 
 
 class _Pull:

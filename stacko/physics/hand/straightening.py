@@ -37,8 +37,7 @@ def straighten(action: Action, two_handed: bool) -> Effect:
     for layer in range(1, action.stack.height + 1):
         square_layer(action, layer, _CROOKED_MM, two_handed=two_handed)
     action.settle()
-    effect = action.finish()
-    return effect._replace(reason="knocked") if effect.fell else effect
+    return action.finish("knocked")
 
 
 def square_layer(
@@ -127,7 +126,7 @@ def _reachable(action: Action, block: int, axis: int) -> list[Touch]:
     ends = [touch_on(stack, person, block, LENGTHWISE, end) for end in (-1, 1)]
     if axis == LENGTHWISE:
         return [end for end in ends if is_open(stack, person, end)]
-    touches = []
+    touches: list[Touch] = []
     for side, along in product((-1, 1), side_spots(stack, person, block)):
         touch = touch_on(stack, person, block, SIDEWAYS, side, along)
         # Between two blocks, a finger comes in from above or through the end of the gap.

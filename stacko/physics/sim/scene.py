@@ -221,7 +221,7 @@ class Scene:
             self._poses = poses
         return self._poses
 
-    # These five are for a block that is free.
+    # These three are for a block that is free.
 
     def velocity(self, block: int) -> tuple[Vector, Vector]:
         return self.world.velocity(self._bodies[block])  # type: ignore[no-any-return]
@@ -230,16 +230,9 @@ class Scene:
         """Apply a force for the next step. It is for the lab's rigs: a hand has only contacts."""
         self.world.push(self._bodies[block], force, point)
 
-    def twist(self, block: int, torque: Vector) -> None:
-        self.world.twist(self._bodies[block], torque)
-
     def contacts(self, block: int) -> list[Contact]:
         """Each names the other block, or TABLE, or FINGER."""
         return self._named(self.world.contacts(self._bodies[block]))
-
-    def load_on(self, block: int) -> float:
-        """The force with which other blocks press down on this one."""
-        return sum(c.force for c in self.contacts(block) if c.upward < -0.5 and c.other >= 0)
 
     def tip_contacts(self, tip: Tip) -> list[Contact]:
         world = self.world  # which numbers the tips

@@ -211,27 +211,29 @@ class Shortcuts(NoShortcuts):
         and their own. `Strain` allows for what it presses them down with.
         """
         scene = self._stack.scene
-        frozen, level, lift = scene.frozen, defaultdict[int, float](float), dict[int, float]()
+        frozen, level, lift = (
+            scene.frozen,
+            defaultdict[int, float](float),
+            defaultdict[int, float](float),
+        )
         for tip in scene.tips:
             for other, upward, force, _ in scene.tip_contacts(tip):
                 if other in frozen:
                     level[other] += force * hypot(1, tip.body.friction or 0)
-                    lift[other] = lift.get(other, 0.0) + force * abs(upward)
+                    lift[other] += force * abs(upward)
         for block in self._loose.keys() - frozen:
             clamped = block == self._block and self._clamped
             for other, upward, force, _ in scene.contacts(block):
                 if other in frozen and upward < 0.5 and not (clamped and upward < -0.5):
                     level[other] += force * (scene.friction if upward < -0.5 else 1.0)
-                    lift[other] = lift.get(other, 0.0) + force * (upward < -0.5)
-        share = _NUDGE_SHARE * self._stack.spare_friction
-        return [
-            block
-            for block, force in level.items()
-            for bare in [GRAVITY * scene.masses[block]]
-            if (force > share * bare or lift[block] > _NUDGE_SHARE * bare / 2)
-            for held in [bare + self._load(block)]
-            if force > share * held or lift[block] > _NUDGE_SHARE * held / 2
-        ]
+                    lift[other] += force * (upward < -0.5)
+        return [block for block in level if self._would_move(block, level[block], lift[block])]
+
+    def _would_move(self, block: int, level: float, lift: float) -> bool:
+        # Lifting one end takes half of what holds the block down.
+        needed = max(level / self._stack.spare_friction, 2 * lift) / _NUDGE_SHARE
+        weight = GRAVITY * self._stack.scene.masses[block]
+        return bool(needed > weight and needed > weight + self._load(block))
 
     def _load(self, block: int) -> float:
         if block not in self._loads:
