@@ -24,8 +24,6 @@ from stacko.physics.sim.tray import load_tray
 from stacko.settings import BlockSettings
 
 pybullet = bullet._bullet
-TOWERS = 5
-KINDS = {"human": {}, "flick": {"hand.model": "flick"}, "version 1": {"version": 1}}
 
 
 def plain_step_s(seed: int) -> float:
@@ -61,9 +59,9 @@ def plain_step_s(seed: int) -> float:
     return seconds
 
 
-def play(seed: int, settings: dict) -> tuple[float, int]:
+def play(seed: int) -> tuple[float, int]:
     start = time.process_time()
-    blocks = stacko.play("classic", seed=seed, settings=settings).blocks_moved
+    blocks = stacko.play("classic", seed=seed).blocks_moved
     return time.process_time() - start, blocks
 
 
@@ -88,7 +86,7 @@ class Stopwatch:
         return wrapper
 
 
-def split(games: int, settings: dict) -> str:
+def split(games: int) -> str:
     """A second pass, since the stopwatches cost a little."""
     phases, sides = Stopwatch(), Stopwatch()
     timed_bullet = {
@@ -102,13 +100,13 @@ def split(games: int, settings: dict) -> str:
             (RigidEngine, "pull", "pulling"),
             (RigidEngine, "place", "placing"),
             (shortcuts, "settle", "settling"),
-            (Scene, "integrate", "building worlds"),
+            (Scene, "_build", "building worlds"),
         ):
             patches.enter_context(
                 patch.object(owner, name, phases.timed(phase, getattr(owner, name)))
             )
         for seed in range(games):
-            sides.timed("Python", phases.timed("the rest", play))(seed, settings)
+            sides.timed("Python", phases.timed("the rest", play))(seed)
     return "; ".join(
         ", ".join(
             f"{name} {spent / watch.seconds.total():.0%}"
@@ -121,22 +119,17 @@ def split(games: int, settings: dict) -> str:
 def main() -> None:
     options = arguments(__doc__, games=8, split=2)
     stacko.play("classic", seed=0, players=["random"] * 2)  # imports are not a game's cost
-    steps, costs = [], {kind: [] for kind in KINDS}
-    for seed in range(max(options.games, TOWERS)):  # in turn, so that a busy spell hits all alike
-        if seed < TOWERS:
-            steps.append(plain_step_s(seed))
-        for kind in costs if seed < options.games else ():
-            costs[kind].append(play(seed, KINDS[kind]))
-    step_s = np.mean(steps)
+    steps, games = [], []
+    for seed in range(options.games):  # in turn, so that a busy spell hits both alike
+        steps.append(plain_step_s(seed))
+        games.append(play(seed))
+    step_s, (seconds, blocks) = np.mean(steps), np.sum(games, axis=0)
     print(f"A plain step takes {step_s * 1e6:.0f} us")
-    for kind, games in costs.items():
-        seconds, blocks = np.sum(games, axis=0)
-        print(
-            f"{kind}: {seconds / blocks / step_s:.0f} plain steps a block,"
-            f" {seconds / len(games):.1f} CPU s a game"
-        )
-        if kind != "version 1":
-            print(f"  {split(options.split, KINDS[kind])}")
+    print(
+        f"{seconds / blocks / step_s:.0f} plain steps a block, {seconds / len(games):.1f} s a game"
+    )
+    if options.split:
+        print(split(options.split))
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
