@@ -19,6 +19,7 @@ class Choices(NamedTuple):
     speed: Speed | None = None
     gently: bool = False  # give up if the tower follows
     back: bool = False  # go the other way
+    brace: bool | None = None  # rest a spare finger on the layer above
 
     def technique(self, position: Position, observation: Observation) -> Technique:
         felt = observation.felt.get(position)
@@ -30,4 +31,5 @@ class Choices(NamedTuple):
             style=self.style or suited.style,
             speed_mm_s=SPEEDS_MM_S[self.speed] if self.speed else suited.speed_mm_s,
             direction=-1 if self.back else suited.direction,
+            brace=suited.brace if self.brace is None else self.brace,
         )

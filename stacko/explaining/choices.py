@@ -1,16 +1,20 @@
-"""What else the loser could have done, the most promising first."""
+"""What else the loser could have done, chosen only by what they could see and had felt."""
 
+from dataclasses import replace
+
+from stacko.agents.risk import pull_risks
 from stacko.agents.skills import technique_for
 from stacko.explaining.explanation import Tried
-from stacko.game import Game
+from stacko.game import Game, Observation
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Feel, Style, Technique
+from stacko.physics.engine import Style, Technique
 from stacko.rules import Move, Position
-from stacko.settings import LOOSE_WEIGHTS
 from stacko.stability import margin_mm
 
 # A tower whose weight is this far beyond its support falls, however the block is taken out.
 _HOPELESS_MM = -2.0
+# A block is seen to be safer if its risk is under this share of another's, and less by so much.
+_SAFER_SHARE, _SAFER_BY = 0.5, 0.05
 _SIDE_STYLES: tuple[Style, ...] = ("slide", "swing", "tap", "push")
 _CENTRE_STYLES: tuple[Style, ...] = ("push", "tap")
 
@@ -21,39 +25,50 @@ def is_hopeless(game: Game, move: Move) -> bool:
     return margin_mm(game.arrangement().without(move.position)) < _HOPELESS_MM
 
 
-def other_ways(game: Game, last: Tried) -> list[Tried]:
-    """With one hand, and never giving up: each way either gets on with the game or ends it."""
-    ways = _placings(game) if game.state.in_hand else _pulls(game, last)
-    technique_matters = _technique_matters(game, last.move)
+def other_ways(seen: Observation, last: Tried) -> list[Tried]:
+    """With one hand, and never giving up: each way either gets on with the game or ends it.
+
+    The evident ways come first, and among equals the ones that looked safest.
+    """
+    if seen.state.in_hand:
+        ways = [Tried(Move.place(slot), Technique()) for slot in seen.state.open_slots]
+    else:
+        ways = _pulls(seen, last)
+    forced = replace(last.technique, give_up_mm=None, give_up_n=None)
+    by_technique = abilities(seen.scenario.physics).simulates
+    first = {(way.move, way.technique): way for way in reversed(ways)}
     return [
         way
-        for way in dict.fromkeys(ways)
-        if way.move != last.move or (technique_matters and way.technique != last.technique)
+        for way in sorted(ways, key=lambda way: not way.evident)
+        if first[way.move, way.technique] is way
+        and (way.move != last.move or (by_technique and way.technique != forced))
     ]
 
 
-def _technique_matters(game: Game, move: Move) -> bool:
-    return abilities(game.scenario.physics).simulates and not is_hopeless(game, move)
+def _pulls(seen: Observation, last: Tried) -> list[Tried]:
+    """Each block as suits how it felt, and then the loser's block in every other way."""
+    known, chosen = pull_risks(seen), last.move.position
+    risks = {at: known[at].topple if at in known else 1.0 for at in seen.state.pullable}
+    felt = {at: memory.feel for at, memory in seen.felt.items()}
+    loose = {at for at, memory in seen.felt.items() if memory.feel.loose and not memory.age}
+    # A probe or a straightening is no rash choice, so only a block that felt loose beats it.
+    taken = risks[chosen] if chosen in risks and last.move.kind == "pull" else 0.0
 
+    def evident(at: Position) -> bool:
+        if risks[at] == 1:
+            return False
+        if at == chosen:
+            return last.move.kind == "pull"
+        looked_safer = risks[at] <= min(_SAFER_SHARE * taken, taken - _SAFER_BY)
+        return taken == 1 or looked_safer or (at in loose and chosen not in loose)
 
-def _placings(game: Game) -> list[Tried]:
-    return [Tried(Move.place(slot), Technique()) for slot in game.state.open_slots]
-
-
-def _pulls(game: Game, last: Tried) -> list[Tried]:
-    """Each block as suits its load, and then the loser's block in every other way."""
-    simulates = abilities(game.scenario.physics).simulates  # ideal hands feel no load
-    loads = game.contacts().groupby("lower")["normal_n"].sum() if simulates else {}
-    weights = {
-        at: loads.get(str(at), 0.0) / game.scenario.blocks.weight_n for at in game.state.pullable
-    }
-    ways = []
-    for at in sorted(weights, key=lambda at: (weights[at], -at.layer)):
-        feel = Feel(bool(weights[at] < LOOSE_WEIGHTS), 0.0, 0.0, 0.0)
-        ways.append(Tried(Move.pull(at), technique_for(at, feel, game.scenario)))
-    chosen = last.move.position
-    if chosen and chosen in weights and _technique_matters(game, Move.pull(chosen)):
-        ways += [Tried(Move.pull(chosen), way) for way in _techniques(chosen, last.technique)]
+    ways = [
+        Tried(Move.pull(at), technique_for(at, felt.get(at), seen.scenario), evident=evident(at))
+        for at in sorted(risks, key=lambda at: (risks[at], -at.layer))
+    ]
+    if chosen and risks.get(chosen, 1) < 1 and abilities(seen.scenario.physics).simulates:
+        others = _techniques(chosen, last.technique)
+        ways += [Tried(Move.pull(chosen), technique, evident=False) for technique in others]
     return ways
 
 

@@ -1,12 +1,14 @@
 """What the trials of a lost game found, and the verdict that follows."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from stacko.game import MoveRecord, Record
+from stacko.game import Felt, MoveRecord, Record
 from stacko.game.playback import Source
-from stacko.physics.engine import Technique
-from stacko.rules import Move, State
+from stacko.game.reasons import reason_in_words
+from stacko.physics.engine import Reason, Technique
+from stacko.rules import Move, Position, State
 from stacko.stability import Arrangement, margin_mm
 
 Verdict = Literal["unlucky", "clumsy", "trapped"]
@@ -23,6 +25,7 @@ class Tried(NamedTuple):
     trials: int = 0  # none for a pull without which the tower plainly cannot stand
     falls: int = 0
     gave_up: int = 0  # pulls that were abandoned, with the tower standing
+    evident: bool = True  # what the loser could see and had felt spoke for it
 
     @property
     def fall_rate(self) -> float:
@@ -54,6 +57,7 @@ class Explanation:
     """Why a tower fell. `str` gives it in plain words, and a notebook draws it."""
 
     record: Record
+    reason: Reason
     number: int  # of the last move in the log, from 1
     last: Tried
     alternatives: tuple[Tried, ...]  # the safest first
@@ -62,6 +66,7 @@ class Explanation:
     seed: int
     state: State = field(repr=False)  # before the last move
     arrangement: Arrangement = field(repr=False)
+    felt: Mapping[Position, Felt] = field(default_factory=dict, repr=False)  # by the loser
     simulated: bool = True  # false if statics decided the trials
     position: Source = "exact"  # how truly the record gave the tower before the last move
     warning: str | None = None  # how the trials differ from the recorded game; in `sentences` too
@@ -77,28 +82,50 @@ class Explanation:
         return margin_mm(self.arrangement)
 
     @property
+    def safer(self) -> Tried | None:
+        """The safest of the ways that were much safer than the last move; an evident one if any."""
+        most = self.fall_rate - MUCH_SAFER
+        ways = [w for w in self.alternatives if w.fall_rate < LIKELY and w.fall_rate <= most]
+        return min(ways, key=lambda way: not way.evident, default=None)
+
+    @property
     def verdict(self) -> Verdict:
-        safest = self.alternatives[0].fall_rate if self.alternatives else 1.0
+        """Nobody is clumsy for missing a way that only hindsight shows."""
         if self.fall_rate <= SELDOM:
             return "unlucky"
-        if safest < LIKELY and safest <= self.fall_rate - MUCH_SAFER:
-            return "clumsy"
+        if self.safer:
+            return "clumsy" if self.safer.evident else "unlucky"
         return "trapped" if self.fall_rate >= LIKELY else "unlucky"
 
     @property
-    def sentences(self) -> list[str]:
-        """The verdict first, and then its reasons. Agents' names in them are the users' text."""
-        from stacko.explaining.words import sentences
+    def summary(self) -> list[str]:
+        """The physical cause, what to do next time, the verdict and any warning, in plain words."""
+        from stacko.explaining.next_time import next_time
+        from stacko.explaining.words import verdict_in_words
 
-        return list(sentences(self))
+        told = [reason_in_words(self.record, self.reason), next_time(self), verdict_in_words(self)]
+        return [*told, self.warning] if self.warning else told
+
+    @property
+    def figures(self) -> list[str]:
+        """The evidence for the verdict, in sentences."""
+        from stacko.explaining.words import figures
+
+        return list(figures(self))
+
+    @property
+    def sentences(self) -> list[str]:
+        """`summary`, and then `figures`. Agents' names in them are the users' text."""
+        return [*self.summary, *self.figures]
 
     def to_dict(self) -> dict[str, Any]:
         """What `stacko explain --json` prints."""
         return {
+            "reason": self.reason,
             "verdict": self.verdict,
             "seat": self.record.toppler,
             "number": self.number,
-            **self.last.to_dict(),
+            **{key: value for key, value in self.last.to_dict().items() if key != "evident"},
             "alternatives": [tried.to_dict() for tried in self.alternatives],
             "untried": self.untried,
             "margin_mm": self.margin_mm,

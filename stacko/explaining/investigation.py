@@ -11,6 +11,7 @@ from stacko.explaining.trials import Trials, likely_fall_rate
 from stacko.game import Game, Record
 from stacko.game.game import blocks_of_seed
 from stacko.game.playback import other_version, recall
+from stacko.game.reasons import reason_by_feel, reason_of
 from stacko.game.record import ENDINGS
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import seed_or_random
@@ -32,11 +33,11 @@ def explain(
     seed: int = 0,
     on_progress: OnProgress | None = None,
 ) -> Explanation:
-    """Say whether the loser of a game was unlucky, clumsy or trapped.
+    """Say what brought a tower down, and whether the loser was unlucky, clumsy or trapped.
 
     The last move, and the other legal ones, are made on copies of the tower as it was before that
     move, with fresh errors of the hand. If the record does not give that tower, it is built square,
-    and the explanation says so.
+    and the explanation says so. The loser is judged only by what they could see and had felt.
 
     Args:
         record: A game that ended with the tower's fall.
@@ -68,10 +69,14 @@ def explain(
         warning = f"The game had the physics of stacko {version}, and the trials of {__version__}."
     start_mm = margin_mm(blocks_of_seed(record.scenario, record.seed, record.tower))
     simulated = abilities(game.scenario.physics).simulates
+    entry = record.log[number - 1]
     with game:
-        others = other_ways(game, last)
-        hopeless = [way for way in others if is_hopeless(game, way.move)]
-        others = [way for way in others if way not in hopeless]
+        if simulated:
+            game._branch_as(entry)
+        seen = game.observation()
+        ways = other_ways(seen, last)
+        others = [way for way in ways if not is_hopeless(game, way.move)]
+        hopeless = [way for way in ways if way not in others and way.move != last.move]
         runner = Trials(game, seed, tell_trial)
         if not simulated:
             last, *tried = runner.equally([last, *others], 1)
@@ -80,9 +85,11 @@ def explain(
         else:
             last, *tried = runner.within_effort(last, others, hopeless=is_hopeless(game, last.move))
         state, arrangement = game.state, game.arrangement()
+    reason = reason_of(record) or runner.usual_reason(last)
     tell(1.0, "done")
     return Explanation(
         record=record,
+        reason=reason or reason_by_feel(last.move, entry.feel),
         number=number,
         last=last,
         alternatives=(*sorted(tried, key=likely_fall_rate), *hopeless),
@@ -91,6 +98,7 @@ def explain(
         seed=seed,
         state=state,
         arrangement=arrangement,
+        felt=seen.felt,
         simulated=simulated,
         position=source,
         warning=warning,

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from stacko.explaining.explanation import Explanation, Tried
+from stacko.explaining.explanation import SELDOM, Explanation, Tried
 from stacko.game.falls import fall_in_words
+from stacko.game.reasons import reason_of
 from stacko.inputs.spelling import counted, printable
 from stacko.physics.hand.pulled_block import way_out
 from stacko.settings import LOOSE_WEIGHTS
@@ -20,6 +21,8 @@ def way_in_words(way: Tried, explanation: Explanation) -> str:
         details.append("the other way")
     if technique.speed_mm_s:
         details.append(f"{technique.speed_mm_s:g} mm/s")
+    if technique.brace:
+        details.append("braced")
     if technique.offset_mm and way.move.kind == "place":
         details.append(f"{technique.offset_mm:g} mm off centre")
     return str(way.move) + (f" ({', '.join(details)})" if details and explanation.simulated else "")
@@ -29,11 +32,11 @@ def falls_in_words(way: Tried) -> str:
     return f"lost in {way.falls} of {way.trials}" if way.trials else "cannot stand"
 
 
-def sentences(explanation: Explanation) -> Iterator[str]:
-    yield _verdict(explanation)
-    if explanation.warning:
-        yield explanation.warning
+def figures(explanation: Explanation) -> Iterator[str]:
     yield _last_move(explanation)
+    if not reason_of(explanation.record):
+        source = "those trials" if explanation.last.falls else "its log alone"
+        yield f"The record is too old to say why it fell, so the cause is inferred from {source}."
     yield _others(explanation)
     yield _margin(explanation)
     yield from _doubts(explanation)
@@ -43,9 +46,12 @@ def _seat(explanation: Explanation, seat: int) -> str:
     return f"{seat} ({printable(explanation.record.players[seat - 1])})"
 
 
-def _verdict(explanation: Explanation) -> str:
+def verdict_in_words(explanation: Explanation) -> str:
+    hidden = explanation.safer and explanation.fall_rate > SELDOM
     why = {
-        "unlucky": "the same move usually leaves the tower standing",
+        "unlucky": "there was a safer way, but nothing that they saw or felt showed it"
+        if hidden
+        else "the same move usually leaves the tower standing",
         "clumsy": "there was a much safer way",
         "trapped": "no safe way on was found"
         if explanation.untried
@@ -78,7 +84,7 @@ def _others(explanation: Explanation) -> str:
     others = explanation.alternatives
     if not others:
         return f"No other move was legal{_why_no_safe_block(explanation)}."
-    best = others[0]
+    best = explanation.safer or others[0]
     if not best.trials or (best.falls and not explanation.simulated):
         return (
             f"The tower cannot stand after any other legal move{_why_no_safe_block(explanation)}."
@@ -87,7 +93,9 @@ def _others(explanation: Explanation) -> str:
     if not explanation.simulated:
         return f"It would have stood after {way}."
     tried = sum(bool(other.trials) for other in others)
-    which = f"The safest of {tried} other ways" if tried > 1 else "The only other way"
+    which = f"The safest of {tried} other ways" if tried > 1 else "The only other way tried"
+    if best is not others[0]:
+        which = "The safest way that they had reason to prefer"
     if best.falls == best.trials and tried > 1:
         return f"Each of {tried} other ways lost in every trial."
     return f"{which} was {way}, which lost in {_share(best)}."
@@ -133,9 +141,9 @@ def _doubts(explanation: Explanation) -> Iterator[str]:
 def _may_be_chance(explanation: Explanation) -> bool:
     from scipy.stats import fisher_exact
 
-    last, others = explanation.last, explanation.alternatives
-    if explanation.verdict != "clumsy":
+    last, others, safer = explanation.last, explanation.alternatives, explanation.safer
+    if explanation.verdict != "clumsy" or not safer:
         had_a_chance = last.falls < last.trials or any(other.trials for other in others)
         return had_a_chance and last.trials < _FEW_TRIALS
-    counts = [(way.falls, way.trials - way.falls) for way in (last, others[0])]
+    counts = [(way.falls, way.trials - way.falls) for way in (last, safer)]
     return bool(fisher_exact(counts, alternative="greater").pvalue > _DOUBTFUL_P)

@@ -14,6 +14,7 @@ from stacko.game.branching import branched, changes_between, with_changes
 from stacko.game.hands import speaking_of
 from stacko.game.observation import Observation, Offset, Touch, visible_shifts
 from stacko.game.packed_standing import pack_standing
+from stacko.game.reasons import reason_by_feel
 from stacko.game.record import Cause, Ending, MoveRecord, Record, versions_used
 from stacko.game.scenario import (
     Scenario,
@@ -518,7 +519,7 @@ class Game:
             error_seed=self._error_seed,
             disturbed_mm=float(effect.disturbed_mm),
             sway_estimated=bool(effect.sway_estimated),
-            reason=(effect.reason or reason_in_statics(before, asked)) if effect.fell else None,
+            reason=self._reason(before, asked, effect) if effect.fell else None,
             settings=changes or None,
         )
         self._error_seed, self._before_last, self._logged_scenario = None, standing, now
@@ -533,6 +534,12 @@ class Game:
             self._remember(entry)
         self._look()
         return entry
+
+    def _reason(self, before: State, asked: Move, effect: Effect) -> Reason:
+        if not self._always_square:
+            return effect.reason or reason_by_feel(asked, effect.feel)
+        unsafe = asked.kind == "pull" and asked.position not in before.safe_pulls
+        return "no_support" if unsafe else "off_balance"
 
     def _carry_out(self, move: Move, position: Position | None, technique: Technique) -> Effect:
         if position is None:
@@ -580,12 +587,6 @@ def blocks_of_seed(scenario: Scenario, seed: int, tower: Tower) -> Arrangement:
         return Arrangement.nominal(tower, scenario.blocks, scenario.table)
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_TOLERANCES,)))
     return load_tray(tower, scenario.blocks, rng, scenario.table)
-
-
-def reason_in_statics(before: State, asked: Move) -> Reason:
-    """Why a move brings down a tower that nothing drags, knocks or sways."""
-    unsafe = asked.kind == "pull" and asked.position not in before.safe_pulls
-    return "no_support" if unsafe else "off_balance"
 
 
 def _cause_of_collapse(before: State, asked: Move) -> Cause:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 
 from stacko.errors import InputError
@@ -85,16 +84,21 @@ def named_hand(name: str, base: HandSettings, tables: Mapping[str, Any]) -> Hand
     """
     if not name:
         return base
-    model = name.casefold() if name.casefold() in HAND_MODELS else base.model
-    return _changed(base, tuple({"model": model, **tables.get(name, {})}.items()))
+    kept = base.model_dump(exclude=keys_of_its_own(name, base, tables))
+    return HandSettings(**kept | _given(name, tables))
 
 
-@lru_cache(maxsize=256)
-def _changed(base: HandSettings, changes: tuple[tuple[str, Any], ...]) -> HandSettings:
-    keys = dict(changes)
-    remade = {*HAND_MODELS[base.model], *HAND_MODELS[keys["model"]]}
-    kept = base.model_dump(exclude=None if keys["model"] == base.model else remade)
-    return HandSettings(**kept | keys)
+def keys_of_its_own(name: str, base: HandSettings, tables: Mapping[str, Any]) -> set[str]:
+    """Those that a hand does not take from `[hand]`."""
+    given = _given(name, tables)
+    model = given.get("model", base.model)
+    remade = () if model == base.model else (*HAND_MODELS[base.model], *HAND_MODELS[model])
+    return {*given, *remade}
+
+
+def _given(name: str, tables: Mapping[str, Any]) -> dict[str, Any]:
+    model = {"model": name.casefold()} if name.casefold() in HAND_MODELS else {}
+    return {**model, **tables.get(name, {})}
 
 
 def renamed_keys(text: str, name: str) -> str:

@@ -4,6 +4,7 @@ from rich.text import Text
 
 from stacko.game import MoveRecord, Record
 from stacko.game.falls import WHOLE, Fall, cause_in_words, fall_in_words
+from stacko.game.reasons import reason_in_words, reason_of
 from stacko.game.record import ENDINGS
 from stacko.inputs.spelling import counted, printable
 from stacko.physics import Feel
@@ -29,6 +30,8 @@ def move_in_words(entry: MoveRecord, *, with_feel: bool = True, fall: Fall = WHO
     words = _action(entry, fall)
     if entry.move.two_handed:
         words.append(" with both hands", "bold")
+    elif entry.technique and entry.technique.brace and entry.feel:
+        words.append(", bracing with a finger")
     if with_feel and entry.feel and entry.move.kind == "probe":
         words.append(f": {feel_in_words(entry.feel)}")
     if entry.sway_mm >= _NOTED_SWAY_MM and entry.margin_mm is not None:
@@ -93,8 +96,12 @@ def result_in_words(record: Record) -> str:
         return f"{why}."
     if record.ending == "collapse":
         why = fall_in_words(record, f"at layer {record.failed_layer}" * bool(record.failed_layer))
-    if cause := cause_in_words(record):
+    reason = reason_of(record)
+    # That the rules left no safe block, or did, is all that a reason does not say.
+    if (cause := cause_in_words(record)) and reason in (None, "no_support"):
         why += f": {cause}"
+    if reason:
+        why = f"{reason_in_words(record, reason)} {why}"
     blocks = f"{counted(record.blocks_moved, 'block')} moved"
     loser = f"Seat {seat_name(record.toppler, record.players)} loses. " if record.toppler else ""
     winner = f"Seat {seat_name(record.winner, record.players)}" if record.winner else "Nobody"

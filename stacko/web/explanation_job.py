@@ -30,7 +30,8 @@ class ExplanationJob:
 
         state: dict[str, Any] = {"error": "it failed; the server's terminal says how"}
         try:
-            state = {"sentences": explain(record, on_progress=self._note).sentences}
+            found = explain(record, on_progress=self._note)
+            state = {"summary": found.summary, "figures": found.figures}
         except (StackoError, _StoppedError) as error:
             state = {"error": str(error)}
         finally:

@@ -110,7 +110,7 @@ class HostedGame:
             return choices.technique(move.position, self.game.observation())
         if any(choices):
             raise InputError(
-                f"{move}: only a pull has a style, a speed or a direction, or is gentle"
+                f"{move}: only a pull has a style, a speed or a direction, or is gentle or braced"
             )
         return None
 

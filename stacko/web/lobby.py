@@ -11,6 +11,7 @@ from stacko.agents.chosen_technique import Choices, Speed
 from stacko.agents.names import BUILT_IN
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Record, Scenario
+from stacko.game.hands import split_player, with_hand
 from stacko.inputs.spelling import letters_in, printable, quoted, suggest
 from stacko.inputs.validation import validate
 from stacko.physics.engine import Style
@@ -36,10 +37,12 @@ class _MoveRequest(_Request):
     speed: Speed | None = None
     gently: bool = False
     back: bool = False
+    brace: bool | None = None
 
 
 class _Seat(Section):
     player: str
+    hand: str = ""
     name: str = ""
 
 
@@ -61,7 +64,8 @@ class Lobby:
 
     def __init__(self, scenario: Scenario, seed: int | None, on_record: OnRecord | None) -> None:
         # A request may seat only these, so it can never name code to import.
-        own = [player for player in scenario.players if player.lower() not in BUILT_IN]
+        agents = (split_player(player)[0] for player in scenario.players)
+        own = [agent for agent in agents if agent.lower() not in BUILT_IN]
         self.players = list(dict.fromkeys(["human", *BUILT_IN, *own]))
         self._on_record = on_record
         self._lock = threading.Lock()
@@ -102,7 +106,9 @@ class Lobby:
         if (request.game, request.moves) != (self._id, len(hosted.game.log)):
             raise StaleScreenError("the game has moved on since this screen last looked")
         if isinstance(request, _MoveRequest):
-            choices = Choices(request.style, request.speed, request.gently, request.back)
+            choices = Choices(
+                request.style, request.speed, request.gently, request.back, request.brace
+            )
             hosted.play(request.move, choices)
         elif action == "advance":
             hosted.advance()
@@ -116,7 +122,8 @@ class Lobby:
         if request.seats is not None:
             for seat in request.seats:
                 self._check(seat)
-            scenario = scenario.with_settings({"players": [seat.player for seat in request.seats]})
+            players = [with_hand(seat.player, seat.hand) for seat in request.seats]
+            scenario = scenario.with_settings({"players": players})
             names = [printable(" ".join(seat.name.split())) for seat in request.seats]
         hosted = HostedGame(scenario, None, names)
         try:

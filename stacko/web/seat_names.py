@@ -3,10 +3,19 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from stacko.game.scenario import Scenario
 from stacko.inputs.spelling import printable
+from stacko.physics.abilities import abilities
+from stacko.settings import HAND_MODELS
 
 # No fewer than there are seats, so a computer finds one that nobody else has.
 _ANIMALS = ("Otter", "Heron", "Fox", "Panda", "Owl", "Koala", "Lynx", "Moose", "Gecko", "Yak")
+_HANDS = {
+    "": "Usual hand",
+    "human": "Adult's hand",
+    "child": "Child's hand",
+    "flick": "Robot's flick",
+}
 
 
 class Skill(NamedTuple):
@@ -25,9 +34,15 @@ _SKILLS = {
 
 def skill_of(player: str) -> Skill:
     """Nothing is known of an agent that is not built in, so it goes by its own name."""
-    agent, _, hand = player.partition("@")
-    level, habit = _SKILLS.get(agent.lower()) or (printable(agent), "is an agent of your own")
-    return Skill(f"{level}, {printable(hand)} hand" if hand else level, habit)
+    return _SKILLS.get(player.lower()) or Skill(printable(player), "is an agent of your own")
+
+
+def hands_on_offer(scenario: Scenario) -> list[tuple[str, str]]:
+    """Each hand's name, with the words for it in a menu. Ideal hands are all alike."""
+    if not abilities(scenario.physics).simulates:
+        return []
+    names = dict.fromkeys(("", *HAND_MODELS, *scenario.hands))
+    return [(name, _HANDS.get(name, f"Hand: {name}")) for name in names]
 
 
 def names_on_show(typed: Sequence[str], people: Collection[int]) -> list[str]:

@@ -22,7 +22,7 @@ from stacko.inputs.spelling import quoted
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
 from stacko.views.replay.page import build_page, looks
 from stacko.web.lobby import LONGEST_NAME, Lobby, OnRecord, StaleScreenError
-from stacko.web.seat_names import skill_of
+from stacko.web.seat_names import hands_on_offer, skill_of
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8642
 MAX_REQUEST_BYTES = 8192
@@ -74,6 +74,7 @@ class GameServer(ThreadingHTTPServer):
         players = self.lobby.players
         skills = {player.lower(): skill_of(player)._asdict() for player in players}
         data = {"looks": looks(), "players": players, "skills": skills, "limits": limits}
+        data["hands"] = hands_on_offer(scenario)
         self.page = build_page(files("stacko.web") / "static", "play", title="Stacko", data=data)
         try:
             super().__init__((host, port), _Handler)

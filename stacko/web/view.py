@@ -5,6 +5,7 @@ from typing import Any
 from stacko.agents.chosen_technique import SPEEDS_MM_S
 from stacko.array_types import Floats
 from stacko.game import Felt, Game, Observation
+from stacko.game.hands import split_player
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
 from stacko.rules import Move, Position, State
@@ -23,6 +24,7 @@ from stacko.web.seat_names import names_on_show
 def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
     """The game now, with the clips since `moves_seen` if all of them are still to hand."""
     game, clips = hosted.game, list(hosted.clips)
+    fastest = game.scenario.hand_of(game.to_move).max_speed_mm_s
     missed = -1 if moves_seen is None else len(game.log) - moves_seen
     return {
         "moves": len(game.log),
@@ -30,7 +32,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         "engine": game.scenario.physics.engine,
         "simulated": abilities(game.scenario.physics).simulates,
         "speeds_mm_s": {
-            name: speed or game.scenario.hand.max_speed_mm_s for name, speed in SPEEDS_MM_S.items()
+            name: min(speed or fastest, fastest) for name, speed in SPEEDS_MM_S.items()
         },
         "rules": game.scenario.rules.model_dump(mode="json"),
         "seats": _seats(hosted),
@@ -57,10 +59,11 @@ def _seats(hosted: HostedGame) -> list[dict[str, Any]]:
     return [
         {
             "player": "human" if index + 1 in hosted.people else player,
+            "hand": hand,
             "name": hosted.names[index],
             "called": shown[index],
         }
-        for index, player in enumerate(hosted.game.scenario.players)
+        for index, (player, hand) in enumerate(map(split_player, hosted.game.scenario.players))
     ]
 
 

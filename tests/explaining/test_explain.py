@@ -10,7 +10,13 @@ import stacko
 from stacko import Technique
 from stacko.errors import InputError
 from stacko.explaining import Tried
+from stacko.explaining.choices import other_ways
 from stacko.explaining.margins import last_loss
+from stacko.game.observation import Touch
+from stacko.game.reasons import reason_in_words
+from stacko.physics import Feel
+from stacko.views import Replay
+from stacko.views.move_words import result_in_words
 
 IDEAL = {"physics.engine": "ideal"}
 ONE_SAFE_LAYER = "R1 R2 R3\nG1 G2 G3\n- B1 -"
@@ -41,6 +47,8 @@ def test_a_player_with_no_safe_block_was_trapped(settings):
         ("pull 1b", 1),
     }
     assert "no safe block was left" in str(found) and "chance" not in str(found)
+    assert found.reason == found.record.reason == "no_support"
+    assert "just one side block" in found.sentences[0] and "plan ahead" in found.sentences[1]
 
 
 def test_the_rules_can_set_the_trap():
@@ -56,6 +64,8 @@ def test_a_player_who_passed_over_a_safe_block_was_clumsy(clumsy):
     assert (found.verdict, found.last.falls, found.last.trials) == ("clumsy", 2, 2)
     assert {str(way.move) for way in found.alternatives} == {"pull 2a", "pull 2b", "pull 2c"}
     assert found.alternatives[0].fall_rate == 0 and "may be chance" in str(found)
+    assert "last block of its layer" in found.sentences[0]
+    assert "both side blocks: here, G" in found.sentences[1]
     assert told == sorted(told) and (told[0], told[-1]) == (0, 1)
 
 
@@ -73,6 +83,71 @@ def test_a_bad_placing_is_compared_with_the_other_slots():
     found = stacko.explain(lost(start, "pull 1a", "place a", settings=tilted))
     assert found.verdict == "clumsy"
     assert [(str(way.move), way.fall_rate) for way in found.alternatives] == [("place c", 0)]
+    assert found.reason == "off_balance" and found.sentences[1].endswith("here, slot c.")
+
+
+@pytest.fixture(scope="module")
+def dragged():
+    """The sides of layer 1 are lower than its centre, which so carries all the rest."""
+    measured = {"height_mm": [14.5, 15.5, 14.5, *[15] * 6]}
+    measured["position"] = [f"{layer}{slot}" for layer in "123" for slot in "abc"]
+    slowly = Technique("push", speed_mm_s=60)
+    settings = {"blocks.measured": measured}
+    return lost("R1 R2 R3\nG1 G2 G3\nB1 B2 B3", ("pull 1b", slowly), settings=settings)
+
+
+def test_a_slow_pull_of_a_tight_block_is_told_alike_everywhere(dragged, monkeypatch):
+    monkeypatch.setattr("stacko.explaining.trials._WORK", 1)
+    found = stacko.explain(dragged)
+    cause = "The block was tight, and the slow pull dragged the layers above along."
+    assert (found.to_dict()["reason"], found.sentences[0]) == ("dragged", cause)
+    assert result_in_words(dragged).startswith(cause)
+    assert Replay(dragged)._timeline.why.startswith(cause)
+    assert not any(unit in " ".join(found.summary) for unit in (" N.", " mm", "trial"))
+
+
+def test_a_record_with_no_reason_gets_one_from_the_move_made_again(dragged, monkeypatch):
+    monkeypatch.setattr("stacko.explaining.trials._WORK", 1)
+    log = tuple(entry._replace(reason=None, feel=None) for entry in dragged.log)
+    found = stacko.explain(replace(dragged, log=log))
+    assert found.reason == "dragged" and "inferred from those trials" in str(found)
+
+
+@pytest.mark.parametrize("move", ["pull 1b", "probe 1b", "place a", "straighten"])
+def test_each_reason_has_a_sentence_of_its_own_for_each_move(clumsy, move):
+    move = stacko.Move.parse(move)
+    record = replace(clumsy, log=(clumsy.log[-2]._replace(move=move, asked=move),))
+    reasons = ["knocked", "off_balance", *["dragged", "swayed"] * bool(move.position)]
+    assert len({reason_in_words(record, reason) for reason in reasons}) == len(reasons)
+
+
+def test_a_block_is_an_evident_choice_only_once_it_has_been_felt():
+    scenario = stacko.load_scenario("classic", {"tower.layers": 4, "rules.matching": False})
+    with stacko.Game(scenario, seed=1) as game:
+        seen = game.observation()
+    last, other = Tried(stacko.Move.parse("pull 2a"), Technique()), stacko.Move.parse("pull 2c")
+
+    def is_evident(seen):
+        return next(way.evident for way in other_ways(seen, last) if way.move == other)
+
+    touch = Touch(Feel(True, 0.03, 2.0, 0.0), 0, False)
+    assert not is_evident(seen)
+    assert is_evident(seen._replace(touches=((other.position, touch),)))
+
+
+def test_a_way_that_only_hindsight_shows_makes_nobody_clumsy():
+    found = stacko.explain(lost(ONE_SAFE_LAYER, "pull 1b", settings=IDEAL))
+    hidden = tuple(way._replace(evident=False) for way in found.alternatives)
+    found = replace(found, alternatives=hidden)
+    assert found.verdict == "unlucky" and "nothing that they saw or felt" in found.sentences[2]
+    assert "here," not in found.sentences[1]
+
+
+def test_a_pull_is_slow_if_the_losers_own_hand_is():
+    settings = IDEAL | {"players": "safe@slow,safe", "hands.slow.max_speed_mm_s": 60}
+    record = lost(ONE_SAFE_LAYER, "pull 1b", settings=settings)
+    assert "the slow pull" in reason_in_words(record, "dragged")
+    assert "Seat 1 (safe@slow) was" in str(stacko.explain(record, trials=1))
 
 
 @pytest.mark.parametrize(
@@ -112,11 +187,13 @@ def test_a_tower_that_stands_has_nothing_to_explain(clumsy):
         stacko.explain(clumsy, trials=0)
 
 
-def test_the_command_gives_json_words_and_a_picture(cli, clumsy, tmp_path):
+def test_the_command_gives_json_words_and_a_picture(cli, tmp_path):
+    clumsy = lost(ONE_SAFE_LAYER, "pull 1b", settings=IDEAL)
     clumsy.save(path := tmp_path / "game.json")
     ran = cli("explain", path, "--trials", 1, "--json", "--plot", tmp_path / "why.png")
     found = json.loads(ran.out)
     assert (found["move"], found["fall_rate"], found["verdict"]) == ("pull 1b", 1, "clumsy")
+    assert found["reason"] == "no_support"
     assert {"move": "pull 2b", "fall_rate": 0} in [
         {key: way[key] for key in ("move", "fall_rate")} for way in found["alternatives"]
     ]

@@ -35,12 +35,12 @@ def lost():
 def test_the_words_follow_the_count(lost, fallen, words):
     simulated = lost.scenario.with_settings({"physics.engine": "pybullet"})
     record = replace(lost, scenario=simulated, blocks_fallen=fallen)
-    assert result_in_words(record).startswith(f"{words}: ")
+    assert f". {words}: " in result_in_words(record)
 
 
 def test_statics_counts_nothing(lost):
     assert lost.blocks_fallen is None
-    assert result_in_words(lost).startswith("The tower fell at layer 1: ")
+    assert ". The tower fell at layer 1: " in result_in_words(lost)
 
 
 def test_the_terminal_a_replay_and_an_explanation_all_say_what_fell(cli, tmp_path):

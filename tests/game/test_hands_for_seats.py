@@ -192,3 +192,22 @@ def test_advice_is_for_the_hand_of_the_seat_to_move(cli, tmp_path):
 
     assert doubts("safe@child,safe") == [True, True]
     assert doubts("safe,safe@child") == [False, False]
+
+
+def test_a_person_with_a_childs_hand_braces_a_probe_and_a_pull(cli, tmp_path):
+    flags = ["--players", "human@child,human", "--record", tmp_path / "game.json"]
+    typed = "probe 3a brace\n3a braced\nquit\n"
+    ran = cli("play", "ideal", "--set", "rules.matching=false", *flags, stdin=typed)
+    record = load_record(tmp_path / "game.json")
+    assert [entry.technique.brace for entry in record.log] == [True, True]
+    assert record.hands[0].model == "child" and ran.out.count("bracing with a finger") == 2
+
+
+def test_a_key_that_no_seats_hand_takes_cannot_be_swept(tmp_path):
+    with pytest.raises(InputError, match=r"every seat.* ignores hand\.aim_deg"):
+        stacko.run(
+            "classic",
+            out=tmp_path / "run.sqlite",
+            settings={"players": "safe@child,safe@flick"},
+            sweep={"hand.aim_deg": [1, 4]},
+        )

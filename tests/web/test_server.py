@@ -213,7 +213,7 @@ def test_a_lost_game_is_explained_when_someone_asks(serve):
     while "done" in screen.view["explanation"]:
         time.sleep(0.02)
         screen.ask("look")
-    assert screen.view["explanation"]["sentences"][0].startswith("Seat 2 (human) was clumsy")
+    assert screen.view["explanation"]["summary"][2].startswith("Seat 2 (human) was clumsy")
     screen.ask("new")
     assert screen.view["explanation"] is None
 

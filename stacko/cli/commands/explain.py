@@ -36,7 +36,7 @@ def explain(
     as_json: options.Json = False,
     rules: options.Rules = None,
 ) -> None:
-    """Say why a game was lost: was the loser unlucky, clumsy or trapped?"""
+    """Say why a game was lost, and what to do next time."""
     from rich.console import Console
 
     from stacko import explaining

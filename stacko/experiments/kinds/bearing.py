@@ -4,6 +4,7 @@ from typing import Any
 
 from stacko.experiments.kinds.pull_scenario import OF_A_GAME, SLOTS, PullScenario
 from stacko.game import Scenario
+from stacko.game.hands import keys_of_its_own, split_player
 from stacko.physics.abilities import abilities
 from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP
 from stacko.rules.loaded_rules import STANDARD
@@ -73,9 +74,13 @@ def _always_slides(scenario: PullScenario) -> bool:
 
 
 def _ignored_by_the_players(scenario: Scenario, key: str) -> str | None:
-    agents, _, hands = zip(*(player.partition("@") for player in scenario.players), strict=True)
+    agents, hands = zip(*map(split_player, scenario.players), strict=True)
     if key.startswith("hands.") and key.split(".")[1] not in hands:
         return "a game in which nobody has that hand"
+    if key.startswith("hand.") and key != "hand.model":  # which decides what the others take
+        own = (keys_of_its_own(name, scenario.hand, scenario.hands) for name in hands)
+        if all(key.removeprefix("hand.") in keys for keys in own):
+            return "a game in which every seat's hand has its own"
     if key == "agents.notice_foul" and _NEVER_FOUL.issuperset(agents):
         return "a game in which nobody fouls"
     return None

@@ -31,15 +31,16 @@ def explanation_figure(explanation: Explanation) -> Figure:
     _plot_sides(explanation, axes["x"], axes["y"])
     _plot_ways(explanation, axes["ways"])
     _plot_margin(explanation, axes["margin"])
-    figure.suptitle(textwrap.fill(explanation.sentences[0], 110), weight="bold", parse_math=False)
+    cause, _, verdict, *_ = (textwrap.fill(sentence, 110) for sentence in explanation.summary)
+    figure.suptitle(f"{cause}\n{verdict}", weight="bold", parse_math=False)
     return figure
 
 
 def _plot_sides(explanation: Explanation, front: Axes, side: Axes) -> None:
     """The block of the last move is outlined, and so is a safer one."""
     arrangement, marked = explanation.arrangement, {}
-    if explanation.verdict == "clumsy":
-        marked[explanation.alternatives[0].move.position] = _OTHER
+    if explanation.verdict == "clumsy" and explanation.safer:
+        marked[explanation.safer.move.position] = _OTHER
     marked[explanation.last.move.position] = _LAST
     plot_tower(arrangement, front, across="x")
     plot_tower(arrangement, side, across="y")

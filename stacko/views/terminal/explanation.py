@@ -12,7 +12,7 @@ _MOST_WAYS = 12
 
 
 def explanation_text(explanation: Explanation) -> Group:
-    verdict, *reasons = explanation.sentences
+    cause, *summary = explanation.summary
     ways = [explanation.last, *explanation.alternatives]
     table = Table(box=None, show_header=False, pad_edge=False)
     for row, way in enumerate(ways[:_MOST_WAYS]):
@@ -26,4 +26,5 @@ def explanation_text(explanation: Explanation) -> Group:
         )
     if len(ways) > _MOST_WAYS:
         table.add_row("", f"and {len(ways) - _MOST_WAYS} more")
-    return Group(Text(verdict, "bold"), "", *map(Text, reasons), "", table)
+    figures = (Text("The figures", "underline"), *map(Text, explanation.figures), "", table)
+    return Group(Text(cause, "bold"), *map(Text, summary), "", *figures)

@@ -11,7 +11,7 @@ from stacko.agents.base_table import PlayerLeftError, PlayerQuitError
 from stacko.agents.chosen_technique import SPEEDS_MM_S, Choices
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Decision, Observation
-from stacko.physics.engine import Style
+from stacko.physics.engine import Style, Technique
 from stacko.rules import Colour, Move
 from stacko.rules.moves import FREE_KINDS
 from stacko.rules.objections import allowed, pull_rule
@@ -27,12 +27,20 @@ HELP = """\
   tower, help, quit
 After a pull you may add: push, tap, slide or swing; slow, steady or fast; back, to go
 the other way; gently, to give up if the tower follows.
-Adding two-handed steadies the tower, and is a foul."""
+After a pull or a probe, brace rests a spare finger on the layer above; unbraced does not.
+Adding two-handed steadies the tower more, and is a foul."""
 
 _Word = TypeVar("_Word", bound=str)
 _LONGEST_LINE = 1000
-_MANNERS = (*get_args(Style), *SPEEDS_MM_S, "back", "gently")
-_ADVERBS = {"slowly": "slow", "steadily": "steady", "quickly": "fast", "quick": "fast"}
+_BRACES = {"brace": True, "unbraced": False}
+_MANNERS = (*get_args(Style), *SPEEDS_MM_S, *_BRACES, "back", "gently")
+_ADVERBS = {
+    "slowly": "slow",
+    "steadily": "steady",
+    "quickly": "fast",
+    "quick": "fast",
+    "braced": "brace",
+}
 
 
 class Human:
@@ -118,12 +126,17 @@ def _decision(answer: str, observation: Observation) -> Decision:
     manners = [word for word in words if word in _MANNERS]
     move = Move.parse(_in_full(" ".join(word for word in words if word not in manners)))
     _require_offered(move, observation)
+    brace = _BRACES.get(_one_of(_BRACES, words) or "")
+    if move.kind == "probe" and brace is not None:
+        manners = [word for word in manners if word not in _BRACES]
+        if not manners:
+            return move, Technique(brace=brace)
     if move.kind != "pull" or move.position is None:
         if manners:
             raise InputError(f"{manners[0]} goes with a pull, as in pull 3b {manners[0]}")
         return move
     style, speed = _one_of(get_args(Style), words), _one_of(SPEEDS_MM_S, words)
-    choices = Choices(style, speed, gently="gently" in words, back="back" in words)
+    choices = Choices(style, speed, "gently" in words, "back" in words, brace)
     return move, choices.technique(move.position, observation)
 
 

@@ -11,9 +11,9 @@ function shorten(input, most) {
 export class Setup {
   #seats = [];
 
-  constructor({ players, skills, limits }, onStart) {
-    Object.assign(this, { players, skills, limits });
-    byId("add-seat").onclick = () => this.#change([...this.#seats, { player: "human", name: "" }]);
+  constructor({ players, hands, skills, limits }, onStart) {
+    Object.assign(this, { players, hands, skills, limits });
+    byId("add-seat").onclick = () => this.#change([...this.#seats, { player: "human", hand: "", name: "" }]);
     byId("close-setup").onclick = () => byId("setup").close();
     byId("setup").onsubmit = () => onStart(this.#seats);
   }
@@ -21,7 +21,7 @@ export class Setup {
   open(view) {
     const playing = view.moves && !view.result;
     byId("setup-note").textContent = playing ? "This ends the game that is being played." : "";
-    this.#show(view.seats.map(({ player, name }) => ({ player, name })));
+    this.#show(view.seats.map(({ player, hand, name }) => ({ player, hand, name })));
     byId("setup").showModal();
   }
 
@@ -37,6 +37,11 @@ export class Setup {
     byId("setup-seats").lastChild.querySelector("select").focus();
   }
 
+  #hand(seat, number) {
+    const options = this.hands.map(([value, words]) => element("option", { value, selected: value === seat.hand }, words));
+    return element("select", { ariaLabel: `Hand of seat ${number}`, onchange: ({ target }) => (seat.hand = target.value) }, ...options);
+  }
+
   #seat(seat, number) {
     const options = this.players.map((value) => {
       const selected = value.toLowerCase() === seat.player.toLowerCase();
@@ -47,14 +52,19 @@ export class Setup {
       "li",
       {},
       element("span", { className: "number" }, number),
-      element("select", { ariaLabel: `Seat ${number}`, onchange }, ...options),
-      element("input", {
-        type: "text",
-        value: seat.name,
-        placeholder: "Name",
-        ariaLabel: `Name of seat ${number}`,
-        oninput: ({ target }) => (seat.name = shorten(target, this.limits.name)),
-      }),
+      element(
+        "span",
+        { className: "fields" },
+        element("select", { ariaLabel: `Seat ${number}`, onchange }, ...options),
+        element("input", {
+          type: "text",
+          value: seat.name,
+          placeholder: "Name",
+          ariaLabel: `Name of seat ${number}`,
+          oninput: ({ target }) => (seat.name = shorten(target, this.limits.name)),
+        }),
+        ...(this.hands.length ? [this.#hand(seat, number)] : []),
+      ),
       element(
         "button",
         {

@@ -7,7 +7,7 @@ import { recall, remember } from "stacko/play-storage";
 
 const SPEEDS = { "": "Auto speed", slow: "Slow", steady: "Steady", fast: "Fast" };
 const STYLES = { "": "As suits the block", push: "Push", tap: "Tap", slide: "Slide sideways", swing: "Swing out" };
-const USUAL_CHOICES = { speed: "", style: "", gently: false, back: false };
+const USUAL_CHOICES = { speed: "", style: "", gently: false, back: false, brace: false };
 const FEW_FREE_MOVES = 3;
 
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
@@ -84,9 +84,9 @@ export class Turn {
 
   /** What a `drag` says of the technique takes the place of the person's standing choices. */
   pull(block, drag = {}) {
-    const { speed, style, gently, back } = { ...this.#choices.get(this.#person), ...drag };
+    const { speed, style, gently, back, brace } = { ...this.#choices.get(this.#person), ...drag };
     const mayGiveUp = gently && this.#view.turn.free_moves_left > 0;
-    this.#touch(`pull ${block.position}`, { speed: speed || null, style: style || null, gently: mayGiveUp, back });
+    this.#touch(`pull ${block.position}`, { speed: speed || null, style: style || null, gently: mayGiveUp, back, brace: brace || null });
   }
 
   place(slot) {
@@ -183,13 +183,14 @@ export class Turn {
   #more(turn) {
     const spent = !turn.free_moves_left;
     const { simulated } = this.#view;
-    const { style, gently, back } = this.#choices.get(this.#person);
+    const { style, gently, back, brace } = this.#choices.get(this.#person);
     return element(
       "div",
       { id: "more", className: this.#moreIsOpen ? "open" : "" },
       simulated && label("Way of pulling", menu("style", "Way of pulling", STYLES, style, this.#setter("style"))),
       simulated && tick("back", "Towards the other end", back, this.#setter("back")),
       simulated && tick("gently", "Give up if the tower follows", gently && !spent, this.#setter("gently"), spent),
+      simulated && tick("brace", "Always rest a finger on the layer above", brace, this.#setter("brace")),
       this.#bothHands(),
       row(
         "wide",

@@ -98,7 +98,7 @@ async function accept(next) {
   }
   panel.names = next.seats.map(({ called }) => called);
   const people = next.seats.filter(({ player }) => player === "human").length;
-  panel.roles = next.seats.map(({ player }) => (player !== "human" ? computerRole(player) : people > 1 ? "person" : "you"));
+  panel.roles = next.seats.map((seat) => role(seat, people));
   if (next.fall) theFall = { clips: next.fall.clips, start: unpack(next.fall.poses) };
   turn.show(null);
   gestures.stop();
@@ -112,9 +112,11 @@ async function accept(next) {
   if (!sameTask) document.querySelector("#result:not([hidden]) h2, #turn h2")?.scrollIntoView({ block: "nearest" });
 }
 
-function computerRole(player) {
+function role({ player, hand }, people) {
+  const own = hand ? ` (${hand})` : "";
+  if (player === "human") return (people > 1 ? "person" : "you") + own;
   const kind = element("span", { className: "kind" }, "computer, ");
-  return element("span", {}, kind, data.skills[player.toLowerCase()].level);
+  return element("span", {}, kind, data.skills[player.toLowerCase()].level + own);
 }
 
 /** `earlier` has the moves before these, whose news may still stand. */
