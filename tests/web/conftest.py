@@ -52,6 +52,12 @@ def serve():
         yield start
 
 
+@pytest.fixture
+def loose(with_loose):
+    """The tower above, for tests that must pull a block from it on a simulator."""
+    return with_loose(TOWER, "1a", "3b", "4a")
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -13,9 +13,9 @@ UNITS = r"\d (N|mm)\b"
 FAMILY = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
 
 
-def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab):
+def test_a_game_on_the_real_physics_is_played_to_its_end(serve, open_tab, loose):
     records = []
-    server = serve(["human", "careful"], "pybullet", records.append)
+    server = serve(["human", "careful"], "pybullet", records.append, **loose)
     tab = open_tab(server.url)
     page = tab.page
     tab.idle()
@@ -119,8 +119,10 @@ def test_a_newcomer_is_told_the_goal_who_is_who_and_what_has_happened(serve, ope
     ]
 
 
-def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(serve, open_tab):
-    server = serve(["human", "human"], "pybullet")
+def test_on_a_phone_nothing_moves_under_the_finger_and_a_reload_forgets_nothing(
+    serve, open_tab, loose
+):
+    server = serve(["human", "human"], "pybullet", **loose)
     tab = open_tab(server.url, drawn=False, viewport={"width": 390, "height": 664})
     page = tab.page
     tab.press("#open-setup")

@@ -134,8 +134,8 @@ def test_the_die_is_rolled_only_once_a_two_handed_placing_is_let_pass(serve):
     assert screen.view["log"][-1]["kind"] == "roll" and screen.view["turn"]
 
 
-def test_a_feel_is_shown_only_on_the_turn_of_the_seat_that_felt_it(serve):
-    screen = Screen(serve(["human", "human"], "pybullet"))
+def test_a_feel_is_shown_only_on_the_turn_of_the_seat_that_felt_it(serve, loose):
+    screen = Screen(serve(["human", "human"], "pybullet", **loose))
     screen.play("probe 2a")
     assert screen.felt == ["2a"]
     screen.play("pull 1a", "place b")
@@ -159,8 +159,8 @@ def test_a_loose_block_is_seen_to_give_under_a_persons_probe_but_not_an_agents(s
     assert watcher.view["clips"][0]["words"] == f"probes {entry.block} at {entry.position}"
 
 
-def test_a_resistance_is_told_only_to_the_hand_that_feels_it(serve):
-    server = serve(["human", "careful"], "pybullet")
+def test_a_resistance_is_told_only_to_the_hand_that_feels_it(serve, loose):
+    server = serve(["human", "careful"], "pybullet", **loose)
     screen = Screen(server)
     screen.play("pull 1a")
     assert max(screen.view["clips"][0]["felt_n"]) > 0 and screen.view["turn"]["pull_felt"]
@@ -168,7 +168,7 @@ def test_a_resistance_is_told_only_to_the_hand_that_feels_it(serve):
     while screen.view["turn"] is None:
         screen.ask("advance")
         assert not any(clip["felt_n"] for clip in screen.view["clips"])
-    server = serve(["human", "human"], "pybullet")
+    server = serve(["human", "human"], "pybullet", **loose)
     screen, behind = Screen(server), Screen(server)
     screen.play("pull 1a", "place b")
     behind.ask("look")
@@ -191,7 +191,8 @@ def test_a_person_chooses_the_speed_of_a_pull(serve):
     assert "only a pull has" in screen.ask("move", move="probe 1a", speed="slow")[1]
     assert screen.ask("move", move="pull 1a", speed="warp")[0] == 400
     screen.ask("move", move="pull 1b", speed="slow")
-    assert server.lobby._hosted.game.log[0].technique == stacko.Technique("push", speed_mm_s=60)
+    braced = stacko.Technique("push", speed_mm_s=60, brace=True)  # as suits a centre block
+    assert server.lobby._hosted.game.log[0].technique == braced
 
 
 def test_each_block_that_may_not_be_pulled_has_its_reason(serve):
