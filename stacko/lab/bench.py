@@ -16,7 +16,6 @@ from stacko.physics.sim.timestep import (
     GRAVITY,
     Solver,
     choose_solver,
-    softness,
     solver_for_game,
     static_solver,
 )
@@ -25,6 +24,7 @@ from stacko.physics.sim.world import Vector, world_class
 from stacko.rules import Tower
 from stacko.settings import LEVEL, BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
+from stacko.stability.give import softness
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)

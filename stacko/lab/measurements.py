@@ -16,12 +16,12 @@ from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     GRAVITY,
     MM,
-    MOST_SOFTNESS,
     Solver,
     solver_for_game,
 )
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.stability.give import MOST_SOFTNESS
 
 EQUAL_BLOCKS = BlockSettings(height_sd_mm=0)
 _BLOCKS = BlockSettings()

@@ -10,7 +10,6 @@ from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     MM,
-    MOST_SOFTNESS,
     REFERENCE_REFINEMENT,
     Solver,
     static_solver,
@@ -18,6 +17,7 @@ from stacko.physics.sim.timestep import (
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement, stands
+from stacko.stability.give import MOST_SOFTNESS
 
 _LONGEST_S = 600
 _MORE_ITERATIONS = 80

@@ -112,7 +112,7 @@ class IdealEngine:
         return Arrangement.nominal(tower, self._settings, self._table)
 
     def contacts(self) -> list[ContactForce]:
-        from stacko.stability.even_sharing import evenly_shared
+        from stacko.stability.springs import evenly_shared
 
         arrangement = self.arrangement()
         (upper, lower, _, _), forces = evenly_shared(arrangement)

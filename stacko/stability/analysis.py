@@ -22,15 +22,20 @@ from stacko.stability.tipping import least_limit
 
 
 class LoadRange(NamedTuple):
-    """The weight on top of a block. Where the two differ, unseen heights decide."""
+    """The weight on top of a block. Between the least and the greatest, unseen heights decide."""
 
     least_n: float
     greatest_n: float
+    likely_n: float  # the mean over the blocks' tolerances; for an arrangement, the actual load
+    loose_chance: float  # of bearing under half a block's weight; for an arrangement, 0 or 1
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """How close a tower is to falling. `loads` and `pull_margins_mm` are worked out when read."""
+    """How close a tower is to falling.
+
+    `frequency_hz`, `loads` and `pull_margins_mm` are worked out when they are first read.
+    """
 
     stands: bool
     tip_angle_deg: float  # beyond the tilt that the table has; 0 if it does not stand
@@ -39,6 +44,8 @@ class Analysis:
     layers: tuple[LayerMargin, ...] = field(repr=False)
     arrangement: Arrangement = field(repr=False)
     in_reach: tuple[Position, ...] | None = field(default=None, repr=False)  # None: as standard
+    # What draws the heights of a typed tower's blocks. None if the arrangement's own are true.
+    seed: int | None = field(default=None, repr=False)
 
     @property
     def margin_mm(self) -> float:
@@ -50,16 +57,30 @@ class Analysis:
         return min(position.layer for position in self.weakest_part)
 
     @cached_property
+    def frequency_hz(self) -> float:
+        """The lowest frequency of a small sway; 0 if the tower does not stand, or buckles."""
+        from stacko.stability.sway import lowest_mode  # a game needs margins only, and no scipy
+
+        if not self.stands:
+            return 0.0
+        built = self.arrangement
+        if self.seed is not None:
+            square = Arrangement.nominal(built.tower(), built.settings, built.table)
+            built = with_real_blocks(square, np.random.default_rng(self.seed))
+        return lowest_mode(built).frequency_hz
+
+    @cached_property
     def loads(self) -> dict[Position, LoadRange]:
         """The load on each block; empty if the tower does not stand."""
+        from stacko.stability.likely_loads import likely_loads
+
         if not self.stands:
             return {}
-        weight_n = self.arrangement.settings.weight_n
-        ranges = zip(self.arrangement.positions, *load_ranges(self.arrangement), strict=True)
-        return {
-            position: LoadRange(float(least * weight_n), float(greatest * weight_n))
-            for position, least, greatest in ranges
-        }
+        least, greatest = load_ranges(self.arrangement)
+        likely, chances = likely_loads(self.arrangement, heights_known=self.seed is None)
+        forces = np.array([least, greatest, likely]) * self.arrangement.settings.weight_n
+        rows = np.column_stack([*forces, chances]).tolist()
+        return dict(zip(self.arrangement.positions, map(LoadRange._make, rows), strict=True))
 
     @cached_property
     def pull_margins_mm(self) -> dict[Position, float]:
@@ -84,11 +105,12 @@ class Analysis:
             "margin_mm": self.margin_mm,
             "tip_angle_deg": round(self.tip_angle_deg, 4),
             "tip_direction_deg": self.tip_direction_deg,
+            "frequency_hz": round(self.frequency_hz, 4),
             "weakest_layer": self.weakest_layer,
             "weakest_part": [str(position) for position in self.weakest_part],
             "layers": [_layer_as_dict(layer) for layer in self.layers],
             "loads": {
-                str(position): {name: round(force, 8) for name, force in load._asdict().items()}
+                str(position): {name: round(value, 8) for name, value in load._asdict().items()}
                 for position, load in self.loads.items()
             },
             "pull_margins_mm": {str(pull): margin for pull, margin in self.pull_margins_mm.items()},
@@ -115,6 +137,7 @@ def analyse(
     """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses.
 
     A typed tower has blocks of nominal size, unless they are measured. Then `seed` shuffles them.
+    For `frequency_hz`, `seed` draws each block's size as it does in the trials of the lab.
     A typed tower's `table` is level by default, and an arrangement's is the one that it stood on.
     """
     if isinstance(tower, Arrangement) and blocks is not None:
@@ -122,8 +145,13 @@ def analyse(
     arrangement = tower if isinstance(tower, Arrangement) else Arrangement.nominal(tower, blocks)
     if table is not None:
         arrangement = replace(arrangement, table=table)
+    seed = seed_or_random(seed)
     if blocks is not None and blocks.measured:
-        arrangement = with_real_blocks(arrangement, np.random.default_rng(seed_or_random(seed)))
+        arrangement = with_real_blocks(arrangement, np.random.default_rng(seed))
+    return replace(_analysed(arrangement), seed=None if isinstance(tower, Arrangement) else seed)
+
+
+def _analysed(arrangement: Arrangement) -> Analysis:
     layers = layer_margins(arrangement)
     worst = min(layers, key=lambda layer: layer.margin_mm)
     if worst.margin_mm < 0:

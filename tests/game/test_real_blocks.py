@@ -139,7 +139,7 @@ def test_statics_weighs_each_block(cli, tmp_path):
     blocks = load_scenario("classic", {"blocks.measured": tmp_path / "set.csv"}).blocks
     analysis = analyse(tower_of("b", "abc"), blocks=blocks)
     assert analysis.layers[1].centre_of_mass_mm[0] == pytest.approx(25.5 * 30 / 60)
-    assert analysis.loads[Position(1, 1)] == pytest.approx([0.060 * 9.81] * 2)
+    assert analysis.loads[Position(1, 1)][:3] == pytest.approx([0.060 * 9.81] * 3)
     assert analysis.layers[0].tip_angle_deg == pytest.approx(
         degrees(atan(12.5 / ((7.5 * 10 + 22.5 * 60) / 70))), rel=0.02
     )

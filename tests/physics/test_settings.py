@@ -6,13 +6,12 @@ from stacko.lab.towers import tower_of
 from stacko.physics.sim.timestep import (
     GRAVITY,
     MM,
-    MOST_SOFTNESS,
     choose_solver,
-    softness,
     solver_for_game,
 )
 from stacko.physics.validated import outside_validated_range
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
+from stacko.stability.give import MOST_SOFTNESS, softness
 
 STANDARD, REFERENCE = PhysicsSettings(), PhysicsSettings(fidelity="reference")
 FULL = tower_of(*["abc"] * 15)

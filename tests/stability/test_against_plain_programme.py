@@ -80,5 +80,5 @@ def test_load_ranges(build, shapes, shift_mm, spread_g):
     arrangement = weighed(build.untidy(shapes, 1, shift_mm, yaw_rad=0), spread_g)
     loads, plain = analyse(arrangement).loads, PlainProgramme(arrangement)
     for row, position in enumerate(arrangement.positions):
-        in_weights = np.array(loads[position]) / arrangement.settings.weight_n
+        in_weights = np.array(loads[position][:2]) / arrangement.settings.weight_n
         assert in_weights == pytest.approx(plain.load_range(row), abs=1e-5)

@@ -106,11 +106,11 @@ def test_a_hundred_layers(build):
 
 def test_loads_follow_the_lever_rule(build):
     loads = analyse(build.tower("-b- abc abc")).loads
-    assert loads[Position(1, 1)] == pytest.approx((6 * WEIGHT_N, 6 * WEIGHT_N))
-    assert loads[Position(2, 1)] == pytest.approx((0, 3 * WEIGHT_N))
+    assert loads[Position(1, 1)][:2] == pytest.approx((6 * WEIGHT_N, 6 * WEIGHT_N))
+    assert loads[Position(2, 1)][:2] == pytest.approx((0, 3 * WEIGHT_N))
     # Most: at its inner edge, 13 mm out, against the far end of the blocks above.
-    assert loads[Position(2, 0)] == pytest.approx((0, 3 * WEIGHT_N * 37.5 / 50.5))
-    assert loads[Position(3, 0)] == (0, 0)
+    assert loads[Position(2, 0)][:2] == pytest.approx((0, 3 * WEIGHT_N * 37.5 / 50.5))
+    assert loads[Position(3, 0)][:2] == (0, 0)
 
 
 def test_each_pull_in_reach_has_a_margin(build):

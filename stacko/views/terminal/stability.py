@@ -75,7 +75,7 @@ def _load(analysis: Analysis, position: Position) -> str:
     if position not in analysis.loads:
         return ""
     weight_n = analysis.arrangement.settings.weight_n
-    least, greatest = (f"{force / weight_n + 1e-6:.0f}" for force in analysis.loads[position])
+    least, greatest = (f"{force / weight_n + 1e-6:.0f}" for force in analysis.loads[position][:2])
     return least if least == greatest else f"{least}-{greatest}"
 
 
