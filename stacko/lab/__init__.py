@@ -1,8 +1,9 @@
-"""Experiments on a tower with no players: leave it, tilt it, shake it or push it.
+"""Experiments on a tower with no players: leave it, tilt it, shake it, bump it or push it.
 
 Each takes a `Tower`, which is built square, or the true poses from `game.arrangement()`.
 """
 
+from stacko.lab.bumping import BumpResult, bump
 from stacko.lab.pushing import PushResult, push
 from stacko.lab.resting import RestResult, rest
 from stacko.lab.shaking import ShakeResult, shake
@@ -10,11 +11,13 @@ from stacko.lab.tilting import TiltResult, tilt
 from stacko.lab.validation import Check, validate
 
 __all__ = [
+    "BumpResult",
     "Check",
     "PushResult",
     "RestResult",
     "ShakeResult",
     "TiltResult",
+    "bump",
     "push",
     "rest",
     "shake",

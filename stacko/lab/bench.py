@@ -8,16 +8,19 @@ from math import cos, isfinite, radians, sin
 import numpy as np
 
 from stacko.errors import InputError
+from stacko.inputs.seeds import seed_or_random
+from stacko.lab.progress import Say, say_nothing, telling
+from stacko.lab.watching import Watch
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.settling import Outcome, Stillness, settle
+from stacko.physics.sim.settling import Outcome, Stillness, settle, wait_for_rest
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     GRAVITY,
+    MM,
     Solver,
     choose_solver,
     solver_for_game,
-    static_solver,
 )
 from stacko.physics.sim.tray import load_tray
 from stacko.physics.sim.world import Vector, world_class
@@ -28,13 +31,20 @@ from stacko.stability.give import softness
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
+_READY = Stillness(within_mm=0.005, for_s=0.25)
 PATIENCE_S = 7.0
 _LOADING_S, _LOADING_STAGES = 0.25, 50
-_COARSEST_HZ = 1000  # for the pad of the finger that pushes
+RIGID = 0.008  # a softness: soft contacts lower a tipping angle by one to three times this share
+# Bullet works friction out afresh at each step. With a game's effort, a steady sideways load makes
+# 15 layers creep over each other from a slope of 7 degrees.
+_SHEARED_ITERATIONS, _SHEARED_FRICTION_ERP = 40, 0.1
 
 
 class Bench:
-    """A tower with its tolerances drawn, or in its true poses, to be built as often as needed."""
+    """A tower with its tolerances drawn, or in its true poses, to be built as often as needed.
+
+    It has a game's contacts, or stiffer ones if it needs them to come within `most_softness`.
+    """
 
     def __init__(
         self,
@@ -42,7 +52,7 @@ class Bench:
         blocks: BlockSettings | None,
         physics: PhysicsSettings | None,
         seed: int,
-        most_softness: float,
+        most_softness: float | None,
         table: TableSettings | None = None,
     ) -> None:
         poses = tower if isinstance(tower, Arrangement) else None
@@ -56,38 +66,52 @@ class Bench:
         require_simulator(physics)
         if not any(tower.items()):
             raise InputError("the tower has no blocks")
-        if seed < 0:
-            raise InputError(f"the seed must be 0 or more: {seed}")
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(seed_or_random(seed))
         self.start = poses or load_tray(tower, self.blocks, rng, table or LEVEL)
-        in_a_game = solver_for_game(tower, self.blocks, physics)
-        if self.blocks.give_um is None:
-            # Never softer than in a game: on the coarsest contacts a short column tips 4% early.
-            needed = choose_solver(physics, softness(tower, self.blocks), most_softness).refinement
-            self.solver = static_solver(max(needed, in_a_game.refinement), engine=physics.engine)
-        else:
-            rate_hz = max(in_a_game.rate_hz, _COARSEST_HZ)
-            self.solver = replace(in_a_game.without_sway(), rate_hz=rate_hz)
+        self.solver = solver_for_game(tower, self.blocks, physics)
+        if most_softness is not None:
+            stiff = choose_solver(physics, softness(tower, self.blocks), most_softness)
+            self.solver = max(self.solver, stiff, key=lambda solver: solver.contact_stiffness)
 
     @contextmanager
-    def settled(self, solver: Solver | None = None) -> Iterator[tuple[Stack, Outcome]]:
-        stack = Stack(self.start, solver or self.solver)
+    def settled(
+        self, solver: Solver | None = None, stillness: Stillness = AT_REST, say: Say = say_nothing
+    ) -> Iterator[tuple[Stack, Outcome]]:
+        stack = Stack(self.start, solver or self.solver.without_sway())
         try:
             load_gently(stack.scene, stack.gravity)
-            yield stack, settle(stack, AT_REST, PATIENCE_S)
+            yield stack, settle(stack, stillness, PATIENCE_S, telling(stack.scene, say, "Settling"))
         finally:
             stack.scene.close()
 
     @contextmanager
-    def standing(self) -> Iterator[Stack]:
+    def standing(self, say: Say = say_nothing) -> Iterator[Stack]:
         """A tidy tower that falls untouched is a result of the trial. True poses are a mistake."""
-        with self.settled() as (stack, outcome):
+        with self.settled(stillness=_READY, say=say) as (stack, outcome):
             if outcome == "fell" and not self.tidy:
                 raise InputError(
                     "the trial cannot start: the blocks in these poses fall untouched, at layer "
                     f"{stack.failed_layer()}; take them from a game before its tower fell"
                 )
+            stack.scene.use(for_shear(self.solver))
             yield stack
+
+    def watch(self, stack: Stack) -> Watch:
+        """From now, or from how the tower was built if it has already fallen."""
+        built = np.hstack([self.start.centres_mm * MM, self.start.quaternions])
+        return Watch(stack, built if stack.has_fallen() else None)
+
+
+def falls_if_left(watch: Watch, say: Say) -> bool:
+    run = telling(watch.stack.scene, say, "Settling")
+    return watch.has_fallen() or (
+        wait_for_rest(watch.stack, AT_REST, PATIENCE_S, run, watch.has_fallen) == "fell"
+    )
+
+
+def for_shear(solver: Solver) -> Solver:
+    """The same contacts and step, with friction that holds under a lasting sideways load."""
+    return replace(solver, iterations=_SHEARED_ITERATIONS, friction_erp=_SHEARED_FRICTION_ERP)
 
 
 def as_tower(tower: Tower | Arrangement) -> Tower:
@@ -116,5 +140,5 @@ def require_within(name: str, value: float, low: float, high: float) -> None:
 
 def heading(direction_deg: float) -> tuple[float, float]:
     if not isfinite(direction_deg):
-        raise InputError(f"the direction must be a number of degrees: {direction_deg}")
+        raise InputError(f"direction_deg must be a finite number: {direction_deg}")
     return cos(radians(direction_deg)), sin(radians(direction_deg))

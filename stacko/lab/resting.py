@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, require_within
+from stacko.lab.progress import Say, progress_line
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     MM,
-    REFERENCE_REFINEMENT,
     Solver,
-    static_solver,
 )
 from stacko.rules import Tower
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement, stands
-from stacko.stability.give import MOST_SOFTNESS
 
 _LONGEST_S = 600
 _MORE_ITERATIONS = 80
@@ -43,12 +41,13 @@ def rest(
     physics: PhysicsSettings | None = None,
     seed: int = 0,
     table: TableSettings | None = None,
+    progress: bool = True,
 ) -> RestResult:
     """Build a tower, let it settle, and then watch it untouched for `seconds`.
 
     If it will not settle, or falls though statics says that it stands, the solver may be to
-    blame. The test then starts again with more iterations, and then with finer steps too, down to
-    that of `reference` fidelity. An engine that always creeps gets another try only after a fall.
+    blame. The test then starts again with more iterations, and then at half the step too. An
+    engine that always creeps gets another try only after a fall.
 
     Args:
         tower: A tower to build square, or an `Arrangement` of true poses.
@@ -57,12 +56,13 @@ def rest(
         physics: The engine, which must be a simulator, and its fidelity.
         seed: Draws each block's size and mass, for a `Tower`.
         table: The table's own tilt. Only with a `Tower`.
+        progress: Whether a long trial says on stderr how far it has got.
 
     Raises:
         InputError: An argument is out of range.
     """
-    require_within("the time to simulate, in seconds,", seconds, 0.001, _LONGEST_S)
-    bench = Bench(tower, blocks, physics, seed, MOST_SOFTNESS, table)
+    require_within("seconds, the time to simulate,", seconds, 0.001, _LONGEST_S)
+    bench = Bench(tower, blocks, physics, seed, None, table)
     solvers = _ever_more_exact(bench)
     statics = (
         tower
@@ -71,10 +71,10 @@ def rest(
     )
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
-        with bench.settled(solver) as (stack, outcome):
+        with progress_line(progress) as say, bench.settled(solver, say=say) as (stack, outcome):
             if outcome == "restless" and not (last or ENGINES[solver.engine].creeps):
                 continue
-            result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries)
+            result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries, say)
         if not (result.fell and stands(statics)):
             break
     return result
@@ -82,25 +82,19 @@ def rest(
 
 def _ever_more_exact(bench: Bench) -> list[Solver]:
     """Friction is solved afresh at each step, so too few iterations can let a loose block walk."""
-    first = bench.solver
-    solvers = [first, replace(first, iterations=_MORE_ITERATIONS)]
-    if bench.blocks.give_um is not None:  # the contacts are given, so only the step may change
-        return [
-            *solvers,
-            replace(solvers[-1], rate_hz=2 * first.rate_hz, fineness=2 * first.fineness),
-        ]
-    while solvers[-1].refinement < REFERENCE_REFINEMENT:
-        solvers.append(static_solver(2 * solvers[-1].refinement, _MORE_ITERATIONS, first.engine))
-    return solvers
+    first = bench.solver.without_sway()
+    second = replace(first, iterations=_MORE_ITERATIONS)
+    return [first, second, replace(second, rate_hz=2 * first.rate_hz, fineness=2 * first.fineness)]
 
 
-def _watch(stack: Stack, bench: Bench, seconds: float, tries: int) -> RestResult:
+def _watch(stack: Stack, bench: Bench, seconds: float, tries: int, say: Say) -> RestResult:
     scene, built = stack.scene, bench.start.centres_mm * MM
     settled = stack.centres()
     drift = farthest_mm(settled, built) if stack.has_fallen() else 0.0
     left = round(seconds / scene.dt)
     while left and not stack.has_fallen():
         steps = min(scene.steps_in(LOOK_S), left)
+        say(f"At rest: {seconds - left * scene.dt:.1f} of {seconds:g} s")
         scene.run(steps)
         left -= steps
         drift = max(drift, farthest_mm(stack.centres(), settled))

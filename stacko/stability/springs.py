@@ -19,7 +19,7 @@ from stacko.stability.polygons import convex_hull
 
 FREEDOMS = 3  # of a block: how far it sinks, and how far a point one length out sinks along x and y
 _BALANCED = 1e-6
-_DECIDED = 1e-8  # a force times its gap, one of which must be nothing
+_DECIDED = 1e-11  # a force times its gap, one of which must be nothing
 _STEADYING = 1e-10  # keeps the equations solvable on a knife edge
 _MOST_STEPS = 100
 _SHORT_OF_ZERO = 0.995

@@ -16,6 +16,9 @@ from stacko.stability.contacts import TABLE
 from stacko.stability.polygons import bearing_deg
 from stacko.stability.springs import FREEDOMS, Springs
 
+_MODES = 6  # the slowest so many are looked at
+_LEAST_SIDEWAYS = 0.1  # the mass that a sway moves sideways, as a share of the most that any does
+
 
 class Mode(NamedTuple):
     frequency_hz: float  # 0 if the tower does not stand, or its weight buckles it
@@ -53,13 +56,17 @@ def lowest_mode(arrangement: Arrangement) -> Mode:
     for axis in (1, 2):
         inertia[axis::FREEDOMS, axis::FREEDOMS] += shifts.T @ (masses[:, None] * shifts)
 
+    slowest = [max(len(inertia) - _MODES, 0), len(inertia) - 1]
     try:
-        slowness, shape = eigh(inertia, stiffness, subset_by_index=[len(inertia) - 1] * 2)
+        slowness, shapes = eigh(inertia, stiffness, subset_by_index=slowest)
     except LinAlgError:  # some movement meets no resistance
         return _NO_SWAY
-    x, y = masses @ shifts @ shape.reshape(-1, FREEDOMS)[:, 1:]
-    frequency_hz = sqrt(1000 * GRAVITY_M_S2 / springs.give_mm / slowness[0]) / tau
-    return Mode(frequency_hz, bearing_deg(complex(x, y)) % 180)
+    # A squat tower bounces up and down more slowly than it sways, and that is no sway.
+    x, y = (masses @ shifts @ shapes[axis::FREEDOMS] for axis in (1, 2))
+    sideways = (x**2 + y**2) / (masses.sum() * slowness)
+    mode = np.flatnonzero(sideways >= _LEAST_SIDEWAYS * sideways.max())[-1]
+    frequency_hz = sqrt(1000 * GRAVITY_M_S2 / springs.give_mm / slowness[mode]) / tau
+    return Mode(frequency_hz, bearing_deg(complex(x[mode], y[mode])) % 180)
 
 
 def _shifts(springs: Springs, forces: Floats, heights: Floats) -> Floats:
