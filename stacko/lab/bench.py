@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from math import cos, isfinite, radians, sin
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ _LOADING_S, _LOADING_STAGES = 0.25, 50
 RIGID = 0.008  # a softness: soft contacts lower a tipping angle by one to three times this share
 # Bullet works friction out afresh at each step. With a game's effort, a steady sideways load makes
 # 15 layers creep over each other from a slope of 7 degrees.
-_SHEARED_ITERATIONS, _SHEARED_FRICTION_ERP = 40, 0.1
+_SHEARED: dict[str, Any] = {"iterations": 40, "friction_erp": 0.1}
 
 
 class Bench:
@@ -69,9 +70,11 @@ class Bench:
         rng = np.random.default_rng(seed_or_random(seed))
         self.start = poses or load_tray(tower, self.blocks, rng, table or LEVEL)
         self.solver = solver_for_game(tower, self.blocks, physics)
+        self._stiffened = False
         if most_softness is not None:
             stiff = choose_solver(physics, softness(tower, self.blocks), most_softness)
-            self.solver = max(self.solver, stiff, key=lambda solver: solver.contact_stiffness)
+            if stiff.contact_stiffness > self.solver.contact_stiffness:
+                self.solver, self._stiffened = stiff, True
 
     @contextmanager
     def settled(
@@ -93,7 +96,8 @@ class Bench:
                     "the trial cannot start: the blocks in these poses fall untouched, at layer "
                     f"{stack.failed_layer()}; take them from a game before its tower fell"
                 )
-            stack.scene.use(for_shear(self.solver))
+            # Stiffer contacts come with a finer step, which holds the friction as well.
+            stack.scene.use(self.solver if self._stiffened else replace(self.solver, **_SHEARED))
             yield stack
 
     def watch(self, stack: Stack) -> Watch:
@@ -107,11 +111,6 @@ def falls_if_left(watch: Watch, say: Say) -> bool:
     return watch.has_fallen() or (
         wait_for_rest(watch.stack, AT_REST, PATIENCE_S, run, watch.has_fallen) == "fell"
     )
-
-
-def for_shear(solver: Solver) -> Solver:
-    """The same contacts and step, with friction that holds under a lasting sideways load."""
-    return replace(solver, iterations=_SHEARED_ITERATIONS, friction_erp=_SHEARED_FRICTION_ERP)
 
 
 def as_tower(tower: Tower | Arrangement) -> Tower:

@@ -12,7 +12,7 @@ from stacko.array_types import Floats
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import PATIENCE_S, Bench, heading, require_within
 from stacko.lab.progress import Say, progress_line
-from stacko.lab.ringing import Ringing, ring_down
+from stacko.lab.ringing import ring_down
 from stacko.lab.watching import Watch
 from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
@@ -107,29 +107,23 @@ def bump(
     """
     import pandas as pd
 
-    from stacko.stability.sway import lowest_mode
-
     require_within("seconds, the time of the stroke,", seconds, 0.01, 5)
     mm_per_g = GRAVITY / MM * seconds**2 / _PEAK
     if distance_mm is not None:
         most_mm = min(_HARDEST_ASKED_G * mm_per_g, _FARTHEST_MM)
         require_within(f"distance_mm, in a stroke of {seconds:g} s,", distance_mm, 0, most_mm)
-    tapped = None if direction_deg is None else heading(direction_deg)
     bench = Bench(tower, blocks, physics, seed, None, table)
     statics = analyse(bench.start)
-    direction_deg = statics.tip_direction_deg if direction_deg is None else direction_deg
+    towards_deg = statics.tip_direction_deg if direction_deg is None else direction_deg
+    direction = heading(towards_deg)
     slope, safe_lean = tan(radians(statics.tip_angle_deg)), sin(radians(statics.tip_angle_deg / 2))
 
     with progress_line(progress) as say, bench.standing(say) as stack:
         stack.scene.close()  # each trial starts from a copy
-        ringing = Ringing()
-        if not stack.has_fallen():
-            mode = lowest_mode(stack.arrangement())
-            line = tapped or heading(mode.direction_deg)
-            ringing = ring_down(deepcopy(stack), line, slope, mode.frequency_hz)
+        ringing = ring_down(deepcopy(stack), statics.tip_angle_deg, direction_deg)
 
         def jolt(distance_mm: float, least_s: float = _SAFE_S) -> _Jolted:
-            stroke = _Stroke(distance_mm, seconds, heading(direction_deg))
+            stroke = _Stroke(distance_mm, seconds, direction)
             return _jolt(bench.watch(deepcopy(stack)), stroke, least_s, safe_lean, say)
 
         if distance_mm is not None or stack.has_fallen():
@@ -146,7 +140,7 @@ def bump(
         jolted.fell,
         distance_mm,
         seconds,
-        direction_deg,
+        towards_deg,
         distance_mm / mm_per_g,
         float(np.abs(sways_mm).max()),
         *ringing,

@@ -1,12 +1,13 @@
 """Tap the table, and read a tower's frequency and damping from how its sway dies."""
 
 from dataclasses import replace
-from math import sqrt, tau
+from math import radians, sqrt, tan, tau
 from typing import NamedTuple
 
 import numpy as np
 
 from stacko.array_types import Floats
+from stacko.lab.bench import heading
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
 
@@ -22,10 +23,15 @@ class Ringing(NamedTuple):
     damping: float | None = None  # as a share of critical
 
 
-def ring_down(stack: Stack, line: tuple[float, float], slope: float, about_hz: float) -> Ringing:
-    """`slope` would tip the tower. `about_hz` only sets the lengths of the tap and of the watch."""
-    scene, (x, y, z) = stack.scene, stack.gravity
-    period_s = 1 / max(about_hz, 1 / _LONGEST_PERIOD_S)
+def ring_down(stack: Stack, tip_angle_deg: float, direction_deg: float | None = None) -> Ringing:
+    """Along a line, by default that of the slowest sway. Statics only aims and times the tap."""
+    from stacko.stability.sway import lowest_mode
+
+    if stack.has_fallen():
+        return Ringing()
+    scene, (x, y, z), mode = stack.scene, stack.gravity, lowest_mode(stack.arrangement())
+    line = heading(mode.direction_deg if direction_deg is None else direction_deg)
+    period_s, slope = 1 / max(mode.frequency_hz, 1 / _LONGEST_PERIOD_S), tan(radians(tip_angle_deg))
     iterations = min(round(_ITERATIONS_PER_HZ / period_s), _MOST_ITERATIONS)
     scene.use(replace(scene.solver, iterations=max(iterations, scene.solver.iterations)))
     # Weighted by mass and height, the blocks' shifts hold little of the faster ways to sway.

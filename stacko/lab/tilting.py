@@ -15,6 +15,7 @@ from stacko.stability import Arrangement
 
 _LOOK_S = 0.01
 _MOVING_MM_S = 0.2
+_BENDING_MM_S = 0.8  # allowed by degrees to a tower whose movements keep coming to rest
 _LONGEST_PAUSE_S = 1.5
 _SLOWEST_DEG_S = 1.0
 _GROWTH_PER_S = 0.25  # the tilt grows in proportion, so that small and large angles are as exact
@@ -87,9 +88,11 @@ def _tilted(watch: Watch, direction_deg: float, say: Say) -> TiltResult:
             break
         moved_mm = _run_tilted(stack, angle, downhill)
         if moved_mm < moving_mm:
-            paused_s, at_rest = 0.0, stack.scene.poses()
-            if moved_mm < _MOVING_MM_S * _LOOK_S:
+            if paused_s and moving_mm < _BENDING_MM_S * _LOOK_S:
+                moving_mm = min(1.1 * moving_mm, _BENDING_MM_S * _LOOK_S)
+            if moved_mm < _BENDING_MM_S * _LOOK_S:
                 watch.mark()
+            paused_s, at_rest = 0.0, stack.scene.poses()
             angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
         elif paused_s < _LONGEST_PAUSE_S:
             paused_s += _LOOK_S

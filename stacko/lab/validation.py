@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import atan, degrees, inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stacko.inputs.arguments import checked
-from stacko.lab import measurements, rocking
+from stacko.lab import measurements, rocking, skidding, swaying
 from stacko.lab.bench import require_simulator
 from stacko.lab.measurements import EQUAL_BLOCKS
 from stacko.lab.resting import rest
@@ -60,7 +60,7 @@ def validate(*, quick: bool = False, physics: PhysicsSettings | None = None) -> 
 
 
 def run_checks(*, quick: bool, physics: PhysicsSettings) -> Iterator[Check]:
-    for kind in (_resting, _sliding, _tipping, _overhanging, _pulling, _rocking):
+    for kind in (_resting, _sliding, _tipping, _overhanging, _pulling, _rocking, _swaying):
         for case in kind():
             if case.quick or not quick:
                 simulated = case.measure(physics)
@@ -79,12 +79,13 @@ def _late(moves: int) -> Tower:
 
 def _drift_mm(tower: Tower, seconds: float, physics: PhysicsSettings) -> float:
     """A tower that needed a second try fails, since a game would get none."""
-    result = rest(tower, seconds, physics=physics)
+    result = rest(tower, seconds, physics=physics, progress=False)
     return inf if result.fell or result.tries > 1 else result.drift_mm
 
 
 def _tilt_deg(tower: Tower, direction_deg: float, physics: PhysicsSettings) -> float:
-    return tilt(tower, direction_deg=direction_deg, blocks=EQUAL_BLOCKS, physics=physics).angle_deg
+    options: dict[str, Any] = {"blocks": EQUAL_BLOCKS, "physics": physics, "progress": False}
+    return tilt(tower, direction_deg=direction_deg, rigid=True, **options).angle_deg
 
 
 def _resting() -> Iterator[_Case]:
@@ -108,6 +109,9 @@ def _sliding() -> Iterator[_Case]:
         yield _within_share(f"sliding angle, {way} a block", "deg", expected, 0.02, measure, True)
     measure = partial(_tilt_deg, tower_of(*["abc"] * 3), 30)
     yield _within_share("sliding angle, 3 full layers", "deg", expected, 0.02, measure, False)
+    for way, direction_deg in (("lengthwise", 0), ("sideways", 90)):
+        name, measure = f"sliding distance, {way}", partial(skidding.simulated_mm, direction_deg)
+        yield _within_share(name, "mm", skidding.EXPECTED_MM, 0.03, measure, True)
 
 
 def _column_tips_deg(blocks: int) -> float:
@@ -163,3 +167,20 @@ def _rocking() -> Iterator[_Case]:
 
 def _rocking_period_s(impacts: int, physics: PhysicsSettings) -> float:
     return rocking.simulated_period_s(impacts, measurements.game_solver(_FULL, physics))
+
+
+def _swaying() -> Iterator[_Case]:
+    """Statics against a beam's closed form, and the simulator against each of them."""
+    column, expected = tower_of(*"b" * 20), swaying.column_hz(20)
+    by_statics = analyse(column, blocks=EQUAL_BLOCKS).frequency_hz
+    name = "frequency, column of 20, by statics"
+    yield _within_share(name, "Hz", expected, 0.02, lambda _: by_statics, True)
+    measure = partial(swaying.ring_down_hz, column, EQUAL_BLOCKS)
+    yield _within_share("frequency, column of 20, rung down", "Hz", expected, 0.1, measure, True)
+    for stage, tower in (
+        ("full tower", _FULL),
+        *((f"after {n} moves", _late(n)) for n in (10, 30)),
+    ):
+        name, expected = f"frequency, {stage}, against statics", analyse(tower).frequency_hz
+        measure = partial(swaying.ring_down_hz, tower, None)
+        yield _within_share(name, "Hz", expected, 0.1, measure, False)

@@ -94,13 +94,10 @@ class Watch:
         return np.flatnonzero(part).tolist(), bool(abs(slip) > stack.settings.width_mm / 4)
 
     def _slips(self, poses: Floats) -> Points:
-        """The part of each block's shift, in mm, that the turning of the layers does not explain."""
+        """Each block's shift, in mm, less what the turning of the layers explains."""
         layers = self.stack.layers - 1
-        turns, by_layer = (
-            leans_of(poses) - leans_of(self._start),
-            np.zeros(layers.max() + 1, complex),
-        )
-        order = np.argsort(np.abs(turns))
+        turns = leans_of(poses) - leans_of(self._start)
+        order, by_layer = np.argsort(np.abs(turns)), np.zeros(layers.max() + 1, complex)
         by_layer[layers[order]] = turns[order]  # a layer turns as its most turned block does
         explained = (by_layer.cumsum() - by_layer / 2) * self.stack.settings.height_mm
         return np.asarray((from_above(poses) - from_above(self._start)) / MM - explained[layers])

@@ -5,11 +5,25 @@ import numpy as np
 import pytest
 
 from stacko.errors import InputError
-from stacko.lab import push, rest, rocking, shake, shaking, tilt, validate, validation
+from stacko.lab import (
+    bump,
+    progress,
+    push,
+    rest,
+    rocking,
+    shake,
+    shaking,
+    tilt,
+    validate,
+    validation,
+)
 from stacko.lab.bench import Bench
 from stacko.lab.towers import late_tower, tower_of
-from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
+from stacko.rules import Position
 from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.stability import Arrangement
+from stacko.stability.real_blocks import stacked
 
 EQUAL = BlockSettings(height_sd_mm=0)
 RAPIER = PhysicsSettings(engine="rapier")
@@ -30,6 +44,8 @@ def test_the_quick_validation_passes(cli):
         "overhang",
         "pull force",
         "rocking",
+        "sliding distance",
+        "frequency",
     ):
         assert any(kind in check["name"] for check in checks)
 
@@ -44,7 +60,7 @@ def test_a_check_out_of_tolerance_fails_the_command(cli, monkeypatch, simulated)
 
 
 def test_validate_runs_on_the_engine_named(cli, monkeypatch):
-    for kind in ("_resting", "_sliding", "_tipping", "_overhanging", "_pulling"):
+    for kind in ("_resting", "_sliding", "_tipping", "_overhanging", "_pulling", "_swaying"):
         monkeypatch.setattr(validation, kind, tuple)
     ran = cli("validate", "--engine", "rapier", "--json")
     result, on_rapier = json.loads(ran.out), validate(physics=RAPIER)
@@ -67,7 +83,7 @@ def test_the_rocking_period_is_that_of_the_formula_worked_by_hand():
 
 def test_a_trial_has_the_contacts_that_the_blocks_are_given():
     soft = BlockSettings(height_sd_mm=0, give_um=10)
-    with Bench(tower_of("b"), soft, None, 0, 0.008).settled() as (stack, _):
+    with Bench(tower_of("b"), soft, None, 0, None).settled() as (stack, _):
         sunk_um = 1000 * (7.5 - stack.centres()[0, 2] / MM)
         assert sum(c.force for c in stack.scene.contacts(0)) == pytest.approx(GRAVITY)
     assert sunk_um == pytest.approx(10 / 4, rel=0.05)
@@ -83,7 +99,9 @@ def test_a_tower_that_falls_is_tried_again_on_the_same_contacts():
 
 def test_a_shake_has_the_damping_of_the_blocks(monkeypatch):
     seen = []
-    monkeypatch.setattr(shaking, "_shake_stage", lambda stack, *_: seen.append(stack.scene.solver))
+    monkeypatch.setattr(
+        shaking, "_shake_stage", lambda watch, *_: seen.append(watch.stack.scene.solver)
+    )
     shake(tower_of("b"), amplitude_mm=1, blocks=BlockSettings(damping_ms=4))
     assert [solver.contact_damping / solver.contact_stiffness for solver in seen] == [0.004]
 
@@ -117,27 +135,91 @@ def test_a_tower_that_cannot_stand_falls_however_short(layers):
 def test_a_squat_tower_slides_at_the_angle_of_friction():
     result = tilt(tower_of("abc", "ac", "b"), blocks=BlockSettings(friction=0.2), seed=1)
     assert result.fell
-    assert result.slid
+    assert (result.slid, result.failed_layer) == (True, 1)
     assert result.angle_deg == pytest.approx(degrees(atan(0.2)), rel=0.02)
 
 
 def test_a_column_tips_before_it_slides():
     result = tilt(tower_of(*"b" * 5), direction_deg=90, blocks=BlockSettings(friction=0.8))
     assert result.fell
-    assert not result.slid
+    assert (result.slid, result.failed_layer, len(result.gave_way)) == (False, 1, 5)
+    assert result.blocks_fallen == 4  # the bottom block has nowhere to drop
     assert result.angle_deg == pytest.approx(degrees(atan(12.5 / 37.5)), rel=0.05)
 
 
 def test_a_push_near_the_top_slides_the_blocks_above_it():
     result = push(tower_of(*"b" * 5), 4, direction_deg=90, blocks=EQUAL)
-    assert result.fell
+    assert (result.fell, result.slid, result.failed_layer) == (True, True, 3)
+    assert result.gave_way == (Position(4, 1), Position(5, 1))
     assert result.force_n == pytest.approx(0.3 * 2 * WEIGHT_N, rel=0.03)
+
+
+def test_a_push_on_the_top_of_a_column_slides_off_that_one_block():
+    result = push(tower_of(*"b" * 9), 9)
+    assert (result.slid, result.failed_layer, result.blocks_fallen) == (True, 8, 1)
+    assert result.gave_way == (Position(9, 1),)
+
+
+def test_a_tower_that_is_pushed_along_the_table_slides_and_stands():
+    result = push(tower_of("b", "b"), 1)
+    assert (result.fell, result.slid, result.failed_layer) == (False, True, None)
+    assert (result.blocks_fallen, len(result.gave_way)) == (0, 2)
+
+
+def test_a_tower_tips_off_its_neck_and_leaves_what_is_below():
+    rough = BlockSettings(friction=1.2)
+    result = tilt(tower_of("ac", "ac", "b", "b", "b", "b"), direction_deg=90, blocks=rough)
+    assert (result.slid, result.failed_layer, result.gave_way[0]) == (False, 2, Position(3, 1))
+
+
+def test_a_leaning_layer_slides_early_by_its_lean():
+    """Layer 2 lies from the inner edge of a tall block down to the outer edge of a short one."""
+    square = Arrangement.nominal(tower_of("ac", "b"))
+    sizes = square.sizes_mm.copy()
+    sizes[0, 2] = 16
+    result = tilt(stacked(square, sizes), direction_deg=90)
+    assert (result.slid, result.gave_way, result.blocks_fallen) == (True, (Position(2, 1),), 1)
+    assert result.lean_deg == pytest.approx(degrees(atan(1 / 50.5)), abs=0.05)
+    assert result.angle_deg + result.lean_deg == pytest.approx(degrees(atan(0.3)), rel=0.02)
+
+
+def test_a_tower_that_cannot_stand_says_where_it_failed():
+    tower = tower_of("ac", "ac", "a", "abc", "abc")
+    for result in (tilt(tower), shake(tower), push(tower, 1), bump(tower)):
+        assert (result.fell, result.slid, result.failed_layer) == (True, False, 3)
+
+
+def test_trials_have_a_games_contacts_unless_rigid_ones_are_asked_for():
+    tower, physics = tower_of(*"b" * 12), PhysicsSettings()
+    in_a_game = solver_for_game(tower, EQUAL, physics)
+    with Bench(tower, EQUAL, physics, 0, None).standing() as stack:
+        assert stack.scene.solver.contact_stiffness == in_a_game.contact_stiffness
+        assert stack.scene.solver.contact_damping == in_a_game.contact_damping
+    options = {"direction_deg": 90, "blocks": BlockSettings(height_sd_mm=0, give_um=10)}
+    soft, rigid = (tilt(tower_of(*"b" * 7), rigid=r, **options).angle_deg for r in (False, True))
+    assert soft < 0.98 * degrees(atan(25 / 105)) < rigid
+
+
+def test_only_a_long_trial_shows_progress(monkeypatch, capsys):
+    column = tower_of("b")
+    monkeypatch.setattr(progress, "_QUIET_S", 1e6)
+    rest(column, 0.1)
+    monkeypatch.setattr(progress, "_QUIET_S", 0)
+    rest(column, 0.1, progress=False)
+    assert capsys.readouterr() == ("", "")
+    monkeypatch.setattr(progress, "_LOG_S", 0)
+    rest(column, 0.1), tilt(column), bump(column, 1), push(column, 1)
+    shake(column, amplitude_mm=1)
+    out, err = capsys.readouterr()
+    assert out == ""
+    for doing in ("At rest: ", "Tilting: 1", "Bumping by 1 mm", "Pushing: ", "Shaking at "):
+        assert doing in err
 
 
 def test_a_push_on_rough_blocks_tips_the_column():
     rough = BlockSettings(height_sd_mm=0, friction=1.2)
     result = push(tower_of(*"b" * 5), 3, direction_deg=90, blocks=rough)
-    assert result.fell
+    assert (result.fell, result.slid, result.failed_layer) == (True, False, 1)
     assert result.force_n == pytest.approx(5 * WEIGHT_N * 12.5 / 37.5, rel=0.05)
 
 
@@ -149,11 +231,13 @@ def test_a_slow_shake_tips_a_column_beyond_its_static_limit(share, falls):
     result = shake(
         column, frequency_hz=1, amplitude_mm=amplitude_mm, direction_deg=90, blocks=rough
     )
-    assert result.fell == falls
+    assert (result.fell, result.blocks_fallen > 0, result.slid) == (falls, falls, False)
+    assert result.failed_layer == (1 if falls else None)
     assert result.amplitude_mm == pytest.approx(amplitude_mm)
 
 
-def test_a_rising_shake_reports_a_threshold_near_the_static_limit():
+def test_a_rising_shake_reports_a_threshold_near_the_static_limit(monkeypatch):
+    monkeypatch.setattr(shaking, "_GENTLEST_G", 0.16)  # the stages below only take time
     result = shake(tower_of(*"b" * 7), frequency_hz=1, direction_deg=90, blocks=EQUAL)
     assert result.fell
     assert 1 <= result.acceleration_g / (12.5 / 52.5) < 1.4
@@ -166,10 +250,18 @@ def test_a_rising_shake_reports_a_threshold_near_the_static_limit():
         (lambda tower: rest(tower, nan), "time to simulate"),
         (lambda tower: rest(tower, physics=PhysicsSettings(engine="ideal")), "pybullet"),
         (lambda tower: validate(physics=PhysicsSettings(engine="ideal")), "pybullet or rapier"),
-        (lambda tower: tilt(tower, direction_deg=nan), "direction"),
-        (lambda tower: shake(tower, frequency_hz=0), "frequency"),
-        (lambda tower: shake(tower, amplitude_mm=1e6), "amplitude"),
-        (lambda tower: push(tower, 3), "from 1 to 2"),
+        (lambda tower: tilt(tower, direction_deg=nan), "direction_deg"),
+        (lambda tower: tilt(tower, seed=-1), "seed"),
+        (lambda tower: shake(tower, frequency_hz=0), "frequency_hz"),
+        (lambda tower: shake(tower, amplitude_mm=1e6), "amplitude_mm"),
+        (lambda tower: push(tower, 3), "layer.* from 1 to 2"),
+        (lambda tower: bump(tower, -1), "distance_mm"),
+        (lambda tower: bump(tower, nan), "distance_mm"),
+        (lambda tower: bump(tower, "5"), "distance_mm must be a number"),
+        (lambda tower: bump(tower, 50, 0.01), "distance_mm, in a stroke of 0.01 s,.* to 3.39"),
+        (lambda tower: bump(tower, 1, 0), "seconds"),
+        (lambda tower: bump(tower, 1, direction_deg=float("inf")), "direction_deg"),
+        (lambda tower: bump(tower, physics=PhysicsSettings(engine="ideal")), "physics.engine"),
     ],
 )
 def test_bad_arguments_are_named(call, message):

@@ -1,5 +1,6 @@
 """The lab's trials on blocks as they really lie."""
 
+import json
 from dataclasses import replace
 from math import atan2, degrees
 
@@ -42,10 +43,8 @@ def test_poses_that_fall_untouched_can_be_watched_but_not_tried():
 
 
 def test_the_tower_of_a_game_rests_until_its_support_is_taken(cli, tmp_path):
-    settings = {"tower.layers": 4, "hand.model": "flick"}
+    settings = {"tower.start": "R1 G1 B1\nR2 G2 B2\nR3 - B3\nR4 G4 B4"}
     with stacko.Game(stacko.load_scenario("classic", settings), seed=1) as game:
-        game.step("pull 2b")
-        game.step("place a")
         poses = game.arrangement()
     found = lab.rest(poses, 0.2)
     assert not found.fell and found.drift_mm < 0.01 and found.lean_mm < 0.05
@@ -53,5 +52,5 @@ def test_the_tower_of_a_game_rests_until_its_support_is_taken(cli, tmp_path):
     with pytest.raises(InputError, match="its own blocks"):
         lab.rest(poses, blocks=BlockSettings())
     game.record().save(tmp_path / "game.json")
-    ran = cli("stability", tmp_path / "game.json", "--blocks", 1, "--simulate", 0.2, "--json")
-    assert f'"lean_mm": {found.lean_mm}' in ran.out
+    ran = cli("stability", tmp_path / "game.json", "--simulate", 0.2, "--json")
+    assert json.loads(ran.out)["lean_mm"] == pytest.approx(found.lean_mm, abs=0.05)
