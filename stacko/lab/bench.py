@@ -1,7 +1,7 @@
 """Set a tower up for an experiment with no players. Every block is integrated at every step."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from math import cos, isfinite, radians, sin
 from typing import Any
@@ -18,7 +18,6 @@ from stacko.physics.sim.settling import Outcome, Stillness, settle, wait_for_res
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
     GRAVITY,
-    MM,
     Solver,
     choose_solver,
     solver_for_game,
@@ -78,38 +77,36 @@ class Bench:
 
     @contextmanager
     def settled(
-        self, solver: Solver | None = None, stillness: Stillness = AT_REST, say: Say = say_nothing
+        self, solver: Solver | None = None, say: Say = say_nothing
     ) -> Iterator[tuple[Stack, Outcome]]:
         stack = Stack(self.start, solver or self.solver.without_sway())
-        try:
+        with closing(stack.scene):
             load_gently(stack.scene, stack.gravity)
-            yield stack, settle(stack, stillness, PATIENCE_S, telling(stack.scene, say, "Settling"))
-        finally:
-            stack.scene.close()
+            yield stack, settle(stack, AT_REST, PATIENCE_S, telling(stack.scene, say, "Settling"))
 
     @contextmanager
-    def standing(self, say: Say = say_nothing) -> Iterator[Stack]:
+    def standing(self, say: Say = say_nothing) -> Iterator[Watch]:
         """A tidy tower that falls untouched is a result of the trial. True poses are a mistake."""
-        with self.settled(stillness=_READY, say=say) as (stack, outcome):
-            if outcome == "fell" and not self.tidy:
+        stack = Stack(self.start, self.solver.without_sway())
+        with closing(stack.scene):
+            watch = Watch(stack)
+            load_gently(stack.scene, stack.gravity, watch.has_fallen)
+            if not falls_if_left(watch, say, _READY):
+                watch.mark()
+            elif not self.tidy:
                 raise InputError(
                     "the trial cannot start: the blocks in these poses fall untouched, at layer "
                     f"{stack.failed_layer()}; take them from a game before its tower fell"
                 )
             # Stiffer contacts come with a finer step, which holds the friction as well.
             stack.scene.use(self.solver if self._stiffened else replace(self.solver, **_SHEARED))
-            yield stack
-
-    def watch(self, stack: Stack) -> Watch:
-        """From now, or from how the tower was built if it has already fallen."""
-        built = np.hstack([self.start.centres_mm * MM, self.start.quaternions])
-        return Watch(stack, built if stack.has_fallen() else None)
+            yield watch
 
 
-def falls_if_left(watch: Watch, say: Say) -> bool:
+def falls_if_left(watch: Watch, say: Say, stillness: Stillness = AT_REST) -> bool:
     run = telling(watch.stack.scene, say, "Settling")
     return watch.has_fallen() or (
-        wait_for_rest(watch.stack, AT_REST, PATIENCE_S, run, watch.has_fallen) == "fell"
+        wait_for_rest(watch.stack, stillness, PATIENCE_S, run, watch.has_fallen) == "fell"
     )
 
 
@@ -124,12 +121,16 @@ def require_simulator(physics: PhysicsSettings) -> None:
     world_class(physics.engine)
 
 
-def load_gently(scene: Scene, gravity: Vector = (0, 0, -GRAVITY)) -> None:
+def load_gently(
+    scene: Scene, gravity: Vector = (0, 0, -GRAVITY), look: Callable[[], object] | None = None
+) -> None:
     """Bring the weight on by degrees, as building does. All at once, it would be a blow."""
     for stage in range(1, _LOADING_STAGES + 1):
         x, y, z = (part * stage / _LOADING_STAGES for part in gravity)
         scene.set_gravity((x, y, z))
         scene.run(scene.steps_in(_LOADING_S / _LOADING_STAGES))
+        if look:
+            look()
 
 
 def require_within(name: str, value: float, low: float, high: float) -> None:

@@ -118,13 +118,14 @@ def bump(
     direction = heading(towards_deg)
     slope, safe_lean = tan(radians(statics.tip_angle_deg)), sin(radians(statics.tip_angle_deg / 2))
 
-    with progress_line(progress) as say, bench.standing(say) as stack:
+    with progress_line(progress) as say, bench.standing(say) as watch:
+        stack = watch.stack
         stack.scene.close()  # each trial starts from a copy
         ringing = ring_down(deepcopy(stack), statics.tip_angle_deg, direction_deg)
 
         def jolt(distance_mm: float, least_s: float = _SAFE_S) -> _Jolted:
             stroke = _Stroke(distance_mm, seconds, direction)
-            return _jolt(bench.watch(deepcopy(stack)), stroke, least_s, safe_lean, say)
+            return _jolt(deepcopy(watch), stroke, least_s, safe_lean, say)
 
         if distance_mm is not None or stack.has_fallen():
             jolted = jolt(distance_mm or 0.0, _TRACE_S)

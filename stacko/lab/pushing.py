@@ -71,8 +71,8 @@ def push(
         raise InputError(f"layer {layer} has no block to push")
     direction = heading(direction_deg)
     bench = Bench(tower, blocks, physics, seed, RIGID if rigid else None, table)
-    with progress_line(progress) as say, bench.standing(say) as stack:
-        scene, watch, pushed = stack.scene, bench.watch(stack), stack.blocks_in(layer, layer)
+    with progress_line(progress) as say, bench.standing(say) as watch:
+        scene, pushed = watch.stack.scene, watch.stack.blocks_in(layer, layer)
         scene.use(replace(scene.solver, rate_hz=max(scene.solver.rate_hz, _COARSEST_HZ)))
         force_n = _advance_finger(watch, pushed, direction, say) / GRAVITY * bench.blocks.weight_n
         fell = falls_if_left(watch, say)

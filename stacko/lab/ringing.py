@@ -11,7 +11,7 @@ from stacko.lab.bench import heading
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
 
-_TAP = 0.02  # of the slope that would tip the tower: too little to open a contact
+_TAP = 0.08  # of the slope that would tip the tower
 _PERIODS, _LOOKS_A_PERIOD = 2, 40
 _LONGEST_PERIOD_S = 2.0
 # Bullet's friction lags unless it has many iterations, which slows a quick sway the most.
@@ -38,6 +38,7 @@ def ring_down(stack: Stack, tip_angle_deg: float, direction_deg: float | None = 
     weights, sideways = scene.masses * stack.centres()[:, 2], _TAP * slope * GRAVITY
     steps, sways = scene.steps_in(period_s / _LOOKS_A_PERIOD), []
     try:
+        scene.run(scene.steps_in(period_s))  # a tower stirs a little in a new world
         scene.set_gravity((x + line[0] * sideways, y + line[1] * sideways, z))
         scene.run(scene.steps_in(period_s / 2))
         scene.set_gravity(stack.gravity)

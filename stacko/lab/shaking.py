@@ -83,8 +83,8 @@ def shake(
     bench = Bench(tower, blocks, physics, seed, RIGID if rigid else None, table)
     # Rigid or not, this trial depends on how freely the tower sways.
     bench.solver = replace(bench.solver, relaxation_per_s=1000 / bench.blocks.damping_ms)
-    with progress_line(progress) as say, bench.standing(say) as stack:
-        level, watch = 0.0, bench.watch(stack)
+    with progress_line(progress) as say, bench.standing(say) as watch:
+        level, stack = 0.0, watch.stack
         for next_level in levels:
             if not watch.has_fallen():
                 _shake_stage(watch, direction, frequency_hz, cycles, level, next_level, say)

@@ -34,5 +34,5 @@ def ring_down_hz(
 ) -> float:
     """The frequency that `bump` gives."""
     bench = Bench(tower, blocks, physics, seed, None)
-    with bench.standing() as stack:
-        return ring_down(stack, analyse(bench.start).tip_angle_deg).frequency_hz or inf
+    with bench.standing() as watch:
+        return ring_down(watch.stack, analyse(bench.start).tip_angle_deg).frequency_hz or inf

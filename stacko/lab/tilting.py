@@ -67,8 +67,8 @@ def tilt(
     """
     heading(direction_deg)
     bench = Bench(tower, blocks, physics, seed, RIGID if rigid else None, table)
-    with progress_line(progress) as say, bench.standing(say) as stack:
-        return _tilted(bench.watch(stack), direction_deg, say)
+    with progress_line(progress) as say, bench.standing(say) as watch:
+        return _tilted(watch, direction_deg, say)
 
 
 def tilt_until_it_falls(stack: Stack, direction_deg: float) -> TiltResult:
@@ -93,7 +93,9 @@ def _tilted(watch: Watch, direction_deg: float, say: Say) -> TiltResult:
             if moved_mm < _BENDING_MM_S * _LOOK_S:
                 watch.mark()
             paused_s, at_rest = 0.0, stack.scene.poses()
-            angle += max(_SLOWEST_DEG_S, _GROWTH_PER_S * angle) * _LOOK_S
+            # The more movement is let pass, the later a slide is seen, so the slower the tilt.
+            growth_per_s = _GROWTH_PER_S * _MOVING_MM_S * _LOOK_S / moving_mm
+            angle += max(_SLOWEST_DEG_S, growth_per_s * angle) * _LOOK_S
         elif paused_s < _LONGEST_PAUSE_S:
             paused_s += _LOOK_S
         else:  # it neither stops nor falls, so only a faster movement means anything

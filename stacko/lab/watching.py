@@ -29,9 +29,9 @@ class Fall(NamedTuple):
 class Watch:
     """Movement is measured from where the blocks were at the start, or at the last `mark`."""
 
-    def __init__(self, stack: Stack, start: Floats | None = None) -> None:
-        self.stack, self._now = stack, stack.scene.poses()
-        self._start = self._now if start is None else start
+    def __init__(self, stack: Stack) -> None:
+        self.stack = stack
+        self._start = self._now = stack.scene.poses()
         self._tipping: Floats | None = None  # the poses as the present lean passed the limit
         self._sliding: list[int] = []
 
