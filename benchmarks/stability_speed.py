@@ -2,7 +2,9 @@
 
     python benchmarks/stability_speed.py
 
-Each figure is the median of several runs. The target is a second for a tower of 30 layers.
+Each figure of statics is the median of several runs. The targets are a second for a tower of 30
+layers, a `frequency_hz` that is no slower than `analyse`, and a bump of 45 blocks in 5,000 plain
+steps (see speed.py) for each simulated second.
 """
 
 import random
@@ -16,9 +18,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
+from speed import plain_step_s
 
+from stacko.lab import bump
+from stacko.physics.sim.scene import Scene
 from stacko.rules import BOXED_SET, Tower
 from stacko.solver import solve
 from stacko.stability import Arrangement, analyse, margin_mm, stands
@@ -92,6 +98,13 @@ def time_calls() -> None:
         for call, runs in ((margin_mm, 300), (stands, 20), (analyse, 10)):
             took = call_ms(partial(call, untidy(tower)), runs)
             print(f"{f'{call.__name__}, 45 blocks, {name}':36} {took:7.2f} ms CPU")
+        poses = untidy(tower)
+        for source in (tower, poses):
+            analysis = analyse(source)
+            took = call_ms(lambda fresh=analysis: replace(fresh).frequency_hz, 10)
+            ratio = took / call_ms(partial(analyse, source), 10)
+            label = f"frequency_hz, {name}, {'typed' if source is tower else 'poses'}"
+            print(f"{label:36} {took:7.2f} ms CPU  {ratio:.2f} x analyse")
     # The solver remembers, so each size can be timed from cold only once, smallest first.
     for layers in (15, 100, 300):
         print(f"{f'solve, {layers} layers':36} {call_ms(partial(solve, layers), 1):7.2f} ms CPU")
@@ -99,6 +112,26 @@ def time_calls() -> None:
     print(f"{'solve, 15 layers again':36} {again:7.2f} ms CPU")
 
 
+def time_bumps() -> None:
+    """Settling, the tap and the statics all count, as do the seconds that they simulate."""
+    step_s, run, simulated = plain_step_s(0), Scene.run, []
+
+    def counted_run(scene: Scene, steps: int) -> None:
+        simulated.append(steps * scene.dt)
+        run(scene, steps)
+
+    bump(full_tower(1), 1, progress=False)  # so that no import is timed
+    for name, tower in {"full": full_tower(15), "late": played_tower(25)}.items():
+        simulated.clear()
+        with patch.object(Scene, "run", counted_run):
+            start = time.process_time()
+            trace_s = bump(tower, 3, progress=False).trace["time_s"].iloc[-1]
+            steps = (time.process_time() - start) / step_s
+        each = f"{steps / sum(simulated):7.0f} plain steps a simulated second"
+        print(f"{f'bump, 45 blocks, {name}':36} {each}; {steps / trace_s:.0f} a second of trace")
+
+
 if __name__ == "__main__":
     time_commands()
     time_calls()
+    time_bumps()

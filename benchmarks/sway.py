@@ -51,10 +51,11 @@ def compare_loads(towers: int, engine: str) -> None:
     for name, slots in (("side", (0, 2)), ("centre", (1,))):
         chosen = [at.slot in slots for at in positions]
         likely = [typed[at] for at in positions if at.slot in slots]
+        mean_n, chance = np.mean([(load.likely_n, load.loose_chance) for load in likely], axis=0)
         print(
-            f"A {name} block: likely load {np.mean([x.likely_n for x in likely]) / WEIGHT_N:.2f}, "
-            f"simulated {simulated[:, chosen].mean():.2f}; chance of being loose "
-            f"{np.mean([x.loose_chance for x in likely]):.1%}, simulated {loose[:, chosen].mean():.1%}"
+            f"A {name} block: likely load {mean_n / WEIGHT_N:.2f}, "
+            f"simulated {simulated[:, chosen].mean():.2f}; chance of being loose {chance:.1%}, "
+            f"simulated {loose[:, chosen].mean():.1%}"
         )
 
 

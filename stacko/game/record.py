@@ -201,6 +201,21 @@ class Record:
             raise InputError(f"move {move}, {entry.move}, is not made with the hand on the tower")
         return trace(self, move)
 
+    def stability(self) -> "pd.DataFrame":
+        """Statics of the tower at the start, and after each block that it bore.
+
+        The columns are `blocks_moved`, `layers`, `margin_mm`, `tip_angle_deg`, `frequency_hz` and
+        `weakest_layer`. A record with no poses is played again. If it then comes out otherwise,
+        its positions are built square, with a warning.
+        """
+        from stacko.game.playback import arrangements
+        from stacko.game.stability_table import stability_table
+
+        towers, warning = arrangements(self)
+        if warning:
+            warnings.warn(warning, stacklevel=2)
+        return stability_table(towers)
+
     @checked
     def with_rules(self, rules: RulesLike) -> "Record":
         """This record with its house rules at hand, as a saved one needs to be played again.

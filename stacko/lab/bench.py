@@ -38,6 +38,7 @@ RIGID = 0.008  # a softness: soft contacts lower a tipping angle by one to three
 # Bullet works friction out afresh at each step. With a game's effort, a steady sideways load makes
 # 15 layers creep over each other from a slope of 7 degrees.
 _SHEARED: dict[str, Any] = {"iterations": 40, "friction_erp": 0.1}
+_SHORT_LAYERS = 5  # these need no more, and more would let a light contact cling as it lifts
 
 
 class Bench:
@@ -99,7 +100,8 @@ class Bench:
                     f"{stack.failed_layer()}; take them from a game before its tower fell"
                 )
             # Stiffer contacts come with a finer step, which holds the friction as well.
-            stack.scene.use(self.solver if self._stiffened else replace(self.solver, **_SHEARED))
+            creeps = stack.height > _SHORT_LAYERS and not self._stiffened
+            stack.scene.use(replace(self.solver, **_SHEARED) if creeps else self.solver)
             yield watch
 
 

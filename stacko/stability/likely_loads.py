@@ -10,14 +10,16 @@ from stacko.stability.springs import Springs
 
 # A load depends most on the three heights in its own layer. This lattice of Korobov's spreads
 # them so evenly that it does the work of several times as many random draws.
-_DRAWS, _LATTICE = 53, np.array([1, 17, 17**2])
+_DRAWS, _LATTICE = 101, np.array([1, 40, 40**2])
+_ROUGH = 1e-6  # far finer than the mean of so few draws, and a quarter quicker than exact
 _SETS = 20  # of blocks, drawn to learn how their heights are spread
 
 
 def likely_loads(arrangement: Arrangement, *, heights_known: bool) -> tuple[Floats, Floats]:
     """Each block's mean load in block weights, and its chance of being loose."""
     springs = Springs(arrangement)
-    loads = springs.loads(springs.forces(None if heights_known else _heights_mm(arrangement)))
+    forces = springs.forces() if heights_known else springs.forces(_heights_mm(arrangement), _ROUGH)
+    loads = springs.loads(forces)
     return loads.mean(axis=0), (loads < LOOSE_WEIGHTS).mean(axis=0)
 
 

@@ -19,7 +19,8 @@ from stacko.stability.polygons import convex_hull
 
 FREEDOMS = 3  # of a block: how far it sinks, and how far a point one length out sinks along x and y
 _BALANCED = 1e-6
-_DECIDED = 1e-11  # a force times its gap, one of which must be nothing
+_DECIDED = 1e-11  # the mean of each force times its gap, one of which should be nothing
+_NOTHING = 1e-8  # a smaller force, across a gap, is what the method leaves of 0
 _STEADYING = 1e-10  # keeps the equations solvable on a knife edge
 _MOST_STEPS = 100
 _SHORT_OF_ZERO = 0.995
@@ -52,7 +53,7 @@ class Springs:
         # How much each spring is squeezed by each movement.
         self.squeezes = sparse.csr_array(effects.reshape(len(points), -1))
 
-    def forces(self, heights_mm: Floats | None = None) -> Floats:
+    def forces(self, heights_mm: Floats | None = None, decided: float = _DECIDED) -> Floats:
         """The force in each spring: a row for each row of blocks' heights, by default their own."""
         heights = self.arrangement.sizes_mm[None, :, 2] if heights_mm is None else heights_mm
         layers = self.contacts.layers
@@ -65,7 +66,7 @@ class Springs:
         wanted = np.zeros((len(layers), FREEDOMS))
         wanted[self.ranks, 0] = self.weights
         gaps = short[:, self.lower]
-        return least_energy_forces(self.squeezes, self.stiffnesses, gaps, wanted.ravel())
+        return least_energy_forces(self.squeezes, self.stiffnesses, gaps, wanted.ravel(), decided)
 
     def loads(self, forces: Floats) -> Floats:
         """The load on top of each block, for each row of forces."""
@@ -87,40 +88,44 @@ def _corner_shares(corners: Points) -> Floats:
 
 
 def least_energy_forces(
-    squeezes: sparse.csr_array, stiffnesses: Floats, gaps: Floats, wanted: Floats
+    squeezes: sparse.csr_array,
+    stiffnesses: Floats,
+    gaps: Floats,
+    wanted: Floats,
+    decided: float = _DECIDED,
 ) -> Floats:
     """For each row of gaps: the springs' forces, for which `forces @ squeezes` is `wanted`.
 
     A spring pushes once it is squeezed by more than its gap. This is Mehrotra's interior-point
-    method, which needs about as few steps whichever springs touch, so all the rows go together.
+    method, which needs about as few steps whichever springs touch, so all the towers go together.
     """
     solve, lifts = _BandedEquations(squeezes), squeezes.T.tocsr()
-    moves = np.zeros((len(gaps), len(wanted)))
+    # Within, each tower is a column: that is the quick way for a sparse product.
+    gaps, gives, totals = np.ascontiguousarray(gaps.T), 1 / stiffnesses[:, None], wanted[:, None]
     forces = np.full(gaps.shape, max(np.abs(wanted).sum() / 8, 1))
     clear = gaps + forces  # what is left of each gap
+    misfit = clear - gaps - forces * gives  # with the blocks' movements; each step leaves a share
     for _ in range(_MOST_STEPS):
-        unbalanced = wanted - (lifts @ forces.T).T
-        misfit = (squeezes @ moves.T).T - gaps + clear - forces / stiffnesses
-        products = forces * clear
-        worst = np.maximum(np.abs(unbalanced).max(axis=1), np.abs(misfit).max(axis=1))
-        going = ((worst > _BALANCED) | (products.mean(axis=1) > _DECIDED))[:, None]
+        unbalanced, products = totals - lifts @ forces, forces * clear
+        doubt = products.mean(axis=0)
+        worst = np.maximum(np.abs(unbalanced).max(axis=0), np.abs(misfit).max(axis=0))
+        going = (worst > _BALANCED) | (doubt > decided)
         if not going.any():
-            return np.where(forces > clear, forces, 0.0)
-        firmness = 1 / (1 / stiffnesses + clear / forces)
+            return np.where(forces > np.minimum(clear, _NOTHING), forces, 0.0).T
+        slack = clear / forces
+        firmness, change = 1 / (gives + slack), -clear
         solve.factorise(firmness)
-        change = -products
         for is_trial in (True, False):
-            free = firmness * (misfit + change / forces)
-            move = solve(unbalanced - (lifts @ free.T).T)
-            push = free + firmness * (squeezes @ move.T).T
-            widen = (change - clear * push) / forces
-            overshoot = -np.minimum(push / forces, widen / clear).min(axis=1, keepdims=True)
+            free = firmness * (misfit + change)
+            push = free + firmness * (squeezes @ solve(unbalanced - lifts @ free))
+            widen = change - slack * push
+            overshoot = -np.minimum((push / forces).min(axis=0), (widen / clear).min(axis=0))
             share = going * _SHORT_OF_ZERO / np.maximum(overshoot, _SHORT_OF_ZERO)
             if is_trial:  # aim as near to 0 as the trial step got, and allow for its curve
-                now = products.mean(axis=1, keepdims=True)
-                then = ((forces + share * push) * (clear + share * widen)).mean(1, keepdims=True)
-                change = np.maximum(then**3 / now**2, _DECIDED / 10) - products - push * widen
-        moves, forces, clear = moves + share * move, forces + share * push, clear + share * widen
+                curve = push * widen
+                reached = (1 - share) * doubt + share**2 * curve.mean(axis=0)
+                change = (np.maximum(reached**3 / doubt**2, decided / 10) - curve) / forces - clear
+        forces, clear, misfit = forces + share * push, clear + share * widen, (1 - share) * misfit
     raise SolverError("the forces between the blocks could not be found")
 
 
@@ -139,10 +144,10 @@ class _BandedEquations:
         self._parts = sparse.csr_array((products.data, (places, products.row)), shape)
 
     def factorise(self, stiffnesses: Floats) -> None:
-        band = (self._parts @ stiffnesses.T).T.reshape(-1, self._width).T
+        band = (self._parts @ stiffnesses).T.reshape(-1, self._width).T
         band[0] += _STEADYING
         self._factor = cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False)
 
     def __call__(self, forces: Floats) -> Floats:
-        moves = cho_solve_banded((self._factor, True), forces.ravel(), check_finite=False)
-        return np.reshape(moves, forces.shape)
+        moves = cho_solve_banded((self._factor, True), forces.T.ravel(), check_finite=False)
+        return np.ascontiguousarray(moves.reshape(-1, len(forces)).T)

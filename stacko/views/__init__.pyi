@@ -1,3 +1,5 @@
+from .plots.bump import plot_bump as plot_bump
+from .plots.course import plot_stability as plot_stability
 from .plots.explanation import explanation_figure as explanation_figure
 from .plots.game import plot_game as plot_game
 from .plots.inside import plot_force as plot_force

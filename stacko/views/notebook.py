@@ -10,12 +10,14 @@ from PIL import Image, ImageDraw
 
 from stacko.explaining import Explanation
 from stacko.game import Game, Record
+from stacko.lab import BumpResult
 from stacko.rules import State, Tower
 from stacko.rules.objections import allowed, pull_rule
 from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette
 from stacko.views.move_words import result_in_words
+from stacko.views.plots.bump import plot_bump
 from stacko.views.plots.explanation import explanation_figure
 from stacko.views.plots.game import plot_game
 from stacko.views.plots.tower import stability_figure
@@ -59,6 +61,12 @@ def record_png(record: Record) -> bytes:
 
 def analysis_png(analysis: Analysis) -> bytes:
     return _figure_png(stability_figure(analysis), 85)
+
+
+def bump_png(bump: BumpResult) -> bytes:
+    figure = Figure(figsize=(7, 3.5), layout="constrained")
+    plot_bump(bump, ax=figure.add_subplot())
+    return _figure_png(figure, 85)
 
 
 def explanation_png(explanation: Explanation) -> bytes:

@@ -69,7 +69,23 @@ def test_the_table(run, typed):
     assert code == 0
     assert ["4", "-", "G2", "-", "12.5", "59.0°"] in [row[:6] for row in rows]
     assert next(row for row in rows if "B4" in row)[-2:] == ["!", "!"]
-    assert "stands, with a margin of 12.5 mm" in out
+    assert "stands, with a margin of 12.5 mm. With the heights of seed 0, it sways at" in out
+
+
+def test_the_table_has_likely_loads_beside_their_ranges(run, typed):
+    _, out, _ = run(typed("x x x\nx x x\nR1 - x"), "--set", "blocks.height_sd_mm=0")
+    bottom = next(line for line in out.splitlines() if "R1" in line).split()
+    assert bottom[-8:-2] == ["2-4", "2-4", "3", "3", "0", "0"]
+
+
+def test_a_bump_is_given_in_json_and_drawn(answer, typed, tmp_path):
+    flags = ["--bump", "--distance-mm", 1, "--seed", 1, "--plot", tmp_path / "bump.svg"]
+    found = answer(typed("- x -\n" * 11), *flags)
+    bump = found["bump"]
+    assert (bump["fell"], bump["distance_mm"], bump["gave_way"]) == (False, 1, [])
+    assert bump["frequency_hz"] == pytest.approx(found["frequency_hz"], rel=0.1)
+    assert max(map(abs, bump["trace"]["sway_mm"])) == pytest.approx(bump["sway_mm"], abs=1e-4)
+    assert "sway of the top" in (tmp_path / "bump.svg").read_text()
 
 
 @pytest.mark.parametrize(
@@ -91,6 +107,9 @@ def test_a_tower_that_falls_is_no_error(run, typed, tmp_path, text, reason):
         (["--plot", "nowhere/tower.png"], "does not exist"),
         (["--plot", "tower.txt"], "an input"),
         (["--amplitude-mm", 2], "add --shake"),
+        (["--distance-mm", 2], "add --bump"),
+        (["--bump", "--distance-mm", -2], "distance_mm"),
+        (["--bump", "--stroke-s", 0], "time of the stroke"),
         (["--direction-deg", 90], "needs --tilt"),
         (["--move", 1, "--set", "blocks.friction=1"], "needs a typed tower"),
         (["--blocks", 1], "--blocks needs a game record"),
@@ -157,7 +176,8 @@ def test_a_tilt_goes_the_weakest_way_and_finds_a_part_that_is_not_whole_layers(a
     settings = ["--set", "blocks.friction=1.5", "--set", "blocks.height_sd_mm=0"]
     found = answer(typed("x - -\n- x x"), "--tilt", "--seed", 1, *settings)
     assert found["tip_angle_deg"] == pytest.approx(degrees(atan(12.5 / 15)), abs=1e-3)
-    assert found["tilt"]["direction_deg"] == 270
+    assert (found["tilt"]["direction_deg"], found["tilt"]["slid"]) == (270, False)
+    assert found["tilt"]["gave_way"] == ["1b", "2a"]
     assert found["tilt"]["angle_deg"] == pytest.approx(found["tip_angle_deg"], rel=0.05)
 
 
@@ -166,8 +186,9 @@ def test_each_trial_is_reported_in_words(run, typed):
     code, out, err = run(typed("- x -\n- x -"), *flags, "--direction-deg", 90)
     assert code == 0
     assert "Untouched, it stood" in out
-    assert "Shaken at 4 Hz, it still stood at an amplitude of 0.10 mm" in out
-    assert "Pushed at layer 2 towards +y, it fell at" in out
+    assert "Shaken at 4 Hz by 0.10 mm (0.006 g), it stood." in out
+    assert "Pushed at layer 2 towards +y with 0.029" in out
+    assert "block 2b slid on layer 1" in out
     assert "--seed" in err
 
 

@@ -49,6 +49,9 @@ Tilt = Annotated[bool, _trial("--tilt", "Tilt the table until it falls.")]
 Shake = Annotated[bool, _trial("--shake", "Shake the table harder until it falls.")]
 Frequency = Annotated[float | None, _trial("--frequency-hz", "Of the shake; 5 by default.", "HZ")]
 Amplitude = Annotated[float | None, _trial("--amplitude-mm", "Try this one shake only.", "MM")]
+Bump = Annotated[bool, _trial("--bump", "Find the least jolt of the table that fells it.")]
+Distance = Annotated[float | None, _trial("--distance-mm", "Try this one bump only.", "MM")]
+Stroke = Annotated[float | None, _trial("--stroke-s", "A bump's time; 0.1 by default.", "SECONDS")]
 Push = Annotated[int | None, _trial("--push", "Push a layer harder until it falls.", "LAYER")]
 Direction = Annotated[
     float | None,
@@ -63,12 +66,14 @@ class _Trials(NamedTuple):
     tilt: bool
     shake: bool
     shake_options: dict[str, Any]
+    bump: bool
+    bump_options: dict[str, Any]
     push: int | None
     direction_deg: float | None
 
     @property
     def directed(self) -> bool:
-        return self.tilt or self.shake or self.push is not None
+        return self.tilt or self.shake or self.bump or self.push is not None
 
     @property
     def wanted(self) -> bool:
@@ -89,6 +94,9 @@ def stability(
     shake: Shake = False,
     frequency_hz: Frequency = None,
     amplitude_mm: Amplitude = None,
+    bump: Bump = False,
+    distance_mm: Distance = None,
+    stroke_s: Stroke = None,
     push: Push = None,
     direction_deg: Direction = None,
     seed: Seed = None,
@@ -100,9 +108,9 @@ def stability(
     from stacko.rules import read_tower
     from stacko.stability import analyse
 
-    given = {"frequency_hz": frequency_hz, "amplitude_mm": amplitude_mm}
-    shake_options = {name: value for name, value in given.items() if value is not None}
-    trials = _Trials(simulate, tilt, shake, shake_options, push, direction_deg)
+    shake_options = _given(frequency_hz=frequency_hz, amplitude_mm=amplitude_mm)
+    bump_options = _given(distance_mm=distance_mm, seconds=stroke_s)
+    trials = _Trials(simulate, tilt, shake, shake_options, bump, bump_options, push, direction_deg)
     is_record = tower.suffix.lower() == ".json" or (move, blocks_moved) != (None, None)
     _check_flags(trials, is_record, bool(assignments))
     if rules is not None and not is_record:
@@ -121,13 +129,11 @@ def stability(
             analysis = replace(analysis, in_reach=_in_reach(game.state))
     else:
         typed = read_tower(tower, allow_unlabelled=True)
-        if blocks and blocks.measured:
+        if trials.wanted or (blocks and blocks.measured):
             seed = announced_seed(seed)
         analysis = analyse(typed, blocks=blocks, seed=seed or 0, table=table)
     results: dict[str, Any] = {}
     if trials.wanted:
-        if direction_deg is None:
-            trials = trials._replace(direction_deg=analysis.tip_direction_deg)
         if blocks and physics:
             from stacko.settings import HandSettings
 
@@ -136,11 +142,10 @@ def stability(
             from stacko.physics.abilities import abilities
 
             simulator = physics if physics and abilities(physics).simulates else None
-            results = _run(trials, analysis.arrangement, physics=simulator)
+            results = _run(trials, analysis, analysis.arrangement, physics=simulator)
         else:
-            seed = announced_seed(seed)
             settings = {"blocks": blocks, "physics": physics, "table": table}
-            results = _run(trials, analysis.arrangement.tower(), **settings, seed=seed)
+            results = _run(trials, analysis, typed, **settings, seed=seed)
     if as_json:
         moment = {"move": move, "position": source, "warning": warning} if is_record else {}
         print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
@@ -149,15 +154,21 @@ def stability(
             print(f"After move {move}{', built square' * (source == 'square')}:")
         _print(analysis, results)
     if plot is not None:
-        tower_plots.save_stability(analysis, plot)
+        tower_plots.save_stability(analysis, plot, bump=results.get("bump"))
         print(f"Wrote {plot}", file=sys.stderr)
+
+
+def _given(**options: float | None) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
     if trials.shake_options and not trials.shake:
         raise InputError("--frequency-hz and --amplitude-mm describe a shake; add --shake")
+    if trials.bump_options and not trials.bump:
+        raise InputError("--distance-mm and --stroke-s describe a bump; add --bump")
     if trials.direction_deg is not None and not trials.directed:
-        raise InputError("--direction-deg needs --tilt, --shake or --push")
+        raise InputError("--direction-deg needs --tilt, --shake, --bump or --push")
     if is_record and has_settings:
         raise InputError("a record is analysed as it was played; --set needs a typed tower")
 
@@ -204,17 +215,23 @@ def _in_reach(state: "State") -> "tuple[Position, ...]":
     return state._replace(in_hand=None, phase="pull").reachable
 
 
-def _run(trials: _Trials, tower: "Tower | Arrangement", **common: Any) -> dict[str, Any]:
+def _run(
+    trials: _Trials, analysis: "Analysis", tower: "Tower | Arrangement", **common: Any
+) -> dict[str, Any]:
     from stacko import lab
 
-    directed = {**common, "direction_deg": trials.direction_deg}
+    aim_deg = analysis.tip_direction_deg if trials.direction_deg is None else trials.direction_deg
+    directed = {**common, "direction_deg": aim_deg}
     results: dict[str, Any] = {}
-    if trials.tilt:
-        results["tilt"] = lab.tilt(tower, **directed)
+    if trials.bump:  # it has the same default, but then taps the tower where that sways most slowly
+        options = {**trials.bump_options, "direction_deg": trials.direction_deg}
+        results["bump"] = lab.bump(tower, **options, **common)
     if trials.shake:
         results["shake"] = lab.shake(tower, **trials.shake_options, **directed)
     if trials.push is not None:
         results["push"] = lab.push(tower, trials.push, **directed)
+    if trials.tilt:
+        results["tilt"] = lab.tilt(tower, **directed)
     # Last, since it can take minutes and another trial may refuse its flags.
     if trials.seconds is not None:
         results["rest"] = lab.rest(tower, trials.seconds, **common)
@@ -223,6 +240,9 @@ def _run(trials: _Trials, tower: "Tower | Arrangement", **common: Any) -> dict[s
 
 def _as_json(results: dict[str, Any], seed: int | None) -> dict[str, Any]:
     tables = {name: result._asdict() for name, result in results.items()}
+    for table in tables.values():
+        if "gave_way" in table:
+            table["gave_way"] = list(map(str, table["gave_way"]))
     return {"seed": seed, **tables.pop("rest", {}), **tables} if results else {}
 
 

@@ -14,10 +14,12 @@ from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
+from stacko.lab import BumpResult
 from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
 from stacko.stability.polygons import convex_hull
 from stacko.views import palette
+from stacko.views.plots.bump import plot_bump
 from stacko.views.plots.saving import save_figure
 from stacko.views.stability_words import verdict, weakness
 
@@ -115,13 +117,16 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
 
 
 @checked
-def stability_figure(analysis: Analysis) -> Figure:
-    """Both sides, the margins and the weakest support of `analysis`. It needs no display."""
+def stability_figure(analysis: Analysis, *, bump: BumpResult | None = None) -> Figure:
+    """Both sides, the margins and the weakest support of `analysis`, over the sway of any `bump`.
+
+    It needs no display.
+    """
     layers = _layers_shown(analysis.arrangement)
     tall = min(max(0.22 * layers, 4.2), 20)
     inches_per_mm = tall / (layers * analysis.arrangement.settings.height_mm)
     side = max(2 * _half_width_mm(analysis.arrangement) * inches_per_mm, 1.0)
-    widths, gap, below, above = [side, side, 2.6, 2.6], 0.7, 0.6, 1.15
+    widths, gap, below, above = [side, side, 2.6, 2.6], 0.7, 3.9 if bump else 0.6, 1.15
     width, height = sum(widths) + 4.4 * gap, tall + below + above
     figure = Figure(figsize=(width, height), dpi=130)
     lefts = gap + np.cumsum([0, *widths[:-1]]) + gap * np.arange(4)
@@ -133,6 +138,9 @@ def stability_figure(analysis: Analysis) -> Figure:
     plot_tower(analysis.arrangement, right, across="y")
     plot_margins(analysis, margins)
     plot_support(analysis, plan)
+    if bump:
+        box = (gap / width, 0.6 / height, 1 - 2 * gap / width, 2 / height)
+        plot_bump(bump, ax=figure.add_axes(box))
     figure.suptitle(f"{verdict(analysis)}\n{weakness(analysis)}", y=1 - 0.2 / height)
     return figure
 
@@ -143,13 +151,13 @@ def check_plot_suffix(path: PathLike) -> None:
 
 
 @checked
-def save_stability(analysis: Analysis, path: PathLike) -> None:
-    """Write the `stability_figure` of `analysis` to `path`.
+def save_stability(analysis: Analysis, path: PathLike, *, bump: BumpResult | None = None) -> None:
+    """Write the `stability_figure` of `analysis`, and of any `bump`, to `path`.
 
     Raises InputError unless the suffix names a picture's format, such as `.png`.
     """
     check_plot_suffix(path)
-    save_figure(stability_figure(analysis), path)
+    save_figure(stability_figure(analysis, bump=bump), path)
 
 
 def block_outlines(arrangement: Arrangement, axis: int) -> list[list[tuple[float, float]]]:

@@ -8,14 +8,17 @@ from rich.text import Text
 from stacko.rules import Block, Position
 from stacko.stability import Analysis, LayerMargin
 from stacko.views import palette
-from stacko.views.stability_words import direction_name, verdict, weakness
+from stacko.views.stability_words import direction_name, swaying, verdict, weakness
 
-WIDTH = 100  # enough for any tower: a table squeezed to a narrow terminal would drop digits
+WIDTH = 120  # enough for any tower: a table squeezed to a narrow terminal would drop digits
 
 _KEY = """\
 Margin, tips at: the layer and all above it, as one rigid part on its support.
 Load: the least and greatest weight on each block, in whole blocks of {weight_n:.3g} N.
+{likely}
 After pull: the tower's margin without that block; ! means that it falls."""
+_LIKELY = "Likely, loose: its mean load, and its chance of being loose, over the blocks' heights."
+_ACTUAL = "Actual, loose: its load with the blocks' true heights, and 100 if it is loose."
 
 
 def stability_table(analysis: Analysis) -> Group:
@@ -26,21 +29,30 @@ def stability_table(analysis: Analysis) -> Group:
     table.add_column("Margin\nmm", justify="right")
     table.add_column("\nTips at", justify="right")
     table.add_column(f"Load\n{_slots(_load_width(analysis))}")
+    known, width = analysis.seed is None, max(_load_width(analysis) // 2, 2)
+    table.add_column(f"{'Actual' if known else 'Likely'}\n{_slots(width)}")
+    table.add_column(f"Loose, %\n{_slots(3)}")
     table.add_column(f"After pull, mm\n{_slots(5)}")
+    weight_n = analysis.arrangement.settings.weight_n
     margins = {layer.layer: layer for layer in analysis.layers}
     for number, blocks in reversed(list(enumerate(analysis.arrangement.tower().layers, start=1))):
         positions = [Position(number, slot) for slot in range(3)]
+        loads = [analysis.loads.get(at) for at in positions]
         weakest = number == analysis.weakest_layer
         table.add_row(
             f"> {number}" if weakest else str(number),
             Text(" ").join(map(_block, blocks)),
             *_balance(margins.get(number)),
             " ".join(_load(analysis, at).rjust(_load_width(analysis)) for at in positions),
+            " ".join(
+                _whole(load.likely_n / weight_n if load else None).rjust(width) for load in loads
+            ),
+            " ".join(_whole(100 * load.loose_chance if load else None).rjust(3) for load in loads),
             " ".join(_pull(analysis, at).rjust(5) for at in positions),
             style="bold" if weakest else None,
         )
-    key = _KEY.format(weight_n=analysis.arrangement.settings.weight_n)
-    summary = f"{verdict(analysis)}\n{weakness(analysis)}"
+    key = _KEY.format(weight_n=weight_n, likely=_ACTUAL if known else _LIKELY)
+    summary = f"{verdict(analysis)} {swaying(analysis)}".strip() + f"\n{weakness(analysis)}"
     return Group(
         table,
         Text(f"\n{key}\n", style="dim"),
@@ -71,11 +83,15 @@ def _load_width(analysis: Analysis) -> int:
     return 2 * len(str(len(analysis.arrangement.positions))) + 1
 
 
+def _whole(number: float | None) -> str:
+    return "" if number is None else f"{number + 1e-4:.0f}"
+
+
 def _load(analysis: Analysis, position: Position) -> str:
     if position not in analysis.loads:
         return ""
     weight_n = analysis.arrangement.settings.weight_n
-    least, greatest = (f"{force / weight_n + 1e-6:.0f}" for force in analysis.loads[position][:2])
+    least, greatest = (_whole(force / weight_n) for force in analysis.loads[position][:2])
     return least if least == greatest else f"{least}-{greatest}"
 
 
