@@ -130,7 +130,8 @@ def bump(
         if distance_mm is not None or stack.has_fallen():
             jolted = jolt(distance_mm or 0.0, _TRACE_S)
         else:
-            start_mm = max(min(slope, bench.blocks.friction) * mm_per_g, _SHORTEST_MM)
+            holds_g = min(slope, stack.scene.friction, stack.scene.table_friction)
+            start_mm = max(holds_g * mm_per_g, _SHORTEST_MM)
             jolted = _least(jolt, 2 * start_mm, min(_HARDEST_G * mm_per_g, _FARTHEST_MM))
         fall = jolted.watch.fall(jolted.fell, say)
 

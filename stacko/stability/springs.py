@@ -22,7 +22,8 @@ _BALANCED = 1e-6
 _DECIDED = 1e-11  # the mean of each force times its gap, one of which should be nothing
 _NOTHING = 1e-8  # a smaller force, across a gap, is what the method leaves of 0
 _STEADYING = 1e-10  # keeps the equations solvable on a knife edge
-_MOST_STEPS = 100
+_BOLD_STEPS, _MOST_STEPS = 25, 200  # the bold ones can go round in a circle, and plain ones do not
+_PLAIN_AIM = 0.3
 _SHORT_OF_ZERO = 0.995
 
 
@@ -105,7 +106,7 @@ def least_energy_forces(
     forces = np.full(gaps.shape, max(np.abs(wanted).sum() / 8, 1))
     clear = gaps + forces  # what is left of each gap
     misfit = clear - gaps - forces * gives  # with the blocks' movements; each step leaves a share
-    for _ in range(_MOST_STEPS):
+    for step in range(_MOST_STEPS):
         unbalanced, products = totals - lifts @ forces, forces * clear
         doubt = products.mean(axis=0)
         worst = np.maximum(np.abs(unbalanced).max(axis=0), np.abs(misfit).max(axis=0))
@@ -113,9 +114,10 @@ def least_energy_forces(
         if not going.any():
             return np.where(forces > np.minimum(clear, _NOTHING), forces, 0.0).T
         slack = clear / forces
-        firmness, change = 1 / (gives + slack), -clear
+        firmness, bold = 1 / (gives + slack), step < _BOLD_STEPS
+        change = -clear if bold else _PLAIN_AIM * doubt / forces - clear
         solve.factorise(firmness)
-        for is_trial in (True, False):
+        for is_trial in (True, False) if bold else (False,):
             free = firmness * (misfit + change)
             push = free + firmness * (squeezes @ solve(unbalanced - lifts @ free))
             widen = change - slack * push

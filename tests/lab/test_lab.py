@@ -21,7 +21,7 @@ from stacko.lab.bench import Bench
 from stacko.lab.towers import late_tower, tower_of
 from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.rules import Position
-from stacko.settings import BlockSettings, PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
 from stacko.stability.real_blocks import stacked
 
@@ -137,6 +137,14 @@ def test_a_squat_tower_slides_at_the_angle_of_friction():
     assert result.fell
     assert (result.slid, result.failed_layer) == (True, 1)
     assert result.angle_deg == pytest.approx(degrees(atan(0.2)), rel=0.02)
+
+
+@pytest.mark.parametrize(("on_table", "least", "slides"), [(0.1, 0.1, 2), (0.8, 0.2, 1)])
+def test_the_smoother_of_the_table_and_the_blocks_slides(on_table, least, slides):
+    blocks, table = BlockSettings(friction=0.2), TableSettings(friction=on_table)
+    result = tilt(tower_of("b", "b"), blocks=blocks, table=table)
+    assert (result.slid, len(result.gave_way)) == (True, slides)
+    assert result.angle_deg == pytest.approx(degrees(atan(least)), rel=0.02)
 
 
 def test_a_column_tips_before_it_slides():

@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 import stacko
 from stacko import Position
 from stacko.settings import BlockSettings, TableSettings
-from stacko.stability import Arrangement, analyse
+from stacko.stability import Arrangement, analyse, springs
 from stacko.stability.springs import least_energy_forces
 
 WEIGHT_N = 0.010 * 9.81
@@ -151,3 +151,11 @@ def test_a_tilted_table_unloads_the_uphill_side(build):
     table = TableSettings(tilt_deg=10, tilt_direction_deg=90)
     loads = analyse(build.tower("abc " * 12), table=table).loads
     assert loads[Position(1, 0)].loose_chance > loads[Position(1, 2)].loose_chance + 0.3
+
+
+def test_plain_steps_alone_reach_the_same_forces(build, monkeypatch):
+    """They take over in the rare tower where the bold steps do not settle."""
+    arrangement = build.untidy("abc ab- abc a-c abc", 1, 0.5, 0.03)
+    bold = springs.Springs(arrangement).forces()
+    monkeypatch.setattr(springs, "_BOLD_STEPS", 0)
+    assert springs.Springs(arrangement).forces() == pytest.approx(bold, abs=1e-4)
