@@ -145,9 +145,9 @@ def bump(
         towards_deg,
         distance_mm / mm_per_g,
         float(np.abs(sways_mm).max()),
-        *ringing,
-        *fall,
-        pd.DataFrame({"time_s": times, "sway_mm": sways_mm, "table_mm": table_mm}),
+        **ringing._asdict(),
+        **fall._asdict(),
+        trace=pd.DataFrame({"time_s": times, "sway_mm": sways_mm, "table_mm": table_mm}),
     )
 
 
@@ -175,7 +175,7 @@ class _Stroke(NamedTuple):
     def accelerations(self, dt: float) -> list[float]:
         """For each step. As differences of the travel, they leave the table exactly at rest."""
         shares = np.arange(-1, self.seconds / dt + 2) * dt / self.seconds
-        return (np.diff(_travel(shares), 2) * self.distance_mm * MM / dt**2).tolist()  # type: ignore[no-any-return]
+        return list(map(float, np.diff(_travel(shares), 2) * self.distance_mm * MM / dt**2))
 
 
 def _jolt(watch: Watch, stroke: _Stroke, least_s: float, safe_lean: float, say: Say) -> _Jolted:

@@ -50,7 +50,7 @@ class _Case(NamedTuple):
 
 @checked
 def validate(*, quick: bool = False, physics: PhysicsSettings | None = None) -> list[Check]:
-    """Run every check, in under two minutes. `quick` runs one or two of each kind.
+    """Run every check, in about a minute and a half. `quick` runs one or two of each kind.
 
     `physics` chooses the engine and its fidelity. Raises InputError if that is not a simulator.
     """

@@ -36,4 +36,4 @@ def _heights_mm(arrangement: Arrangement) -> Floats:
     # Each draw is also taken in a mirror, so that neither side of a layer is favoured.
     ranks = np.vstack([draws * _LATTICE[s] + _DRAWS // 3 * s for s in (slots, 2 - slots)]) % _DRAWS
     spread = np.quantile(sets[:, varies], (np.arange(_DRAWS) + 0.5) / _DRAWS)
-    return np.where(varies, spread[ranks], sets[0])
+    return np.asarray(np.where(varies, spread[ranks], sets[0]))

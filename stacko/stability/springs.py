@@ -71,7 +71,7 @@ class Springs:
 
     def loads(self, forces: Floats) -> Floats:
         """The load on top of each block, for each row of forces."""
-        return forces @ (self.lower[:, None] == np.arange(len(self.weights)))
+        return np.asarray(forces @ (self.lower[:, None] == np.arange(len(self.weights))))
 
 
 def evenly_shared(arrangement: Arrangement) -> tuple[Contacts, Floats]:

@@ -41,4 +41,4 @@ def plot_stability(
         ax.set(xlabel="blocks moved", ylabel=label, ylim=(min(0, table[column].min()), None))
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         ax.spines[["top", "right"]].set_visible(False)
-    return axes
+    return list(axes)
