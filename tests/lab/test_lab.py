@@ -17,7 +17,7 @@ from stacko.lab import (
     validate,
     validation,
 )
-from stacko.lab.bench import Bench
+from stacko.lab.bench import RIGID, Bench
 from stacko.lab.towers import late_tower, tower_of
 from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.rules import Position
@@ -139,12 +139,17 @@ def test_a_squat_tower_slides_at_the_angle_of_friction():
     assert result.angle_deg == pytest.approx(degrees(atan(0.2)), rel=0.02)
 
 
-@pytest.mark.parametrize(("on_table", "least", "slides"), [(0.1, 0.1, 2), (0.8, 0.2, 1)])
-def test_the_smoother_of_the_table_and_the_blocks_slides(on_table, least, slides):
-    blocks, table = BlockSettings(friction=0.2), TableSettings(friction=on_table)
-    result = tilt(tower_of("b", "b"), blocks=blocks, table=table)
-    assert (result.slid, len(result.gave_way)) == (True, slides)
-    assert result.angle_deg == pytest.approx(degrees(atan(least)), rel=0.02)
+def test_a_tower_slides_whole_on_a_smooth_table():
+    result = tilt(tower_of("b", "b"), table=TableSettings(friction=0.1))
+    assert (result.slid, len(result.gave_way), result.blocks_fallen) == (True, 2, 0)
+    assert result.angle_deg == pytest.approx(degrees(atan(0.1)), rel=0.02)
+
+
+def test_on_a_rough_table_it_is_the_upper_block_that_slides():
+    """Between two free blocks Bullet bounds friction by a square, which holds up to √2 as much."""
+    result = tilt(tower_of("b", "b"), table=TableSettings(friction=0.8))
+    assert (result.slid, result.gave_way, result.blocks_fallen) == (True, (Position(2, 1),), 1)
+    assert degrees(atan(0.3)) < result.angle_deg < degrees(atan(0.3 * 2**0.5))
 
 
 def test_a_column_tips_before_it_slides():
@@ -203,9 +208,10 @@ def test_trials_have_a_games_contacts_unless_rigid_ones_are_asked_for():
     with Bench(tower, EQUAL, physics, 0, None).standing() as watch:
         assert watch.stack.scene.solver.contact_stiffness == in_a_game.contact_stiffness
         assert watch.stack.scene.solver.contact_damping == in_a_game.contact_damping
-    options = {"direction_deg": 90, "blocks": BlockSettings(height_sd_mm=0, give_um=10)}
-    soft, rigid = (tilt(tower, rigid=r, **options).angle_deg for r in (False, True))
-    assert soft < 0.97 * degrees(atan(25 / 180)) < rigid
+    taller = tower_of(*"b" * 20)
+    assert Bench(taller, EQUAL, physics, 0, RIGID).solver.contact_stiffness > (
+        solver_for_game(taller, EQUAL, physics).contact_stiffness
+    )
 
 
 def test_only_a_long_trial_shows_progress(monkeypatch, capsys):
