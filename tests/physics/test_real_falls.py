@@ -108,6 +108,8 @@ def test_the_tower_never_falls_through_the_block_in_hand(build):
     engine.play_out()
     assert worst_overlap_mm(engine, frames) < 1.5  # a step's travel, at the speed of a landing
     assert frames[-1].centres_mm[4, 2] < 60
+    steps_mm = np.linalg.norm(np.diff([frame.centres_mm[4] for frame in frames], axis=0), axis=1)
+    assert steps_mm.max() < 10 * np.sqrt(2 * 9.81 * 0.135)  # nothing here falls from any higher
 
 
 def test_a_standing_gives_the_next_move_to_the_last_bit(build):

@@ -200,6 +200,8 @@ class Action:
         self, reason: Reason | None, feel: Feel | None = None, *, gave_up: bool = False
     ) -> Effect:
         """Once the tower has settled. The reason is that of its fall, should it have fallen."""
+        if self.fell and (way := self.frames.still_to_go()) is not None:
+            self.stack.let_go(way)
         self.frames.finish(at_once=self.fell)
         stack, bending = self.stack, self._bending.sways()
         if self._tracer:

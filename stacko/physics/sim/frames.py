@@ -141,6 +141,13 @@ class FrameSource:
         start = np.vstack([start, held])
         self._drawing_back = _Glide(self.time_s, self.time_s + seconds, start, way)
 
+    def still_to_go(self) -> Floats | None:
+        """From where the block in hand is shown to where it will wait, if it is on its way."""
+        glide, block = self._drawing_back, self._stack.in_hand
+        if glide is None or block is None:
+            return None
+        return np.asarray(self._stack.centres()[block] - glide.poses(self.time_s)[0, :3])
+
     def lay_down(self) -> None:
         """Show the block in hand being put on the table, where it waits. Nothing else may move."""
         block = self._stack.in_hand

@@ -88,6 +88,16 @@ class Stack:
             self.scene.carry(self.in_hand, pose[:3], pose[3:])
             self.held_away = True
 
+    def let_go(self, short_by: Floats) -> None:
+        """The hand drops its block this far short of where it would wait, or where it is clear."""
+        block, scene = self.in_hand, self.scene
+        assert block is not None
+        waiting = scene.poses()[block].copy()
+        for share in np.linspace(1, 0, 50):
+            scene.carry(block, (waiting[:3] - share * short_by).tolist(), waiting[3:].tolist())
+            if scene.distance(block, self.blocks_in(1), MM) > 0:
+                return
+
     def blocks_in(self, lowest: int, highest: float = np.inf) -> list[int]:
         """The blocks of a range of layers, less the one in hand."""
         chosen = (self.layers >= lowest) & (self.layers <= highest) & ~self._in_hand
