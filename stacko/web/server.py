@@ -73,8 +73,8 @@ class GameServer(ThreadingHTTPServer):
         limits = {"fewest": MIN_PLAYERS, "most": MAX_PLAYERS, "name": LONGEST_NAME}
         players = self.lobby.players
         skills = {player.lower(): skill_of(player)._asdict() for player in players}
-        data = {"looks": looks(), "players": players, "skills": skills, "limits": limits}
-        data["hands"] = hands_on_offer(scenario)
+        seating = {"players": players, "hands": hands_on_offer(scenario), "skills": skills}
+        data = {"looks": looks(), "limits": limits, **seating}
         self.page = build_page(files("stacko.web") / "static", "play", title="Stacko", data=data)
         try:
             super().__init__((host, port), _Handler)

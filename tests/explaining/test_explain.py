@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -119,6 +120,12 @@ def test_each_reason_has_a_sentence_of_its_own_for_each_move(clumsy, move):
     record = replace(clumsy, log=(clumsy.log[-2]._replace(move=move, asked=move),))
     reasons = ["knocked", "off_balance", *["dragged", "swayed"] * bool(move.position)]
     assert len({reason_in_words(record, reason) for reason in reasons}) == len(reasons)
+
+
+def test_a_record_of_the_first_release_is_explained_from_statics():
+    record = stacko.load_record(Path(__file__).parent.parent / "samples" / "record-v2.json")
+    assert (record.reason, record.cause) == (None, "no_safe_block")
+    assert stacko.explain(record).reason == "no_support"
 
 
 def test_a_block_is_an_evident_choice_only_once_it_has_been_felt():

@@ -203,6 +203,11 @@ def test_a_person_with_a_childs_hand_braces_a_probe_and_a_pull(cli, tmp_path):
     assert record.hands[0].model == "child" and ran.out.count("bracing with a finger") == 2
 
 
+def test_a_single_pull_has_no_seats_to_give_hands_to(tmp_path):
+    with pytest.raises(InputError, match="no use for hands"):
+        stacko.run("single-pull", out=tmp_path / "run.sqlite", settings={"hands.a.aim_deg": 1})
+
+
 def test_a_key_that_no_seats_hand_takes_cannot_be_swept(tmp_path):
     with pytest.raises(InputError, match=r"every seat.* ignores hand\.aim_deg"):
         stacko.run(

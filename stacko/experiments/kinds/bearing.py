@@ -29,7 +29,7 @@ _NOT_IDEAL = (
     "pull.two_handed",
     "table.friction",
 )
-_NOT_A_PULL = (*OF_A_GAME, "hand.place_mm", "hands.")
+_NOT_A_PULL = (*OF_A_GAME, "hand.place_mm")
 _NEVER_FOUL = {"safe", "careful", "strategist"}
 # A game is hardest to start with these at their least, and every other key at its greatest.
 HARDER_WHEN_LOW = ("width_mm", "length_mm", "gap_mm", "max_force_n", "table.friction")

@@ -13,7 +13,7 @@ from stacko.settings import Section
 
 SLOTS = {"any": (0, 1, 2), "side": (0, 2), "centre": (1,), "a": (0,), "b": (1,), "c": (2,)}
 _OF_A_TOWER = ("name", "description", "blocks", "tower", "hand", "table", "physics")
-OF_A_GAME = ("players", "rules", "limits", "agents")
+OF_A_GAME = ("players", "hands", "rules", "limits", "agents")
 _PULLER = ("careful", "careful")  # a game needs two seats, and seat 1 makes the pull
 
 

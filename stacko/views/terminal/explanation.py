@@ -26,5 +26,5 @@ def explanation_text(explanation: Explanation) -> Group:
         )
     if len(ways) > _MOST_WAYS:
         table.add_row("", f"and {len(ways) - _MOST_WAYS} more")
-    figures = (Text("The figures", "underline"), *map(Text, explanation.figures), "", table)
-    return Group(Text(cause, "bold"), *map(Text, summary), "", *figures)
+    figures = (Text("The figures", "underline"), *map(Text, explanation.figures))
+    return Group(Text(cause, "bold"), *map(Text, summary), "", *figures, "", table)
