@@ -1,7 +1,9 @@
 """Agents that choose by chance, and never probe."""
 
 from stacko.agents.base import BaseAgent
+from stacko.agents.skills import technique_for
 from stacko.game import Decision, Observation
+from stacko.physics.abilities import abilities
 from stacko.rules import Move
 
 
@@ -17,7 +19,10 @@ class Safe(BaseAgent):
 
     def pull(self, observation: Observation) -> Decision:
         state = observation.state
-        return Move.pull(self.choose(state.safe_pulls or state.pullable))
+        position, scenario = self.choose(state.safe_pulls or state.pullable), observation.scenario
+        if not abilities(scenario.physics).simulates:
+            return Move.pull(position)
+        return Move.pull(position), technique_for(position, None, scenario)
 
     def place(self, observation: Observation) -> Decision:
         # Which block becomes a centre one shapes later play: any slot would shorten games by 1.4%.
