@@ -26,9 +26,7 @@ ENGINES = {
         2000,
         title="PyBullet",
     ),
-    "rapier": Abilities(
-        "rapier3d", "stacko.physics.sim.rapier:RapierWorld", 500, creeps=True, title="Rapier"
-    ),
+    "rapier": Abilities("rapier3d", "stacko.physics.sim.rapier:RapierWorld", 500, title="Rapier"),
 }
 
 PACKAGES = tuple(engine.package for engine in ENGINES.values() if engine.package)

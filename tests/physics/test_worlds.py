@@ -1,7 +1,7 @@
 """Every engine's `World` against closed forms, at a game's step and contacts."""
 
 from contextlib import ExitStack, closing
-from math import sqrt
+from math import cos, hypot, radians, sin, sqrt
 
 import numpy as np
 import pytest
@@ -10,9 +10,10 @@ from stacko.lab.measurements import game_solver
 from stacko.lab.towers import tower_of
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim import bullet
-from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.rotations import yaw
+from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, world_class
-from stacko.settings import PhysicsSettings
+from stacko.settings import BlockSettings, PhysicsSettings
 
 SIMULATORS = [name for name, engine in ENGINES.items() if engine.simulates]
 HALF = (3.75, 1.25, 0.75)
@@ -90,6 +91,28 @@ def test_a_drive_lasts_one_step_and_meets_the_mass_and_inertia_given(
     assert spin == pytest.approx(torque / 0.15 * solver.dt, rel=1e-4)
 
 
+@pytest.mark.parametrize(("share", "held"), [(1.1, True), (0.9, False)])
+def test_a_pinch_holds_a_block_only_if_its_friction_can_bear_the_weight(
+    world_of, solver, share, held
+):
+    press = share * GRAVITY / (2 * 0.8)
+    reach = HALF[1] + 0.2 - press / (4 * solver.contact_stiffness)
+    flat = tip(0)._replace(half_size=(0.8, 0.2, 0.6))  # so that it does not roll
+    tips = [flat._replace(centre=(0, side * reach, 30)) for side in (-1, 1)]
+    world, speeds = world_of(*tips, block(z=30)), []
+    for _ in range(2):
+        for _ in range(steps(solver, 0.03)):
+            for body, side in enumerate((1, -1)):
+                lift = (0.4 + min(share, 1) / 2) * GRAVITY - 100 * world.velocity(body)[0][2]
+                world.drive(
+                    body, (0, side * press, lift), tuple(-30 * np.array(world.velocity(body)[1]))
+                )
+            world.run(1)
+        speeds.append(world.velocity(0)[0][2] - world.velocity(2)[0][2])
+    slipping = 0 if held else (1 - share) * GRAVITY
+    assert (speeds[1] - speeds[0]) / 0.03 == pytest.approx(slipping, abs=0.01 * GRAVITY)
+
+
 @pytest.mark.parametrize("mass_below", [0, 1])
 def test_a_crossed_block_sinks_by_its_weight_over_four_springs(world_of, solver, mass_below):
     """As the change from one load to another, since PyBullet's springs start 0.1 µm deep."""
@@ -130,10 +153,86 @@ def test_a_new_world_bears_the_load_that_the_last_one_did(world_of, solver, abov
         assert load == pytest.approx(above * GRAVITY, rel=0.05)
 
 
-def test_friction_slows_a_block_that_slides_lengthwise(world_of, solver):
-    world = world_of(block(velocity=(20, 0, 0)))
+def heading(degrees):
+    return np.array([cos(radians(degrees)), sin(radians(degrees)), 0])
+
+
+@pytest.mark.parametrize("turn", [UPRIGHT, CROSSWISE])
+@pytest.mark.parametrize("degrees", [0, 30, 90])
+def test_friction_opposes_a_slide_in_any_direction(world_of, solver, degrees, turn):
+    world = world_of(block(turn=turn, velocity=tuple(30 * heading(degrees))))
     world.run(steps(solver, 0.2))
-    assert world.pose(0)[0][0] == pytest.approx(20**2 / (2 * FRICTION * GRAVITY), rel=0.03)
+    x, y, _ = world.pose(0)[0]
+    assert hypot(x, y) == pytest.approx(30**2 / (2 * FRICTION * GRAVITY), rel=0.03)
+    assert np.degrees(np.arctan2(y, x)) == pytest.approx(degrees, abs=2)
+
+
+def test_friction_at_its_corners_stops_a_spinning_block(world_of, solver):
+    world = world_of(block()._replace(spin=(0, 0, 20)))
+    world.run(steps(solver, 0.2))
+    torque = FRICTION * GRAVITY * hypot(*HALF[:2])
+    assert yaw(world.pose(0)[1]) == pytest.approx(INERTIA_Z * 20**2 / (2 * torque), rel=0.03)
+
+
+@pytest.mark.parametrize("degrees", [0, 45, 90])
+def test_a_block_holds_on_a_slope_up_to_its_friction_angle(world_of, solver, degrees):
+    world, speeds = world_of(block()), []
+    for share in (0, 0.9, 0.98, 1.05):
+        world.set_gravity(tuple(GRAVITY * (share * FRICTION * heading(degrees) - (0, 0, 1))))
+        world.run(steps(solver, 0.2))
+        speeds.append(hypot(*world.velocity(0)[0]))
+    assert max(speeds[:-1]) < 0.05 * MM
+    assert speeds[-1] == pytest.approx(0.05 * FRICTION * GRAVITY * 0.2, rel=0.05)
+
+
+def test_a_block_that_rides_on_another_has_its_full_friction_once_it_slips(world_of, solver):
+    """Both move from the start, so the slip is not marked by either's setting off."""
+    speed = (0, 5, 0)
+    carrier = Body(1e3, (0, 0, 0.75), UPRIGHT, (9, 9, 0.75), speed, friction=FRICTION)
+    world = world_of(block(z=2.25, velocity=speed), carrier, table=0.001)
+    world.run(steps(solver, 0.05))
+    before = world.velocity(0)[0][1]
+    for _ in range(steps(solver, 0.1)):
+        world.push(1, (0, 1e3 * GRAVITY / 2, 0), world.pose(1)[0])
+        world.run(1)
+    assert world.velocity(0)[0][1] - before == pytest.approx(FRICTION * GRAVITY * 0.1, rel=0.03)
+
+
+@pytest.mark.parametrize("engine", SIMULATORS)
+def test_the_softest_springs_bear_a_towers_weight(engine):
+    blocks = BlockSettings(give_um=10, damping_ms=1)
+    solver = solver_for_game(tower_of("abc"), blocks, PhysicsSettings(engine=engine))
+    bodies = block(z=2.25, turn=CROSSWISE), block(mass=0)
+    with closing(world_class(engine)(bodies, FRICTION, solver)) as world:
+        for weights in range(1, 46):
+            world.set_gravity((0, 0, -weights * GRAVITY))
+            world.run(steps(solver, 0.005))
+        world.run(steps(solver, 0.1))
+        assert (2.25 - world.pose(0)[0][2]) / MM == pytest.approx(45 * 0.01 / 4, rel=0.05)
+
+
+def test_the_foot_of_a_tall_tower_sinks_by_its_load(world_of, solver):
+    """There a slow motion is less than single precision can add to a position in one substep."""
+    column = [
+        block(z=0.75 + 1.5 * layer, mass=min(layer, 1), turn=CROSSWISE if layer % 2 else UPRIGHT)
+        for layer in range(5)
+    ]
+    top = block(y=20, z=45), block(y=20, z=43.5, mass=0)  # as high as that of a late tower
+    world, depths = world_of(*column, *top), []
+    for weights in (1, 1.5):
+        world.set_gravity((0, 0, -weights * GRAVITY))
+        world.run(steps(solver, 0.3))
+        depths.append(np.mean([c.depth for c in world.contacts(2) if c.other == 1]))
+    sunk = 0.5 * 3 * GRAVITY / (4 * solver.contact_stiffness)
+    assert depths[1] - depths[0] == pytest.approx(sunk, rel=0.05)
+
+
+@pytest.mark.parametrize("friction", [0.1, 0.8])
+def test_a_body_with_its_own_friction_has_that_on_a_block(world_of, solver, friction):
+    speed = sqrt(2 * friction * GRAVITY * 2)  # to stop in 2 cm
+    world = world_of(tip(1.9, friction=friction, velocity=(speed, 0, 0)), block(mass=0), table=0.5)
+    world.run(steps(solver, 0.3))
+    assert world.pose(0)[0][0] == pytest.approx(2, rel=0.03)
 
 
 @pytest.mark.parametrize("table", [0.1, 0.6])

@@ -1,10 +1,11 @@
-"""The `World` of Rapier. This is the only module that talks to it."""
+"""The `World` of Rapier. This is the only module that imports it."""
 
 from collections.abc import Sequence
-from math import ceil, sqrt, tau
+from math import ceil, inf, sqrt, tau
 from typing import Any
 
 from stacko.inputs.plugins import require_extra
+from stacko.physics.sim.rapier_friction import OpposingFriction, Slider
 from stacko.physics.sim.timestep import GRAVITY, Solver
 from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, Contact, Quaternion, Vector
 
@@ -22,6 +23,7 @@ _ITERATIONS_A_PASS = 10  # the two passes of a substep stand for Bullet's twenty
 
 # In so short a step no body moves, and each contact's force is that of its spring alone.
 _PRIMING_S = 1e-8
+_MAKING_UP_S = 0.008  # well inside a tower's quickest sway
 
 
 class RapierWorld:
@@ -42,20 +44,28 @@ class RapierWorld:
         # heights are kept from the middle of what moves.
         heights = [body.centre[2] for body in bodies if body.mass] or [0.0]
         self._origin = (min(heights) + max(heights)) / 2
-        handles = [
-            self._add(body, friction)
-            for body in (*bodies, _TABLE._replace(friction=table_friction))
-        ]
+        everything = (*bodies, _TABLE._replace(friction=table_friction))
+        handles = [self._add(body, friction) for body in everything]
         self._bodies = [world.rigid_bodies[handle] for handle in handles]
         self._numbers = dict(zip(handles, (*range(len(bodies)), TABLE), strict=True))
         self._pushed: set[int] = set()
+        self._shapes = [world.colliders[body.colliders[0]] for body in self._bodies]
+        sliders = dict(
+            zip(handles, map(Slider, self._bodies, self._shapes, everything), strict=True)
+        )
+        world.physics_hooks = self._friction = OpposingFriction(sliders, _rapier.ActiveHooks)
+        self._places = [(s.live, s.live.translation.to_tuple()) for s in sliders.values() if s.mass]
+        self._steps, self._making_up_steps = 0, ceil(_MAKING_UP_S / solver.dt)
+        # Any longer than a contact takes to relax, and a block would be moved past its balance.
+        self._made_up_s = min(self._making_up_steps * solver.dt, 1 / solver.relaxation_per_s)
         self._prime()
 
     def _add(self, body: Body, friction: float) -> Any:
+        """The shape is turned, and the body is not, so that its slow turns are not rounded away."""
         x, y, z = body.centre
         builder = (
             (_rapier.RigidBody.dynamic() if body.mass else _rapier.RigidBody.fixed())
-            .position(_isometry((x, y, z - self._origin), body.turn))
+            .position(_isometry((x, y, z - self._origin), UPRIGHT))
             .linvel(tuple(body.velocity))
             .angvel(tuple(body.spin))
             .can_sleep(False)
@@ -65,6 +75,7 @@ class RapierWorld:
             builder = builder.additional_mass_properties(whole)
         shape = (
             _rapier.Collider.cuboid(*body.half_size)
+            .position(_isometry(STILL, body.turn))
             .friction((body.friction or friction) / sqrt(friction))
             .friction_combine_rule(_rapier.CoefficientCombineRule.MULTIPLY)
             .mass(0 if body.inertia else body.mass)
@@ -73,36 +84,57 @@ class RapierWorld:
 
     def _prime(self) -> None:
         # The pass that Rapier makes without springs would take the forces out again.
-        parameters = self._world.integration_parameters
-        parameters.num_internal_stabilization_iterations = 0
-        self._set_step(_PRIMING_S, 1)
+        self._set_step(_PRIMING_S, 1, relaxing=False)
         self._world.step()
-        parameters.num_internal_stabilization_iterations = 1
-        self._impulses_s, self._primed = _PRIMING_S, True
+        self._impulses_s = _PRIMING_S
 
-    def _set_step(self, seconds: float, substeps: int, warm_start: float = 1.0) -> None:
+    def _set_step(
+        self, seconds: float, substeps: int, warm_start: float = 1.0, *, relaxing: bool = True
+    ) -> None:
         parameters = self._world.integration_parameters
         parameters.dt, parameters.num_solver_iterations = seconds, substeps
         parameters.warmstart_coefficient = warm_start
+        parameters.num_internal_stabilization_iterations = int(relaxing)
 
-    def _first_step(self) -> None:
-        """Its first substep is taken apart, to scale the priming step's impulses up just once."""
+    def _step_in_two(self) -> None:
+        """Take the first substep apart: to scale up the priming step's impulses just once, or
+        later to see the velocities that move the bodies, which the pass without springs hides.
+        """
         substep_s = self._dt / self._substeps
-        self._set_step(substep_s, 1, substep_s / _PRIMING_S)
-        self._world.step()
-        self._set_step(self._dt - substep_s, self._substeps - 1)
+        if self._steps:
+            self._set_step(substep_s, 1, relaxing=False)
+            self._world.step()
+            self._make_up_lost_motion()
+        else:
+            self._set_step(substep_s, 1, substep_s / _PRIMING_S)
+            self._world.step()
+        self._impulses_s = self._dt - substep_s
+        self._set_step(self._impulses_s, self._substeps - 1)
         self._world.step()
         self._set_step(self._dt, self._substeps)
-        self._impulses_s, self._primed = self._dt - substep_s, False
+
+    def _make_up_lost_motion(self) -> None:
+        """Move each body along any axis on which rounding has swallowed all of its motion.
+
+        At either end of a tall tower, that is any speed under 0.06 mm/s. A block would stop short
+        of where its springs balance, keep its velocity, and so drive a creep for ever.
+        """
+        for index, (body, (a, b, c)) in enumerate(self._places):
+            x, y, z = body.translation.to_tuple()
+            if x == a or y == b or z == c:
+                dx, dy, dz = (body.linvel * self._made_up_s).to_tuple()
+                body.translation = x + dx * (x == a), y + dy * (y == b), z + dz * (z == c)
+            self._places[index] = body, body.translation.to_tuple()
 
     def run(self, steps: int) -> None:
-        step = self._world.step
         for _ in range(steps):
-            if self._primed:
-                self._first_step()
-            else:
-                step()
+            self._friction.begin_step()
+            if self._steps % self._making_up_steps:
+                self._world.step()
                 self._impulses_s = self._dt
+            else:
+                self._step_in_two()
+            self._steps += 1
             while self._pushed:  # Rapier would keep the forces on
                 body = self._bodies[self._pushed.pop()]
                 body.reset_forces(False)
@@ -112,9 +144,8 @@ class RapierWorld:
         self._world.gravity = gravity
 
     def pose(self, body: int) -> tuple[Vector, Quaternion]:
-        found = self._bodies[body]
-        x, y, z = found.translation.to_tuple()
-        return (x, y, z + self._origin), found.rotation.to_tuple()
+        x, y, z = self._bodies[body].translation.to_tuple()
+        return (x, y, z + self._origin), self._shapes[body].rotation.to_tuple()
 
     def velocity(self, body: int) -> tuple[Vector, Vector]:
         found = self._bodies[body]
@@ -157,7 +188,8 @@ class RapierWorld:
         return [Contact(other, upward, p.impulse / self._impulses_s, -p.dist) for p in points]
 
     def close(self) -> None:
-        self._world, self._bodies = None, []
+        self._world, self._bodies, self._shapes, self._places = None, [], [], []
+        self._friction = OpposingFriction({}, _rapier.ActiveHooks)
 
 
 def _configure(parameters: Any, solver: Solver) -> None:
@@ -168,6 +200,8 @@ def _configure(parameters: Any, solver: Solver) -> None:
     parameters.friction_model = _rapier.FrictionModel.COULOMB
     parameters.friction_in_bias_pass = False  # with it, a tower at rest trembles by 0.2 mm
     parameters.normalized_allowed_linear_error = 0
+    # A spring's force is its depth times its relaxation rate, and Rapier would cap that at 3 cm/s.
+    parameters.normalized_max_corrective_velocity = inf
     parameters.normalized_prediction_distance = 0.05
     parameters.contact_recycling = False  # a recycled contact keeps its old depth and its old edge
     parameters.normalized_max_linear_velocity = 1e5  # so that `Scene` sees a breakdown
