@@ -6,7 +6,6 @@ from typing import NamedTuple
 from stacko.inputs.arguments import checked
 from stacko.lab.bench import Bench, require_within
 from stacko.lab.progress import Say, progress_line
-from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.settling import LOOK_S, farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import (
@@ -46,8 +45,7 @@ def rest(
     """Build a tower, let it settle, and then watch it untouched for `seconds`.
 
     If it will not settle, or falls though statics says that it stands, the solver may be to
-    blame. The test then starts again with more iterations, and then at half the step too. An
-    engine that always creeps gets another try only after a fall.
+    blame. The test then starts again with more iterations, and then at half the step too.
 
     Args:
         tower: A tower to build square, or an `Arrangement` of true poses.
@@ -72,7 +70,7 @@ def rest(
     for tries, solver in enumerate(solvers, start=1):
         last = tries == len(solvers)
         with progress_line(progress) as say, bench.settled(solver, say=say) as (stack, outcome):
-            if outcome == "restless" and not (last or ENGINES[solver.engine].creeps):
+            if outcome == "restless" and not last:
                 continue
             result = _watch(stack, bench, 0.0 if outcome == "fell" else seconds, tries, say)
         if not (result.fell and stands(statics)):

@@ -9,7 +9,6 @@ class Abilities(NamedTuple):
     package: str | None = None  # the library that does the simulating
     world: str | None = None  # its `World`, as module:Class
     base_hz: int = 0  # the step rate of a game at `standard` fidelity
-    creeps: bool = False  # whether blocks at rest go on moving, at any step
     title: str = ""  # what people call the library
 
     @property

@@ -211,19 +211,16 @@ def test_the_softest_springs_bear_a_towers_weight(engine):
         assert (2.25 - world.pose(0)[0][2]) / MM == pytest.approx(45 * 0.01 / 4, rel=0.05)
 
 
-def test_the_foot_of_a_tall_tower_sinks_by_its_load(world_of, solver):
-    """There a slow motion is less than single precision can add to a position in one substep."""
-    column = [
-        block(z=0.75 + 1.5 * layer, mass=min(layer, 1), turn=CROSSWISE if layer % 2 else UPRIGHT)
-        for layer in range(5)
-    ]
-    top = block(y=20, z=45), block(y=20, z=43.5, mass=0)  # as high as that of a late tower
-    world, depths = world_of(*column, *top), []
-    for weights in (1, 1.5):
-        world.set_gravity((0, 0, -weights * GRAVITY))
-        world.run(steps(solver, 0.3))
-        depths.append(np.mean([c.depth for c in world.contacts(2) if c.other == 1]))
-    sunk = 0.5 * 3 * GRAVITY / (4 * solver.contact_stiffness)
+def test_the_foot_of_a_tall_tower_sinks_by_its_load(solver):
+    """Slowly, by less in a substep than single precision can add to a position there."""
+    bodies = block(z=2.25, turn=CROSSWISE), block(mass=0), block(z=45), block(z=43.5, mass=0)
+    kind, depths = world_class(solver.engine), []
+    with closing(kind(bodies, FRICTION, solver.without_sway())) as world:
+        for weights in (1, 6):
+            world.set_gravity((0, 0, -weights * GRAVITY))
+            world.run(steps(solver, 1))
+            depths.append(np.mean([c.depth for c in world.contacts(0)]))
+    sunk = 5 * GRAVITY / (4 * solver.contact_stiffness)
     assert depths[1] - depths[0] == pytest.approx(sunk, rel=0.05)
 
 
