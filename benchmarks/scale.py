@@ -19,10 +19,10 @@ MOST_GROWTH = 1.1
 SLOWEST_REPORT_S = 60
 
 
-def measure(*arguments: object) -> dict[str, float]:
+def measure(*arguments: object, program: tuple[str, ...] = ("-m", "stacko")) -> dict[str, float]:
     """Run a stacko command. The peak is that of its largest process."""
     started = time.perf_counter()
-    line = [sys.executable, "-m", "stacko", *map(str, arguments)]
+    line = [sys.executable, *program, *map(str, arguments)]
     _, status, usage = os.wait4(subprocess.Popen(line, stdout=sys.stderr).pid, 0)
     if status:
         sys.exit(f"{' '.join(line)} failed")
