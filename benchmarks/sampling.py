@@ -1,8 +1,8 @@
 """Whether sensitivity and calibration are right, and how they scale to 100,000 games.
 
 `--accuracy` tries them on functions whose answers are known, and on ideal games with known values.
-Without it, a file of 100,000 games with 20 sampled keys is made up, and each command is timed beside
-an export of that file. Run it as `python benchmarks/sampling.py [--accuracy]`, on Linux or macOS.
+Without it, 100,000 games of `assumptions` are made up, and each command is timed beside an export
+of them. Run it as `python benchmarks/sampling.py [--accuracy]`, on Linux or macOS.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 from scale import measure
@@ -27,7 +28,9 @@ def made_up(path: Path) -> None:
     from stacko.experiments.planning.sample import Sample
 
     settings = {"tower.layers": 2, "limits.max_blocks": 1}
-    ranges = stacko.run("assumptions", games=1, seed=1, settings=settings, out=path, workers=1).sample
+    ranges = stacko.run(
+        "assumptions", games=1, seed=1, settings=settings, out=path, workers=1
+    ).sample
     sample, rng = Sample(ranges), np.random.default_rng(1)
     lows, highs = np.array(list(ranges.values())).T
 
@@ -80,6 +83,7 @@ def sensitivity_accuracy(runs: int = 300) -> None:
         "nothing": (lambda u: 25 + 0 * u, 0),
         "a line": (lambda u: 15 + 20 * u, 20),
         "a decay": (lambda u: 10 + 40 * np.exp(-4 * u), 40 * (np.exp(-4) - 1)),
+        "a step": (lambda u: 15 + 20 * (u > 0.6), 20),
         "a peak": (lambda u: 15 + 20 * np.sin(np.pi * u), 0),
     }
     keys = dict.fromkeys("abcdefghij", (0, 1))
@@ -93,10 +97,40 @@ def sensitivity_accuracy(runs: int = 300) -> None:
             row, idle = found.table.set_index("key").loc["a"], set(found.clear(0.05)) - {"a"}
             rows.append((row["low"] <= effect <= row["high"], row["share"], bool(idle)))
         held, shares, false = np.mean(rows, axis=0)
-        print(f"{name:8} held {held:.1%}, share {shares:.3f} of {share:.3f}, false claims {false:.1%}")
+        print(
+            f"{name:8} held {held:.1%}, share {shares:.3f} of {share:.3f}, false claims {false:.1%}"
+        )
 
 
-def calibration_accuracy(sets: int = 100, size: int = 20) -> None:
+def calibration_on_formulas(experiments: int = 20, sets: int = 15) -> None:
+    """One key sets the mean, by a curve. Another sets the spread, and a third does nothing."""
+    import numpy as np
+    from scipy.stats import qmc
+
+    from stacko.experiments.statistics.fitting import Emulator
+
+    rng, ranges = np.random.default_rng(1), dict.fromkeys(("mean", "spread", "idle"), (0.0, 1.0))
+
+    def lengths(x):
+        shape = 3 * 10 ** x[:, 1]
+        return rng.gamma(shape, (10 + 40 * np.exp(-2 * x[:, 0])) / shape).round()
+
+    rows: dict[int, list] = {5: [], 30: [], 1000: []}
+    for seed in range(experiments):
+        x = qmc.Sobol(3, seed=seed).random(512)
+        emulator = Emulator(x, lengths(x), ranges)
+        for size, truth in product(rows, rng.random((sets, 3))):
+            found = emulator.fit(lengths(np.tile(truth, (size, 1))))
+            held = [
+                found.fits and k.low <= t <= k.high for k, t in zip(found.keys, truth, strict=True)
+            ]
+            rows[size].append([found.fits, *held, *(one.informative for one in found.keys)])
+    for size, found in rows.items():
+        fits, *shares = (f"{share:.1%}" for share in np.mean(found, axis=0))
+        print(f"{size:4} games: fitted {fits}, held", *shares[:3], "informative", *shares[3:])
+
+
+def calibration_on_games(sets: int = 100, size: int = 20) -> None:
     import numpy as np
 
     import stacko
@@ -129,7 +163,8 @@ def main() -> None:
         made_up(options.make)
     elif options.accuracy:
         sensitivity_accuracy()
-        calibration_accuracy()
+        calibration_on_formulas()
+        calibration_on_games()
     else:
         at_scale()
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from stacko.errors import InputError
@@ -11,9 +12,11 @@ from stacko.experiments.storage.results import Results
 from stacko.inputs.file_kinds import FileKind, head_of
 from stacko.inputs.files import PathLike
 from stacko.inputs.game_lengths import read_lengths
-from stacko.inputs.overrides import flattened
+from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import counted
+from stacko.inputs.validation import validate
 
+_ALWAYS = ("version", "game", "players")
 _MARK = "# Fitted by stacko calibrate"
 FITTED_SCENARIO = FileKind(
     "a scenario that stacko calibrate wrote", lambda path: head_of(path).startswith(_MARK.encode())
@@ -47,6 +50,12 @@ def fitted_scenario(results: Results, calibration: Calibration) -> str:
     games = counted(calibration.observed_games, "real game")
     scenario = results._scenario(point, estimates | {"players": point.lineup})
     settings = dict(flattened(scenario.model_dump(mode="json")))
+    for key in [key for key in settings if key not in (*_ALWAYS, *estimates)]:
+        # A default that is written out would override a later choice, such as another hand.model.
+        without = {other: value for other, value in settings.items() if other != key}
+        with suppress(InputError):
+            shorter = validate(type(scenario), apply_overrides({}, without))
+            settings = without if shorter.model_dump() == scenario.model_dump() else settings
     settings["description"] = f"{header.name}, fitted to the lengths of {games}"
     notes = {
         one.key: f"95% interval: {one.low:.4g} to {one.high:.4g}"
@@ -58,7 +67,6 @@ def fitted_scenario(results: Results, calibration: Calibration) -> str:
 
 
 def _lines(settings: dict[str, Any], notes: dict[str, str]) -> Iterator[str]:
-    """Every value is written out, so that a later change of a default cannot undo the fit."""
     tables: dict[str, list[str]] = {}
     for key, value in settings.items():
         *path, name = key.split(".")

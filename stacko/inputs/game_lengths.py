@@ -14,7 +14,9 @@ from stacko.inputs.spelling import quoted
 
 _MAX_BYTES = 20_000_000  # room for an exported table of 100,000 games
 _HEADER_WITHIN = 200  # rows
-_LENGTH = re.compile(r"'?\+?(\d{1,6})(?:[.,]0{0,2})?(?: ?(?:blocks?|moves?))?", re.IGNORECASE)
+_LENGTH = re.compile(
+    r"'?\+?(\d{1,6}(?:[.,]0{0,2})?|\d(?:\.\d+)?e\+?0?[0-5])(?: ?(?:blocks?|moves?))?", re.IGNORECASE
+)
 _SUMMARY = re.compile(
     r"\W*(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|minimum|maximum|count|sd|stdev)\W*",
     re.IGNORECASE,
@@ -95,7 +97,8 @@ def _length(row: _Row, place: int, columns: int) -> int:
     if any(cells[columns:]):
         raise ValueError(f"line {line} has more cells than the header; give one game to a row")
     cell = cells[place] if place < len(cells) else ""
-    if not (match := _LENGTH.fullmatch(cell[:100])):
+    match = _LENGTH.fullmatch(cell[:100])
+    if not match or not (length := float(match[1].replace(",", "."))).is_integer():
         problem = f"{quoted(cell)} is not a whole number from 0" if cell else "there is no length"
         raise ValueError(f"line {line}: {problem}; mend it, or put # before the line")
-    return int(match[1])
+    return int(length)

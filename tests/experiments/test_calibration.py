@@ -11,6 +11,7 @@ from scipy.stats import qmc
 
 import stacko
 from stacko.errors import InputError
+from stacko.experiments.calibration import fitted_scenario
 from stacko.experiments.statistics import fitting
 from stacko.inputs.game_lengths import read_lengths
 
@@ -74,6 +75,7 @@ def test_the_command_finds_the_height_of_a_tower_and_writes_its_scenario(cli, ru
         "ideal",
         "safe",
     )
+    assert scenario.with_settings({"hand.model": "flick"}).hand.reflex_s == 0
     assert "These games tell nothing about blocks.gap_mm" in cli(*line).out
 
 
@@ -108,7 +110,7 @@ def lengths_in(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Blocks moved\n12\n\n7.0\n# 30\n",
+        "Blocks moved\n1.2E+01\n\n7.0\n# 30\n",
         "Our games\n\ndate;Blocks Moved (count);winner\n1.2.;12;Max\n;;\n2.2.;7,0;\n",
         '| game | blocks_moved |\n|---|---|\n| #1 | 12 blocks |\n| #2 | "7" |\n',
         "game\tblocks_moved\n1\t12\ngame\tblocks_moved\n2\t7\nplayed at the kitchen table\n",
@@ -143,3 +145,15 @@ def test_a_length_that_is_in_doubt_is_refused_by_its_line(text, words):
 def test_every_game_is_read_whatever_its_note(lengths, mark, note):
     rows = [("blocks_moved", "note"), *((length, note) for length in lengths)]
     assert lengths_in("\n".join(mark.join(map(str, row)) for row in rows)) == lengths
+
+
+def test_a_fitted_scenario_keeps_measured_blocks_and_a_hand_unlike_its_model(run):
+    measured = Path(__file__).parents[1] / "samples/measured-blocks.csv"
+    settings = {"blocks.measured": measured, "hand.model": "flick", "hand.reflex_s": 0.075}
+    results = run(games=1, settings=settings, sample={"tower.layers": [3, 4]})
+    estimate = fitting.KeyEstimate("tower.layers", 3, 3, 3, True)
+    found = fitting.Calibration(True, [estimate], 1, 4.0, 1, (3.0, 5.0))
+    Path("ideal.toml").write_text(fitted_scenario(results, found))
+    expected = stacko.load_scenario("ideal", settings | {"tower.layers": 3})
+    read = stacko.load_scenario("ideal.toml", {"description": expected.description})
+    assert read.model_dump() == expected.model_dump()

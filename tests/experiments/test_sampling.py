@@ -14,7 +14,9 @@ from scipy.stats import qmc
 import stacko
 from stacko.errors import InputError
 from stacko.experiments import statistics
+from stacko.experiments.planning.request import read_request
 from stacko.experiments.planning.sample import Sample, parse_samples, read_ranges
+from stacko.inputs.overrides import flattened
 
 RANGES = {"tower.layers": [3, 6], "blocks.gap_mm": [1, 2]}
 
@@ -134,3 +136,9 @@ def test_any_range_is_refused_or_gives_values_within_it(text):
         assert "key" in str(error)
     else:
         assert low <= Sample({"key": (low, high)}).at(1, 0)["key"] <= high
+
+
+def test_the_bundled_assumptions_have_every_number_of_the_blocks_and_the_hand():
+    scenario = stacko.load_scenario("classic").model_dump(include={"blocks", "hand"})
+    numbers = {key for key, _ in flattened(scenario)} - {"blocks.measured", "hand.model"}
+    assert set(read_request("assumptions", {}).sample) == numbers | {"table.friction"}

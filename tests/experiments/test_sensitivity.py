@@ -1,6 +1,8 @@
 """Sensitivity, on functions whose answers are known."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -97,3 +99,23 @@ def test_a_report_ranks_the_keys_plots_each_and_says_whether_a_sweep_holds(run, 
     assert "Sampled the gap between blocks from 0.5 to 1 mm." in text
     bars = views.plot_sensitivity(results, ax=Figure().subplots()).patches
     assert [bar.get_width() for bar in bars] == list(statistics.sensitivity(results)["share"])
+
+
+def test_the_ends_of_a_step_are_found_though_a_spline_swings_there():
+    table = pd.DataFrame({"a": np.linspace(0, 1, 30)}).eval("y = 1.0 * (a > 0.5)")
+    (row,) = statistics.sensitivity(table, "y", "a").itertuples()
+    assert row.low < 1 < row.high and row.effect == approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("length", "peaks"),
+    [
+        ("30 - (start_height - 6) * (start_height - 6)", [("highest", "6")]),
+        ("10 + 20 * (start_height > 6)", []),
+    ],
+)
+def test_a_report_tells_a_peak_and_takes_no_step_for_one(run, page, length, peaks):
+    results = run(games=64, sample={"tower.layers": [2, 10]}, settings={"limits.max_blocks": 1})
+    with closing(sqlite3.connect(results.path)) as connection, connection:
+        connection.execute(f"UPDATE games SET blocks_moved = {length} + game % 3")
+    assert re.findall(r"was (\w+) between the two, near (\d+)", page(results)) == peaks

@@ -93,7 +93,7 @@ class Sensitivity:
     def pairs_share(self) -> float:
         """Of the variance, what pairs of keys explain beyond their own shares."""
         assert self.surface is not None
-        if not self._variance:
+        if not self.surface.has_pairs:
             return 0.0
         explained = (self.y.var(ddof=1) - self.surface.noise) / self._variance
         return max(float(explained - self.table["share"].sum()), 0.0)
@@ -109,10 +109,15 @@ class Sensitivity:
         if self.surface is None:
             return nan, nan, nan, nan
         at = self.keys.index(key)
-        effect, error = self.surface.change(at, *self.ranges[key])
+        low, high = self.ranges[key]
+        fitted, error = self.surface.change(at, low, high)
+        (first, at_low), (last, at_high) = (self.surface.slip_at(at, end) for end in (low, high))
+        effect = fitted + last * at_high - first * at_low
+        # The interval holds whether the spline or the lines are right.
+        answers = fitted, effect, fitted + last - first
         reach = student(self.surface.freedom + 1) * error
         share = self.surface.alone(at).variance / self._variance if self._variance else 0.0
-        return effect, effect - reach, effect + reach, min(share, 1.0)
+        return effect, min(answers) - reach, max(answers) + reach, min(share, 1.0)
 
 
 def _usable(games: pd.DataFrame, column: str, keys: Sequence[str]) -> pd.DataFrame:

@@ -99,6 +99,27 @@ class Surface:
         variance = max(step @ self._covariance[own, own] @ step, 0)
         return float(step @ self._weights[own]), float(np.sqrt(variance))
 
+    def slip_at(self, key: int, end: float) -> tuple[float, bool]:
+        """How far a line through the trials near one end is off the curve, and if it fits better.
+
+        A spline is least sure at its ends, where a step in the middle makes it swing.
+        """
+        distances = np.abs(self._x[:, key] - end)
+        near = distances <= np.quantile(distances, min(len(distances) ** -0.25, 1 / 3))
+        if not np.ptp(distances[near]):
+            return 0.0, False
+        curve = self.curve(key, np.append(self._x[near, key], end))[0]
+        misses, terms = self._misses[near], np.vander(distances[near] / distances.max(), 2)
+        outcomes = curve[:-1] + misses  # less what the other keys did
+        line = np.linalg.lstsq(terms, outcomes, rcond=None)[0]
+        left = ((outcomes - terms @ line) ** 2).sum()
+        better = left * (1 + 2 * log(len(distances)) / len(misses)) < misses @ misses
+        return float(line[1] - curve[-1]), bool(better and len(misses) > 4)
+
+    @property
+    def has_pairs(self) -> bool:
+        return bool(self._products)
+
     def alone(self, key: int) -> KeyFit:
         own, size = self._own(key), self._sizes[key]
         if not size:
@@ -148,17 +169,17 @@ class Surface:
         self._weights = self._inverse @ moments
         self.residuals = np.empty(len(self._y))  # each as if its own row had been left out
         spread: Any = 0
-        squares = 0.0
+        self._misses = np.empty(len(self._y))
         for rows, terms in self._chunks(self._x):
             misses = self._y[rows] - terms @ self._weights
             kept = np.maximum(1 - ((terms @ self._inverse) * terms).sum(axis=1), 1e-3)
-            self.residuals[rows], squares = misses / kept, squares + misses @ misses
+            self._misses[rows], self.residuals[rows] = misses, misses / kept
             scaled = terms * self.residuals[rows, None]
             spread = spread + scaled.T @ scaled
         # The sandwich (HC3), because long games vary more than short ones.
         self._covariance = self._inverse @ spread @ self._inverse
         self.freedom = len(self._y) - len(self._weights)
-        self.noise = squares / self.freedom
+        self.noise = float(self._misses @ self._misses) / self.freedom
 
     def _grow(self) -> bool:
         """Add the knots and products that the residuals call for. Returns whether any were."""

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -156,8 +156,8 @@ def draw_sweep(ax: Axes, means: pd.DataFrame, conditions: Conditions, key: str) 
     if 0 < len(values) <= _MOST_TICKS:
         labels = [f"{value:.6g}" for value in values]
         places = ax.xaxis.get_transform().transform(values)
-        gap = np.diff(places).min() / np.ptp(places) if len(values) > 1 else 1
-        crowded = max(map(len, labels)) + 1 > gap * _letters_across(ax)
+        needed = [(len(one) + len(other)) / 2 + 0.5 for one, other in pairwise(labels)]
+        crowded = (np.diff(places) * _letters_across(ax) < np.ptp(places) * np.array(needed)).any()
         ax.set_xticks(values, labels, rotation=90 if crowded else 0)
     ax.set_xlabel(wrapped(title, _LONG_LINE))
 

@@ -139,6 +139,7 @@ def _move_legend_below(canvas: Figure) -> None:
     handles, labels = ax.get_legend_handles_labels()
     lines = "\n".join(labels).splitlines()
     columns = max(1, _LEGEND_LETTERS // (max(map(len, lines)) + 8))
+    columns = -(-len(labels) // -(-len(labels) // columns))  # no more than its rows need
     rows = 1 + -(-len(lines) // columns)
     canvas.set_figheight(canvas.get_figheight() + _LEGEND_ROW_IN * rows)
     look: Any = {"frameon": False, "fontsize": 9, "title_fontsize": 9, "columnspacing": 1}

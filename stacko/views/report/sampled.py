@@ -1,16 +1,18 @@
 """What a report says of sampled keys: which of them matter, and how much is left to chance."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from stacko.experiments.intervals import MISS, Z
+from stacko.experiments import intervals
+from stacko.experiments.intervals import MISS
 from stacko.experiments.statistics.contrasts import Contrast
 from stacko.experiments.statistics.key_shares import Sensitivity
 from stacko.experiments.storage.summary import with_interval
-from stacko.views.key_words import name_of, phrase_of, setting_text, value_text, with_unit
+from stacko.views.key_words import name_of, phrase_of, value_text, with_unit
 from stacko.views.plots.sensitivity import draw_outcomes, draw_shares
 from stacko.views.report import figures, html, sentences
 from stacko.views.report.comparing import Answer
@@ -19,7 +21,8 @@ from stacko.views.report.sentences import listed
 from stacko.views.report.study import Study
 
 _MOST_TOLD = 5
-_CLEAR_ERRORS = 3  # a turn is the best of many places, so it needs more than the usual two
+# A turn is the best of many places, and a spline overshoots a step by a part of its height.
+_CLEAR_ERRORS, _CLEAR_TURN = 2.5, 0.2
 
 
 def answers(study: Study) -> Iterator[Answer]:
@@ -92,7 +95,8 @@ def _effect_in_words(study: Study, key: str) -> str:
     for sign, word in ((1, "highest"), (-1, "lowest")):
         turn = values[(sign * means).argmax()]
         steps = [found.surface.change(at, end, turn) for end in (low, high)]
-        if all(sign * step > _CLEAR_ERRORS * error + 1e-9 for step, error in steps):
+        least = _CLEAR_TURN * np.ptp(means)
+        if all(sign * step > least + _CLEAR_ERRORS * error for step, error in steps):
             near = with_unit(key, f"{turn:.3g}")
             said += f" The {study.measure.name} was {word} between the two, near {near}."
     return said
@@ -100,13 +104,14 @@ def _effect_in_words(study: Study, key: str) -> str:
 
 def _left_to_chance(found: Sensitivity) -> str:
     parts = {
-        "the sampled settings, each by itself": found.table["share"].sum(),
+        "the sampled settings taken singly": found.table["share"].sum(),
         "pairs of them acting together": found.pairs_share,
         "the swept settings and the line-ups": found.conditions_share,
     }
     told = [f"{share:.0%} comes from {name}" for name, share in parts.items() if share >= 0.005]
     chance = f"{max(1 - sum(parts.values()), 0):.0%} is left to chance"
-    return f"Of the variance between games, {listed([*told, chance])}."
+    mixed = ", or to swept and sampled settings acting together" if found.conditions_share else ""
+    return f"Of the variance between games, {listed([*told, chance])}{mixed}."
 
 
 def _sweeps_hold(study: Study) -> Iterator[str]:
@@ -126,13 +131,13 @@ def _sweeps_hold(study: Study) -> Iterator[str]:
         if not (clear := found.clear(MISS)):
             yield f"{start} did not clearly depend on any sampled setting."
             continue
-        low, high = sample[clear[0]]
-        means, errors = found.surface.curve(found.keys.index(clear[0]), np.array([low, high]))
-        first, last = (
-            sentences.amount([mean, mean - Z * error, mean + Z * error], measure, "+")
-            for mean, error in zip(means, errors, strict=True)
+        ordered = steps[trials[clear[0]].loc[steps.index].sort_values(kind="stable").index]
+        lowest, _, highest = (
+            sentences.amount(intervals.mean(Counter((step, 1) for step in third)), measure, "+")
+            for third in np.array_split(ordered.to_numpy(), 3)
         )
         yield (
-            f"{start} depended on {listed(list(map(phrase_of, clear)))}. It was {first} with "
-            f"{setting_text(clear[0], low)}, and {last} at {with_unit(clear[0], value_text(high))}."
+            f"{start} depended on {listed(list(map(phrase_of, clear)))}. It was {lowest} in the "
+            f"third of the trials with the least {name_of(clear[0])}, and {highest} in the third "
+            "with the greatest."
         )

@@ -94,7 +94,8 @@ class Study:
         """Those panels, in even parts if they have more curves than can be told apart."""
         panels = []
         for whole in self.whole_panels:
-            curves = [group for _, group in self.in_order(whole.games, self.by_size[:1])]
+            ordered = enumerate(self.in_order(whole.games, self.by_size[:1]))
+            curves = [group.assign(point=at) for at, (_, group) in ordered]  # the legend's order
             for part in np.array_split(range(len(curves)), -(-len(curves) // _MOST_CURVES)):
                 panels.append(Panel(whole.title, pd.concat(curves[at] for at in part), len(part)))
         return panels
