@@ -36,12 +36,15 @@ from stacko.experiments.storage.resuming import check_agents, require_same, requ
 from stacko.experiments.storage.stopping import FEWEST_TRIALS, Means, UntilPrecise
 from stacko.experiments.storage.writer import writing
 from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import FileKind
 from stacko.inputs.files import PathLike, check_output_path
 from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.rules.loaded_rules import HOUSE_KEY, RulesLike
 
 MAX_WORKERS = 1024
+# Whatever its name ends in, opening it tells whether it is ours.
+_ANY_FILE = FileKind("an experiment file", lambda path: True)
 _SAMPLE_S = 3.0
 _SAMPLE_GAMES = 200
 _SAMPLE_LIMIT_S = 30.0
@@ -154,7 +157,7 @@ class _Work(NamedTuple):
 
 def run_request(request: Request, out: PathLike, options: Options) -> Results:
     count = _count_workers(options.workers, options.scheduler)
-    plan, path = make_plan(request), check_output_path(out).absolute()
+    plan, path = make_plan(request), check_output_path(out, kind=_ANY_FILE).absolute()
     with same_folder(), write_lock(path), ExitStack() as stack:
         work = _find_work(request, plan, path, options)
         stack.enter_context(work.code.playing())
@@ -340,7 +343,7 @@ class Estimate(NamedTuple):
 def estimate(request: Request, out: PathLike | None, options: Options) -> Estimate:
     """Time a few games from across the plan. Nothing is written."""
     count, plan = _count_workers(options.workers, None), make_plan(request)
-    path = None if out is None else check_output_path(out).absolute()
+    path = None if out is None else check_output_path(out, kind=_ANY_FILE).absolute()
     work = _find_work(request, plan, path, options)
     _announce(work, seed_was_given=True, progress=False)
     job = replace(work.job, time_limit_s=min(work.job.time_limit_s or 1e9, _SAMPLE_LIMIT_S))

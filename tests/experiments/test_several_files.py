@@ -118,3 +118,14 @@ def test_runs_that_cannot_be_compared_are_refused(files, other, words):
         execute(names[0], """UPDATE run SET value = '{"stacko": "0.0.1"}' WHERE key = 'versions'""")
     with pytest.raises(InputError, match=words):
         stacko.load(*names)
+
+
+def test_towers_whose_contacts_differ_unasked_are_not_compared_in_silence(files):
+    names = files({"games": 1}, {"games": 1, "settings": {"tower.layers": 40}})
+    assert stacko.load(*names).warnings == []
+    for name in names:
+        execute(
+            name, "UPDATE points SET settings = json_set(settings, '$.physics.engine', 'pybullet')"
+        )
+    (warning,) = stacko.load(*names).warnings
+    assert "The default of blocks.give_um differs" in warning

@@ -10,6 +10,7 @@ from scipy import stats
 
 from stacko.errors import InputError
 from stacko.experiments import intervals, statistics
+from stacko.experiments.storage.summary import with_interval
 
 
 def games_of(**columns):
@@ -198,3 +199,8 @@ def test_games_with_other_seeds_are_compared_by_welchs_error():
     error = row.difference / stats.ttest_ind(new, old, equal_var=False).statistic
     assert row.difference == approx(new.mean() - old.mean())
     assert row.high - row.difference == approx(stats.t.ppf(0.975, 19) * error)
+
+
+def test_a_narrow_interval_is_shown_with_its_width():
+    assert with_interval((29.81, 29.77, 29.84)) == "29.81 (29.77 to 29.84)"
+    assert with_interval((29.81, 29.7, 29.9)) == "29.8 (29.7 to 29.9)"

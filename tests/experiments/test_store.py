@@ -336,3 +336,10 @@ def test_results_follow_their_own_run_as_it_is_extended(run):
     whole = run(games=5, out="x.sqlite")
     assert first.record(4) == whole.record(4)
     assert (first.planned, first.command) == (5, whole.command)
+
+
+def test_a_run_resumes_whatever_its_name_ends_in_and_spares_another_file(run):
+    run(games=1, out="x.csv").export("table.csv")
+    assert len(run(games=2, out="x.csv").games) == 2
+    with pytest.raises(InputError, match="not a Stacko experiment file"):
+        run(out="table.csv")

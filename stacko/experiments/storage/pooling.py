@@ -91,8 +91,16 @@ class Pooled(Results):
     @property
     def warnings(self) -> list[str]:
         found = list(dict.fromkeys(text for run in self._runs for text in run.warnings))
-        repeats = f"Left out {counted(self._repeats, 'game')} that another of the files has too"
-        return [*found, repeats] if self._repeats else found
+        if self._repeats:
+            found.append(
+                f"Left out {counted(self._repeats, 'game')} that another of the files has too"
+            )
+        scenarios = [self._scenario(point, {}) for point in self._header.points]
+        return found + [
+            f"The default of {key} differs between these runs, so it may be behind their "
+            f"differences. To rule that out, run each with --set {key}={value:g}"
+            for key, value in self._kind.held_still(scenarios).items()
+        ]
 
     @property
     def command(self) -> str:

@@ -116,6 +116,9 @@ def with_interval(interval: Sequence[float], form: str = ".1f") -> str:
     value, low, high = interval
     if value != value:
         return "-"
+    # Rounding must not make an interval look as if it had no width.
+    while low < high and f"{low:{form}}" == f"{high:{form}}" and (digits := int(form[-2])) < 4:
+        form = f"{form[:-2]}{digits + 1}{form[-1]}"
     return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})" if low == low else "")
 
 
