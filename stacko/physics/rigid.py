@@ -144,6 +144,7 @@ class RigidEngine:
         tracer = None if readings is None else Tracer(stack, frames, block, readings)
         errors = np.random.SeedSequence(entropy, spawn_key=(*key, self._moves))
         frames.hold_back()
+        stack.scene.free_only(stack.blocks_in(1))  # whatever the last move left frozen
         rng = np.random.default_rng(errors)
         try:
             return move(Action(stack, shortcuts, frames, self._person, rng, block, tracer))

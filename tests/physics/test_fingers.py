@@ -137,6 +137,30 @@ def test_a_block_that_drops_off_as_it_is_placed_is_placed_again(human, monkeypat
     assert heights[-1] == pytest.approx(67.5, abs=0.1)
 
 
+def test_a_slot_that_overhangs_is_straightened_so_that_its_block_stays(human, monkeypatch):
+    monkeypatch.setattr(placing, "_TRIES", 1)
+    engine = human(tower_of("abc", "abc", "ab"))
+    engine.pull(Position(1, 0), Technique("slide"), False)
+    frame = engine.frame()
+    poses = np.hstack([frame.centres_mm, frame.quaternions])
+    poses[6:, 1] += 15  # so the middle of slot c is 3 mm past the ends of the layer below
+    engine.arrange([slot and Position(*slot) for slot in engine.standing().slots], poses)
+    assert not engine.place(Position(3, 2), PLAIN).fell
+    assert engine.frame().centres_mm[0, 1:] == pytest.approx((25.5, 37.5), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("layers", "height_mm"), [(("abc", "ac", "a"), 37.5), (("abc",), 7.5)], ids=["gap", "table"]
+)
+def test_a_top_block_goes_back_with_no_centre_block_under_it(human, layers, height_mm):
+    """House rules can put the top layer in reach."""
+    tower, top = tower_of(*layers), Position(len(layers), 0)
+    engine, row = human(tower), [at for at, _ in tower.items()].index(top)
+    assert not engine.pull(top, Technique("slide"), False).fell
+    assert not engine.place(top, PLAIN).fell
+    assert engine.frame().centres_mm[row] == pytest.approx((0, -25.5, height_mm), abs=1)
+
+
 def test_a_finger_that_lands_badly_brushes_a_neighbour(human, shortcuts):
     """An 18 mm fingertip has 4 mm to spare on either side of a centre block's end."""
 

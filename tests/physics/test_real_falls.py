@@ -124,6 +124,17 @@ def test_a_standing_gives_the_next_move_to_the_last_bit(build):
         build(tower_of("abc", "abc")).restore(first.standing())
 
 
+def test_what_a_move_left_frozen_is_no_part_of_the_next(build, lowered, monkeypatch):
+    """A second hand that must feel its way in is simulated before the placing takes a shortcut."""
+    tower = tower_of(*["abc"] * 4)
+    first, second = (build(tower, blocks=lowered(tower, "2a")) for _ in range(2))
+    first.pull(Position(2, 0), Technique("slide", speed_mm_s=80), False)
+    second.restore(first.standing())
+    monkeypatch.setattr("stacko.physics.hand.fingers.free_distance", lambda *_: 2 * MM)
+    assert second.place(Position(5, 1), PLAIN, True) == first.place(Position(5, 1), PLAIN, True)
+    assert second.standing() == first.standing()
+
+
 def test_a_position_is_built_square_with_a_block_in_hand(build):
     tower = tower_of("abc", "abc", "abc")
     engine, positions = build(tower), [at for at, _ in tower.items()]

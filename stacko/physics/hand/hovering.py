@@ -32,7 +32,7 @@ def needs_room(stack: Stack, position: Position) -> bool:
 def hover(action: Action, block: int, position: Position, miss: Miss, gap: float) -> None:
     stack, scene = action.stack, action.scene
     held, stack.held_away = scene.poses()[block].copy(), False
-    below = stack.blocks_in(position.layer - 1, position.layer - 1)
+    below = stack.blocks_in(position.layer - 1, position.layer - 1)  # none, on the table
     beside = stack.blocks_in(position.layer, position.layer)
     centre, turn = _aim(action, position, below, beside)
     turn = turned(turn, miss.yaw) if miss.yaw else turn
@@ -45,7 +45,7 @@ def hover(action: Action, block: int, position: Position, miss: Miss, gap: float
         return scene.distance(block, others, height)
 
     seated = min(gap, height / 4)  # low enough to meet the neighbours' sides
-    centre -= up * (gap_at(centre, below) - seated)
+    centre -= up * ((gap_at(centre, below) if below else centre[2] - height / 2) - seated)
     for neighbour in beside:  # the fingers feel a neighbour's side, and go round it
         overlap = _BESIDE_MM * MM - gap_at(centre, [neighbour])
         if overlap > 0:
@@ -62,7 +62,7 @@ def _aim(
     """A player lines a block up with its neighbour or, in a new layer, with the layer below."""
     stack, settings = action.stack, action.stack.settings
     centres, odd = stack.centres(), position.layer % 2
-    middle = centres[below].mean(axis=0)
+    middle = centres[below or beside].mean(axis=0)
     if beside:
         slot, guide = min(
             ((at.slot, block) for at, block in stack.block_at.items() if block in beside),
@@ -72,7 +72,8 @@ def _aim(
         along = np.array(axes(turn)[0])
         origin = centres[guide] + along * ((middle - centres[guide]) @ along)
     else:
-        slot, guide = 1, stack.block_at[Position(position.layer - 1, 1)]
+        # House rules can empty the top layer, over one that has lost its centre.
+        slot, guide = 1, stack.block_at.get(Position(position.layer - 1, 1), below[0])
         turn = turned(action.scene.pose(guide)[1], -pi / 2 if odd else pi / 2)
         origin = middle + np.array(axes(turn)[2]) * settings.height_mm * MM
     towards_c = np.array(axes(turn)[1]) * (1 if odd else -1)

@@ -20,7 +20,8 @@ _HOVER_MM = 2.0
 _PRESS = 1.25  # the stroke's length over the gap, since the gap is only seen roughly
 _SEATED = 0.3 * GRAVITY  # the hand lets go once it feels the tower bear this much
 _YAW_LENGTHS = 1.0  # the error in turning is that of placing, over this many lengths
-_TRIES = 8
+_CROOKED_MM = 2.0
+_TRIES = 8  # before the hand straightens the layer, and again after
 
 
 def place(action: Action, position: Position, technique: Technique, two_handed: bool) -> Effect:
@@ -29,7 +30,9 @@ def place(action: Action, position: Position, technique: Technique, two_handed: 
     assert block is not None
     if needs_room(stack, position):
         square_layer(action, position.layer, stack.settings.gap_mm / 2, by_feel=True)
-    for _ in range(_TRIES):
+    for tried in range(2 * _TRIES):
+        if tried == _TRIES:  # its neighbours are so far out that the slot overhangs
+            square_layer(action, position.layer, _CROOKED_MM)
         if not action.fell:
             _lower(action, block, position, technique, two_handed)
         stack.give(block, position, new_home=True)
@@ -41,7 +44,7 @@ def place(action: Action, position: Position, technique: Technique, two_handed: 
         action.carry_away()
         action.frames.finish(at_once=False)
         technique = Technique()
-    raise SolverError(f"the block fell off {position} each of {_TRIES} times that it was placed")
+    raise SolverError(f"the block fell off {position} each time that it was placed")
 
 
 def _lower(

@@ -126,7 +126,8 @@ class Stack:
         if new_home:
             # A block that is perched on its neighbours has not fallen when it drops between them.
             heights, size = self.scene.poses()[:, 2], self.scene.sizes[block, 2]
-            seat = heights[self.layers == position.layer - 1].mean() + size
+            below = heights[self.layers == position.layer - 1]
+            seat = below.mean() + size if len(below) else size / 2
             astray = abs(heights[block] - seat) > size / 2
             self.home_heights[block] = seat if astray else heights[block]
             self._placed = block
