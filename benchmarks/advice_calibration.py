@@ -1,7 +1,7 @@
 """Fit the risk that `stacko advise` states for the default hand, and check it on other games.
 
 The pulls are those of branched_pulls.py. The fit prints the weights for
-stacko/agents/human_risk.py, and the check judges the weights that are there. It states each risk
+stacko/agents/fitted_risk.py, and the check judges the weights that are there. It states each risk
 as `advise` would for a typed tower, and compares it with one constant: the rate in the fit.
 """
 
@@ -18,8 +18,8 @@ from scipy.special import expit, logsumexp
 from study import arguments, share
 
 import stacko
-from stacko.agents import human_risk as model
-from stacko.agents.human_risk import Evidence, Pattern
+from stacko.agents import fitted_risk as model
+from stacko.agents.fitted_risk import Evidence, Pattern
 from stacko.agents.situations import Situation, situations
 from stacko.rules import Position, parse_tower
 
@@ -41,7 +41,7 @@ class Pull(NamedTuple):
 
     def stated(self, felt_slots):
         felt = [Evidence(self.pattern[slot], float(slot in felt_slots)) for slot in range(3)]
-        return model.human_risk(self.situation, felt).topple
+        return model.fitted_risk(self.situation, felt).topple
 
 
 def pulls_of(seeds, options):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from stacko.agents.human_risk import Evidence, human_risk
+from stacko.agents.fitted_risk import Evidence, fitted_risk
 from stacko.agents.situations import FATAL, NO_RISK, Risk, situations
 from stacko.game import Felt, Observation
 from stacko.physics.abilities import abilities
@@ -23,7 +23,7 @@ def pull_risks(observation: Observation) -> dict[Position, Risk]:
             risks[at] = NO_RISK
         else:
             slots = (2, 1, 0) if at.slot == 2 else (0, 1, 2)
-            risks[at] = human_risk(pull, [_evidence(felt, at._replace(slot=s)) for s in slots])
+            risks[at] = fitted_risk(pull, [_evidence(felt, at._replace(slot=s)) for s in slots])
     return risks
 
 

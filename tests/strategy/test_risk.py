@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stacko.advice import advise, joined_game
-from stacko.agents import human_risk
+from stacko.agents import fitted_risk
 from stacko.agents.risk import pull_risks
 from stacko.errors import InputError
 from stacko.game import Felt, Observation, Scenario
@@ -31,8 +31,8 @@ def test_the_risk_of_an_unfelt_block_is_the_mean_over_how_it_may_feel():
 
 def test_a_feel_rules_patterns_out(monkeypatch):
     """With all eight alike, a tight centre has 0, 1, 1 or 2 loose sides."""
-    monkeypatch.setattr(human_risk, "PATTERN_WEIGHTS", (0,) * 10)
-    monkeypatch.setattr(human_risk, "TOPPLE_WEIGHTS", (0, 0, 0, 0, log(3), 0, 0, 0, 0, 0))
+    monkeypatch.setattr(fitted_risk, "PATTERN_WEIGHTS", (0,) * 10)
+    monkeypatch.setattr(fitted_risk, "TOPPLE_WEIGHTS", (0, 0, 0, 0, log(3), 0, 0, 0, 0, 0))
     assert risks(tight="3b")["3b"] == pytest.approx((1 / 2 + 2 * 3 / 4 + 9 / 10) / 4)
     assert risks(tight="3b", loose="3c")["3b"] == pytest.approx((3 / 4 + 9 / 10) / 2)
     assert risks(tight="3a 3b 3c")["3b"] == pytest.approx(1 / 2)

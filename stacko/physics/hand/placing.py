@@ -41,6 +41,8 @@ def place(action: Action, position: Position, technique: Technique, two_handed: 
             return action.finish("knocked" if action.brushed else "off_balance")
         stack.take(position)
         action.let_it_land()
+        if action.fell:
+            return action.finish("knocked")
         action.carry_away()
         action.frames.finish(at_once=False)
         technique = Technique()

@@ -51,7 +51,7 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
     feel = attempt.feel()
     if attempt.gave_up:
         attempt.put_back()
-    elif not action.fell:
+    if not (attempt.gave_up or action.fell):
         action.carry_away()
     put_back_strays(action, position.layer)
     reason = reason_for_pull(action, position, feel, attempt.gave_up) if action.fell else None
@@ -314,3 +314,7 @@ class _Pull:
         action.withdraw()
         action.stack.give(self._block, self._position, new_home=False)
         put_back(action, self._block)
+        if not action.fell and action.stack.has_dropped(self._block):  # so it is out after all
+            action.stack.take(self._position)
+            action.let_it_land()
+            self.gave_up = False

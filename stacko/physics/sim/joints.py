@@ -40,7 +40,7 @@ def joints_of(stack: Stack) -> Joints | None:
     """None if a layer is empty: the tower is then falling."""
     scene, numbers = stack.scene, np.arange(1, stack.height + 1)[:, None]
     own = stack.layers == numbers
-    if not own.any(axis=1).all():
+    if not (len(own) and own.any(axis=1).all()):
         return None
     centres, weights = stack.centres(), (stack.layers >= numbers) * scene.masses
     masses = weights.sum(axis=1)

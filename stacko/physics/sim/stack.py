@@ -52,7 +52,7 @@ class Stack:
         self.layers = np.array([at.layer if at else _NOT_IN_TOWER for at in positions])
         self._in_hand = self.layers == _NOT_IN_TOWER
         self.home_heights = home_heights
-        self._placed: int | None = None  # in this move: it may drop without the tower falling
+        self._placed: int | None = None  # or put back, in this move: its own drop is no fall
         self.moving: int | None = self.in_hand  # the block of the latest move
         self.held_away = self.in_hand is not None  # so that it takes no part in the simulation
 
@@ -122,7 +122,7 @@ class Stack:
     def give(self, block: int, position: Position, *, new_home: bool) -> None:
         self.block_at[position] = self.moving = block
         self._in_hand[block] = self.held_away = False
-        self.layers[block] = position.layer
+        self.layers[block], self._placed = position.layer, block
         if new_home:
             # A block that is perched on its neighbours has not fallen when it drops between them.
             heights, size = self.scene.poses()[:, 2], self.scene.sizes[block, 2]
@@ -130,7 +130,6 @@ class Stack:
             seat = below.mean() + size if len(below) else size / 2
             astray = abs(heights[block] - seat) > size / 2
             self.home_heights[block] = seat if astray else heights[block]
-            self._placed = block
 
     def centres(self) -> Floats:
         return self.scene.poses()[:, :3]

@@ -1,4 +1,4 @@
-"""The risk of a pull by the human hand. `benchmarks/advice_calibration.py` fits and checks it.
+"""The risk of a pull by the default hand. `benchmarks/advice_calibration.py` fits and checks it.
 
 What matters most is hidden: which blocks of the layer carry the load. A tight centre block between
 loose sides carries all of it. So one model gives the chance of each pattern of tight and loose
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from stacko.agents.situations import Risk, Situation, logistic, score
 
-PATTERN_WEIGHTS = (6.2, 3.61, -4.02, 0.92, 1.88, 3.46, 5.08, 1.76, -1.14, -1.47)
-TOPPLE_WEIGHTS = (-6.27, 1.39, 2.08, 0.33, 2.32, 0.7, -1.01, 1.12, -3.0, 1.63)
+PATTERN_WEIGHTS = (5.43, 3.13, -3.33, 1.05, 2.82, 4.11, 4.59, 2.07, -1.46, -1.61)
+TOPPLE_WEIGHTS = (-6.03, -0.55, 0.54, 2.8, 0.34, 0.37, 1.16, -1.86, 2.9)
 
 _FEW_ABOVE = 6
 
@@ -51,16 +51,16 @@ def topple_terms(pull: Situation, pattern: Pattern) -> tuple[float, ...]:
     loose_sides = 2 - pattern.side - pattern.other_side
     # Weight makes a tight centre block worse. Near the top, a loose one can carry a rider off.
     of_a_centre = (1, tight, loose_sides, tight * pull.weight, (not tight) * pull.weight)
+    # Only a side block is pulled as fast as the hand can go.
     of_a_side = (tight, 4 * (pull.margin - 0.5), tight * pull.slowness)
     return (
         1.0,
-        tight * pull.slowness,
         *(pull.centre * term for term in of_a_centre),
         *((not pull.centre) * term for term in of_a_side),
     )
 
 
-def human_risk(pull: Situation, felt: Sequence[Evidence] = (Evidence(),) * 3) -> Risk:
+def fitted_risk(pull: Situation, felt: Sequence[Evidence] = (Evidence(),) * 3) -> Risk:
     """`felt` is what is known of each block of the layer, in the order of a Pattern."""
     if not pull.blocks_above:  # only house rules reach it, and it is as easy as any loose side
         easy = pull._replace(centre=False, margin=0.5)
