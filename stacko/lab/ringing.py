@@ -24,12 +24,14 @@ class Ringing(NamedTuple):
 
 
 def ring_down(stack: Stack, tip_angle_deg: float, direction_deg: float | None = None) -> Ringing:
-    """Along a line, by default that of the slowest sway. Statics only aims and times the tap."""
+    """Along a line, by default that of the slowest sway. Statics aims and times the tap."""
     from stacko.stability.sway import lowest_mode
 
     if stack.has_fallen():
         return Ringing()
     scene, (x, y, z), mode = stack.scene, stack.gravity, lowest_mode(stack.arrangement())
+    if tau * mode.frequency_hz >= 2 * scene.solver.relaxation_per_s:
+        return Ringing()  # past critical damping nothing swings, and a fit would find only noise
     line = heading(mode.direction_deg if direction_deg is None else direction_deg)
     period_s, slope = 1 / max(mode.frequency_hz, 1 / _LONGEST_PERIOD_S), tan(radians(tip_angle_deg))
     iterations = min(round(_ITERATIONS_PER_HZ / period_s), _MOST_ITERATIONS)

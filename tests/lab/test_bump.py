@@ -103,3 +103,9 @@ def test_a_sway_that_only_creeps_back_has_no_frequency():
     times = np.linspace(0, 1, 80)
     assert fitted(np.exp(-3 * times) - 0.2 * np.exp(-15 * times), times[1]) == (None, None)
     assert fitted(np.ones(80), 0.01) == (None, None)
+
+
+def test_a_squat_tower_is_too_damped_to_ring():
+    tower = tower_of("abc", "abc", "abc")
+    assert 0.004 * tau * analyse(tower).frequency_hz > 2  # twice critical damping
+    assert bump(tower, 0).frequency_hz is None
