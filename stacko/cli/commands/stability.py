@@ -25,9 +25,9 @@ from stacko.errors import InputError
 from stacko.inputs.files import check_output_path
 
 if TYPE_CHECKING:
+    from stacko.game import Scenario
     from stacko.game.playback import Recalled
     from stacko.rules import Position, State, Tower
-    from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
     from stacko.stability import Analysis, Arrangement
 
 
@@ -113,13 +113,14 @@ def stability(
     trials = _Trials(simulate, tilt, shake, shake_options, bump, bump_options, push, direction_deg)
     is_record = tower.suffix.lower() == ".json" or (move, blocks_moved) != (None, None)
     _check_flags(trials, is_record, bool(assignments))
-    if rules is not None and not is_record:
-        raise InputError("--rules goes with a record, to name the house rules of its game")
     if plot is not None:
         from stacko.views.plots import tower as tower_plots
 
         tower_plots.check_plot_suffix(check_output_path(plot, inputs=[tower]))
-    blocks, physics, table = _settings(assignments)
+    scenario = _scenario(assignments)
+    blocks, physics, table = (
+        (scenario.blocks, scenario.physics, scenario.table) if scenario else (None, None, None)
+    )
 
     if is_record:
         with stdout_to_stderr():  # whatever the rules print is no part of the result
@@ -132,6 +133,9 @@ def stability(
         if trials.wanted or (blocks and blocks.measured):
             seed = announced_seed(seed)
         analysis = analyse(typed, blocks=blocks, seed=seed or 0, table=table)
+        if rules is not None or (scenario and "rules" in scenario.model_fields_set):
+            with stdout_to_stderr():
+                analysis = replace(analysis, in_reach=_in_reach(_start(typed, scenario, rules)))
     results: dict[str, Any] = {}
     if trials.wanted:
         if blocks and physics:
@@ -173,17 +177,28 @@ def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
         raise InputError("a record is analysed as it was played; --set needs a typed tower")
 
 
-def _settings(
-    assignments: list[str] | None,
-) -> "tuple[BlockSettings | None, PhysicsSettings | None, TableSettings | None]":
+def _scenario(assignments: list[str] | None) -> "Scenario | None":
     if not assignments:
-        return None, None, None
+        return None
     from stacko.game import Scenario
 
     scenario = Scenario().with_settings(overrides_from(assignments))
-    for unused in sorted(scenario.model_fields_set - {"blocks", "physics", "table"}):
-        print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
-    return scenario.blocks, scenario.physics, scenario.table
+    unused = scenario.model_fields_set - {"blocks", "physics", "table"}
+    if "house" in scenario.rules.model_fields_set:
+        unused.remove("rules")
+    for name in sorted(unused):
+        print(f"stacko: the settings of {name} make no difference here", file=sys.stderr)
+    return scenario
+
+
+def _start(tower: "Tower", scenario: "Scenario | None", rules: str | None) -> "State":
+    """A typed tower before a first pull, under the house rules that were named."""
+    from stacko.game import Scenario
+    from stacko.game.scenario import ready_to_play
+    from stacko.rules import State
+
+    scenario = ready_to_play(scenario or Scenario(), rules)
+    return State.start(tower, len(scenario.players), scenario.rules)
 
 
 def _replayed(
