@@ -27,7 +27,9 @@ _COMMENT = re.compile(f"(?!{CELL_ERROR})#")
 _CODE_FENCE = re.compile(r"\s*(?:```+|~~~+)(?:[a-z]{3,})?\s*")
 _TABLE_RULE = re.compile(r"\s*\|?(?: *:?-+:? *\|){2,}(?: *:?-+:?)?\s*")  # under a Markdown header
 _LAYER_NUMBER = re.compile(r"(?:(?:layer|level|row|l) ?)?(\d+)(?:\.0+)?[:.)]?", re.IGNORECASE)
-_FILE_NAME = re.compile(r"[^\n#]{1,300}\.[a-zA-Z]{2,4}|[\w./\\:~-]{0,300}[a-z]{3}\d{0,9}")
+_FILE_NAME = re.compile(  # by its suffix, by a folder, or as one word
+    r"[^\n#]{1,300}\.[a-zA-Z]{2,8}|[^\s#,;|]{0,300}[/\\][^\s#,;|]{1,300}|[\w.:~-]{0,300}[a-z]{3}[_-]?\d{0,9}"
+)
 _SLOT_HEADERS = (["A", "B", "C"], ["LEFT", "MIDDLE", "RIGHT"], ["LEFT", "CENTRE", "RIGHT"])
 
 

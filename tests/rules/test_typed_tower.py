@@ -174,7 +174,19 @@ def test_a_block_is_read_as_the_pictures_label_it():
         assert load_scenario("ideal", {"tower.set": [label] * 6}).tower.set == (str(block),) * 6
 
 
-@pytest.mark.parametrize("name", ["tower.txt", "My towers/last night.csv", "./tower", "tower"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tower.txt",
+        "My towers/last night.csv",
+        "./tower",
+        "tower",
+        "./towers/a",
+        r"D:\T1",
+        "a.tower",
+        "tower_2",
+    ],
+)
 def test_a_files_name_in_place_of_a_tower_is_told_what_to_do(name):
     with pytest.raises(InputError, match=r"tower.start: .* a file's name.*\$\(cat FILE\).*paste"):
         load_scenario("ideal", {"tower.start": name})
