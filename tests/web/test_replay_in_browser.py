@@ -131,3 +131,18 @@ def test_the_load_is_white_on_loose_blocks_alone_and_a_misled_probe_is_told(open
     orange, white = (np.nonzero(it)[0] for it in (red - blue > 100, (red == blue) & (red > 200)))
     # One layer of the three is coloured, and it is the lowest.
     assert 0 < len(orange) < len(white) and np.median(orange) > np.median(white)
+
+
+def test_a_single_pull_that_stood_says_so_with_the_seed_of_its_run(open_tab, cli, tmp_path):
+    file, path = tmp_path / "run.sqlite", tmp_path / "pull.html"
+    # Perfect hands cannot fell a full tower with one pull.
+    settings = {"physics.engine": "ideal", "tower.layers": 4}
+    stacko.run("single-pull", out=file, games=2, seed=5, settings=settings, workers=1)
+    assert cli("replay", file, "--game", 1, "--to", path).code == 0
+    tab = open_tab(path.as_uri(), drawn=False)
+    page = tab.page
+    page.wait_for_selector("#subtitle:has-text('seed')")
+    page.fill("#scrubber", page.get_attribute("#scrubber", "max"))
+    assert page.inner_text("#winner") == "It stood" and "stood" in page.inner_text("#why")
+    assert page.inner_text("#subtitle").endswith("seed 5")
+    assert "not finished" not in page.inner_text("body") and tab.errors == []

@@ -45,6 +45,8 @@ def draw_intervals(
 def draw_heat_map(ax: Axes, grid: pd.DataFrame, scale: tuple[float, float], form: str) -> None:
     """`grid` has text for its index and columns, and NaN where nothing is known."""
     values = grid.to_numpy(float)
+    if scale[0] == scale[1]:  # Matplotlib would widen it both ways, to chances below 0
+        scale = 0, scale[1] or 1
     mesh = ax.pcolormesh(values, cmap="Blues", vmin=scale[0], vmax=scale[1])
     ax.set_facecolor("#DDDDDD")
     if len(grid.columns) <= _MOST_NUMBERED and len(grid) <= _MOST_TICKS:
