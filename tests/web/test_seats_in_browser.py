@@ -1,4 +1,6 @@
-"""Each seat's hand, and why a game was lost, in a real browser."""
+"""Each seat's hand, what it feels, and why a game was lost, in a real browser."""
+
+import re
 
 SMALL = {"tower.start": "R1 R2 R3\nG1 G2 G3\n- B1 -", "rules.matching": False}
 
@@ -37,3 +39,11 @@ def test_each_seat_is_given_a_hand_and_keeps_it(serve, open_tab):
     game = server.lobby._hosted.game
     assert game.scenario.players == ("human@child", "safe@shaky")
     assert game.log[0].technique.brace and not tab.errors
+
+
+def test_a_tight_block_is_called_tight_with_no_number(serve, open_tab):
+    # The only block of its layer carries the six above it, whatever their heights.
+    tab = open_tab(serve(["human", "human"], engine="pybullet", **SMALL).url, drawn=False)
+    tab.press("#choose-1b", "#probe")
+    assert tab.page.inner_text("#chosen") == "B1 at 1b \u00b7 tight"
+    assert not re.search(r"\d N\b", tab.page.inner_text("body")) and not tab.errors
