@@ -12,7 +12,7 @@ import numpy as np
 from scipy import stats
 
 from stacko.experiments.kinds.registry import KINDS
-from stacko.experiments.storage.stopping import next_look, reach
+from stacko.experiments.storage.stopping import fewest_trials, next_look, reach
 from stacko.experiments.storage.summary import Outcomes
 
 LEAST_COVERAGE = 0.93
@@ -64,7 +64,7 @@ CASES = {
 
 def stopped(kind, drawn, limit, precision):
     """The interval that the run ends with, and its number of trials."""
-    look = next_look(0)
+    look = next_look(fewest_trials(kind))
     while True:
         counts = np.bincount(drawn[:look]).tolist()
         trials = Counter({(value, 1): count for value, count in enumerate(counts) if count})

@@ -33,7 +33,7 @@ from stacko.experiments.storage.database import (
 from stacko.experiments.storage.lock import write_lock
 from stacko.experiments.storage.results import Results, TemporaryFile
 from stacko.experiments.storage.resuming import check_agents, require_same, require_this_version
-from stacko.experiments.storage.stopping import FEWEST_TRIALS, Means, UntilPrecise
+from stacko.experiments.storage.stopping import Means, UntilPrecise, fewest_trials
 from stacko.experiments.storage.writer import writing
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import FileKind
@@ -199,8 +199,8 @@ def _say_how_precise(results: Results, precision: float, progress: bool) -> None
         print(f"Every mean is known to ±{precision:g} after {after}.", file=sys.stderr)
     elif not reached:
         why = f"the least certain mean is known to ±{widest:.3g}"
-        if header.trials < FEWEST_TRIALS:
-            why = f"it takes at least {FEWEST_TRIALS} to judge"
+        if header.trials < (fewest := fewest_trials(results._kind)):
+            why = f"it takes at least {fewest} to judge"
         elif widest == inf:
             why = "too many games failed"
         print(

@@ -20,7 +20,7 @@ _IS_SUMMARY = re.compile(
     rf"\W*(?:grand |standard )?{_WORD}(?:\W*| *(?:[(:=]|of\b).*)", re.IGNORECASE
 )
 _BLOCK_NUMBER = re.compile(r"\D{0,8}\d+(?:\S{0,3}|\W.*)")
-_COMMENT = re.compile(r"//|#(?!N/?A\b|[A-Z/0]+[!?]|#+$)")  # but not a spreadsheet's error
+_COMMENT = re.compile(r"//|%|#(?!N/?A\b|[A-Z/0]+[!?]|#+$)")  # but not a spreadsheet's error
 _RULE = re.compile(r":?[-=]{3,}:?|```+|~~~+|")  # and the end of a code fence
 _IF_NOT = "if it is not, put # and a space before it"
 

@@ -65,7 +65,8 @@ def test_games_that_all_reach_the_limit_do_not_make_a_mean_certain(run):
 def test_the_interval_at_which_it_stops_holds_a_rare_outcomes_mean(game, chances, precision):
     rng, held = np.random.default_rng(1), 0
     for _ in range(200):
-        drawn, look = rng.choice(list(chances), 2000, p=list(chances.values())).tolist(), 30
+        drawn = rng.choice(list(chances), 2000, p=list(chances.values())).tolist()
+        look = stopping.fewest_trials(KINDS[game])
         while True:
             counts = Counter((value, 1) for value in drawn[:look])
             outcomes = Outcomes(KINDS[game], counts, 30 if (30, 1) in counts else None)
@@ -175,3 +176,20 @@ def test_the_command_has_the_quotes_of_windows_there(run, monkeypatch):
         r'stacko run ideal --set "name=""a & \\""b\\""""" --sweep "rules.draw_two=chain,any" '
         '--games 1 --seed 1 --out "my run.sqlite"'
     )
+
+
+def test_a_chance_that_is_wanted_only_roughly_still_has_an_interval_that_holds_it():
+    """Every count is stopped at the first look that allows it, so the binomial gives it exactly."""
+
+    def outcomes(hits, trials):
+        return Outcomes(KINDS["single-pull"], +Counter({(1, 1): hits, (0, 1): trials - hits}))
+
+    trials = stopping.fewest_trials(KINDS["single-pull"])
+    ends = [outcomes(hits, trials) for hits in range(trials + 1)]
+    assert max(map(stopping.reach, ends)) <= 0.3
+    _, low, high = np.array([each.mean for each in ends]).T
+    chances = np.arange(0.002, 1, 0.002)[:, None]
+    held = (
+        stats.binom.pmf(range(trials + 1), trials, chances) * (low <= chances) * (chances <= high)
+    )
+    assert held.sum(axis=1).min() >= 0.93

@@ -96,9 +96,10 @@ def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, page):
     slope = {"table.tilt_deg": 9, "table.tilt_direction_deg": 90, "pull.layer": 1}
     sweep = {"pull.slot": ["a", "c"]}
     results = pulls(IDEAL | slope, sweep=sweep, games=None, precision=0.1)
-    assert results.planned == 2 * 35  # Wilson's interval for 0 of n ends at 3.84 / (n + 3.84)
+    assert results.planned == 2 * 100  # the fewest for a chance
     means = statistics.means(results)
-    assert (list(means["mean"]), means["high"][0]) == ([0, 1], pytest.approx(3.84 / 38.84, 1e-3))
+    # Wilson's interval for 0 of n ends at 3.84 / (n + 3.84).
+    assert (list(means["mean"]), means["high"][0]) == ([0, 1], pytest.approx(3.84 / 103.84, 1e-3))
     assert "raised the chance of a fall by 100.0 percentage points" in page(results)
     assert list(results.games["ending"][:2]) == ["stood", "collapse"]
     assert results.record(1).moves == ["pull 1c", "fall"]

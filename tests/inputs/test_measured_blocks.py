@@ -53,6 +53,7 @@ def test_the_sample_is_read_whole(read):
         "Nr,Height\nUnit,\u00b5m\n1,14800\n2,15100",
         "Height at the centre / m,Height SD (mm)\n0.0148,0.1\n0.0151,0.2",
         "height_mm,Depth note (mm),density\n14.8,25.1,0.61\n15.1,25.3,0.66",
+        "id,height_mm\n1,14.8\n%2,14.1\n3,15.1",
         "id,height_mm\n1,14.8\n#2,14.1\n3,15.1\nMean (n=2),14.95\nStd dev,0.2\nTaken on 3 May",
         "colour,height_mm\nred,14.8\nblue,15.1\nMin,14.8\nMax,15.1",
         "id,height_mm,notes\n1,14.8,average\n2,15.1,Max",

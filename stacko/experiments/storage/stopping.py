@@ -17,7 +17,12 @@ from stacko.experiments.storage.summary import Outcomes
 from stacko.experiments.storage.writer import Writer
 
 FEWEST_TRIALS = 30  # fewer can happen to agree closely, and would then look precise
+_FEWEST_FOR_A_CHANCE = 100  # with fewer, the steps of Wilson's interval make it miss 8% of some
 _MOST_AHEAD = 5000  # games that may wait in memory for a slow one before them
+
+
+def fewest_trials(kind: Kind) -> int:
+    return _FEWEST_FOR_A_CHANCE if kind.is_share else FEWEST_TRIALS
 
 
 def next_look(trials: int) -> int:
@@ -63,7 +68,7 @@ class Means:
             if reach(self._groups[group]) > precision:
                 self._widest = group
                 return False
-        return trials >= FEWEST_TRIALS
+        return trials >= fewest_trials(self._kind)
 
     def widest(self) -> float:
         return max(map(reach, self._groups.values()))
