@@ -54,7 +54,7 @@ def test_careful_stops_at_the_first_loose_block(monkeypatch, loose, style):
     assert pull.technique.style == style
 
 
-def test_careful_slides_a_tight_side_block_rather_than_tap_a_centre_one(monkeypatch):
+def test_careful_slides_a_tight_side_block_rather_than_push_a_centre_one(monkeypatch):
     feel_as(monkeypatch, [])
     *probes, pull = first_pull("careful")
     assert (len(probes), pull.technique.style) == (6, "slide")
@@ -68,14 +68,15 @@ def test_careful_forces_its_only_safe_block(monkeypatch):
     assert (str(pull.move), pull.technique.give_up_mm) == ("pull 1a", None)
 
 
-def test_careful_taps_a_tight_centre_block(monkeypatch):
+def test_careful_pushes_a_tight_centre_block_against_a_spare_finger(monkeypatch):
     feel_as(monkeypatch, [])
     game = Game(load_scenario("ideal", {"tower.start": "R1 G2 B3\nY4 R2 G1\nB2 B4 G3"}), seed=0)
     game.step("pull 1a")
     game.step("place b")  # B2 goes on top, so 2b and the unsafe 1b match
     table = Table(game, ["careful"] * 4)
     assert str(table.move().move) == "probe 2b"
-    assert table.move().technique.style == "tap"
+    technique = table.move().technique
+    assert (technique.style, technique.brace) == ("push", True)
 
 
 def test_careful_gives_up_each_block_once_and_forces_the_last(monkeypatch):
