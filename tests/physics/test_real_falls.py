@@ -112,6 +112,19 @@ def test_the_tower_never_falls_through_the_block_in_hand(build):
     assert steps_mm.max() < 10 * np.sqrt(2 * 9.81 * 0.135)  # nothing here falls from any higher
 
 
+def test_the_block_in_hand_is_not_shown_inside_one_that_is_in_its_way(build):
+    engine = build(tower_of("abc", "abc", "abc"))
+    stack, frames = engine._stack, engine._frames
+    stack.scene.carry(stack.take(Position(3, 0)), (0, -6, 3.75), (0, 0, 0, 1))
+    stack.scene.carry(8, (0, -10, 3.75), (0, 0, 0, 1))  # as if it were falling past
+    frames.draw_back([], 25.0)
+    stack.hold_clear()
+    engine.on_frame = (seen := []).append
+    frames.finish(at_once=False)
+    assert seen[0].centres_mm[6, 1] > -75 > -125 > seen[-1].centres_mm[6, 1]
+    assert worst_overlap_mm(engine, seen) == 0
+
+
 def test_a_standing_gives_the_next_move_to_the_last_bit(build):
     tower, blocks = tower_of(*["abc"] * 5), {"height_sd_mm": 0.1}
     first, second = (build(tower, hand=HUMAN, blocks=blocks) for _ in range(2))

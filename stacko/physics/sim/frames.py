@@ -7,6 +7,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
+from stacko.physics.sim.boxes import face_gaps
 from stacko.physics.sim.rotations import axes
 from stacko.physics.sim.scene import Tip
 from stacko.physics.sim.stack import Stack
@@ -15,6 +16,7 @@ from stacko.physics.sim.timestep import MM
 _CARRYING = 450 * MM  # assumed: a second, on average
 _CARRY_CLEARANCE = 25 * MM
 _DRAWING_BACK = 250 * MM  # assumed: a second
+_DODGES = 50
 _NONE = np.empty((0, 7))
 
 
@@ -82,7 +84,7 @@ class FrameSource:
         hands = [scene.tip_poses(tips) for tips in self.hands]
         away = [glide.poses(time_s) for glide in self._glides if time_s < glide.until_s + 1e-9]
         if block is not None and self._drawing_back:
-            drawn = self._drawing_back.poses(time_s)
+            drawn = self._dodging(self._drawing_back, block)
             poses[block], away = drawn[0], [drawn[1:], *away]
         elif block is not None and self.holding and (carried is not None or stack.held_away):
             poses[block] = poses[block] if carried is None else carried
@@ -95,6 +97,18 @@ class FrameSource:
         frame.fingers_mm, frame.finger_quaternions = fingers[:, :3] / MM, fingers[:, 3:]
         frame.finger_size_mm, frame.felt_n = tuple((self.tip_size / MM).tolist()), self.felt_n
         return frame
+
+    def _dodging(self, glide: _Glide, block: int) -> Floats:
+        """The hand hurries on with its block if one of the tower's comes its way."""
+        stack, scene = self._stack, self._stack.scene
+        rows = [block, *stack.blocks_in(1)]
+        poses, sizes = scene.poses()[rows], scene.sizes[rows]
+        for time_s in np.linspace(self.time_s, max(glide.until_s, self.time_s), _DODGES):
+            drawn = glide.poses(time_s)
+            poses[0] = drawn[0]
+            if face_gaps(poses, sizes, 0, slice(1, None)).min(initial=0) >= 0:
+                break
+        return drawn
 
     def _pinching(self, pose: Floats, size: Floats) -> Floats:
         out = np.array(axes(pose[3:].tolist())[0]) * (size[0] + self.tip_size[0]) / 2
