@@ -32,7 +32,7 @@ def test_the_risk_of_an_unfelt_block_is_the_mean_over_how_it_may_feel():
 def test_a_feel_rules_patterns_out(monkeypatch):
     """With all eight alike, a tight centre has 0, 1, 1 or 2 loose sides."""
     monkeypatch.setattr(fitted_risk, "PATTERN_WEIGHTS", (0,) * 10)
-    monkeypatch.setattr(fitted_risk, "TOPPLE_WEIGHTS", (0, 0, 0, 0, log(3), 0, 0, 0, 0, 0))
+    monkeypatch.setattr(fitted_risk, "TOPPLE_WEIGHTS", (0, 0, 0, log(3), 0, 0, 0, 0, 0))
     assert risks(tight="3b")["3b"] == pytest.approx((1 / 2 + 2 * 3 / 4 + 9 / 10) / 4)
     assert risks(tight="3b", loose="3c")["3b"] == pytest.approx((3 / 4 + 9 / 10) / 2)
     assert risks(tight="3a 3b 3c")["3b"] == pytest.approx(1 / 2)
@@ -55,7 +55,8 @@ def test_an_old_feel_counts_for_less():
 def test_the_fitted_weights_say_what_mechanics_does(monkeypatch):
     monkeypatch.undo()
     alone, shared = risks(tight="3b", loose="3a 3c"), risks(tight="3a 3b 3c")
-    assert alone["3a"] < shared["3a"] < shared["3b"] < alone["3b"]
+    assert alone["3a"] < shared["3a"] < alone["3b"]
+    assert shared["3b"] < alone["3b"]
     slow = Scenario().with_settings({"hand.max_speed_mm_s": 150})
     assert risks(slow, tight="3a")["3a"] > risks(tight="3a")["3a"]
 

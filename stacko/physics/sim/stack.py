@@ -205,7 +205,9 @@ class Stack:
         return bool((away**2).sum(axis=1).max() > (self.settings.length_mm * MM) ** 2)
 
     def failed_layer(self) -> int:
-        """The layer under the lowest block that took a real part in the fall."""
+        """One that has been emptied, or else that under the lowest block to take a real part."""
+        if emptied := set(range(1, self.height)).difference(self.layers.tolist()):
+            return min(emptied)
         poses = self.scene.poses()
         lean = np.hypot(poses[:, 3], poses[:, 4])  # the sine of half the tilt
         drop = (self.home_heights - poses[:, 2]) / self.scene.sizes[:, 2]
