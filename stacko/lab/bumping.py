@@ -14,6 +14,7 @@ from stacko.lab.bench import PATIENCE_S, Bench, heading, require_within
 from stacko.lab.progress import Say, progress_line
 from stacko.lab.ringing import ring_down
 from stacko.lab.watching import Watch
+from stacko.physics.hand.person import PEAK_BRAKING
 from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
@@ -24,7 +25,6 @@ from stacko.stability import Arrangement, analyse
 if TYPE_CHECKING:
     import pandas as pd
 
-_PEAK = 10 / sqrt(3)  # a stroke's greatest acceleration, over its distance per second squared
 _HARDEST_G, _HARDEST_ASKED_G = 4, 20
 _SHORTEST_MM, _FARTHEST_MM = 0.01, 1000.0
 _EXACT_TO = 1.05
@@ -108,7 +108,7 @@ def bump(
     import pandas as pd
 
     require_within("seconds, the time of the stroke,", seconds, 0.01, 5)
-    mm_per_g = GRAVITY / MM * seconds**2 / _PEAK
+    mm_per_g = GRAVITY / MM * seconds**2 / PEAK_BRAKING
     if distance_mm is not None:
         most_mm = min(_HARDEST_ASKED_G * mm_per_g, _FARTHEST_MM)
         require_within(f"distance_mm, in a stroke of {seconds:g} s,", distance_mm, 0, most_mm)

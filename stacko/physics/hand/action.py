@@ -11,7 +11,7 @@ from stacko.physics.hand.touches import REACH
 from stacko.physics.sim.bending import Bending
 from stacko.physics.sim.frames import FrameSource
 from stacko.physics.sim.overlaps import OverlapGuard
-from stacko.physics.sim.settling import LOOK_S, Stillness, farthest_mm, settle
+from stacko.physics.sim.settling import LYING_STILL, farthest_mm, settle
 from stacko.physics.sim.shortcuts import PATIENCE_S, NoShortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
@@ -20,7 +20,6 @@ from stacko.physics.sim.world import STILL, Vector
 
 _REACHING_S = 0.2  # assumed: to bring fingers in from outside, or to take them away
 _BEATS_A_LOOK = 3
-_LYING_STILL = Stillness(within_mm=0.1, for_s=4 * LOOK_S)
 
 
 class Action:
@@ -138,15 +137,19 @@ class Action:
         weight = 0.0 if self.stack.layers[block] else mass * GRAVITY  # it is not the tower's
         return (x - ax, y - ay, z - az - weight), speed
 
+    def _grips(self) -> list[Fingers]:
+        """The fingers that move the block, and not those that steady others."""
+        return [hand for hand in self._hands if hand.direction is not None]
+
     def _stroke_reading(self) -> tuple[float, Floats | None]:
-        grips = [hand for hand in self._hands if hand.direction is not None]
+        grips = self._grips()
         if not grips:
             forces = (np.hypot(*finger.force[:2]) for finger in self._fingers)
             return float(max(forces, default=0.0)), None
         return grips[0].resistance, grips[0].direction
 
     def _is_brushing(self) -> bool:
-        tips = (f.tip for hand in self._hands if hand.direction is not None for f in hand.fingers)
+        tips = (f.tip for hand in self._grips() for f in hand.fingers)
         contacts = (contact for tip in tips for contact in self.scene.tip_contacts(tip))
         return any(c.other >= 0 and c.other != self.block for c in contacts)
 
@@ -178,12 +181,12 @@ class Action:
         """The block has left the fingers. Wait until it lies still, or has brought others down."""
         self.withdraw()
         self.shortcuts.forgo()
-        self.fell = self.fell or settle(self.stack, _LYING_STILL, PATIENCE_S, self._run) == "fell"
+        self.fell = self.fell or settle(self.stack, LYING_STILL, PATIENCE_S, self._run) == "fell"
 
     def carry_away(self) -> None:
         """Hold a block that is clear of the tower until it is placed."""
         self._guard.check(self.scene.poses())
-        held = [hand for hand in self._hands if hand.direction is not None]
+        held = self._grips()
         self.frames.draw_back([f.tip for h in held for f in h.fingers], self.person.top_speed)
         self._use([hand for hand in self._hands if hand not in held])
         self.stack.hold_clear()

@@ -27,6 +27,9 @@ class Stillness(NamedTuple):
     for_s: float
 
 
+LYING_STILL = Stillness(within_mm=0.1, for_s=4 * LOOK_S)  # of blocks that have fallen
+
+
 def farthest_mm(centres: Floats, before: Floats) -> float:
     return float(np.sqrt(((centres - before) ** 2).sum(axis=-1).max(initial=0))) / MM
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from stacko.physics.sim.settling import LOOK_S, Stillness, wait_for_rest
+from stacko.physics.sim.settling import LYING_STILL, wait_for_rest
 from stacko.physics.sim.stack import Stack
 
-_LYING_STILL = Stillness(within_mm=0.1, for_s=4 * LOOK_S)
 _LONGEST_S = 10.0
 
 
@@ -14,6 +13,6 @@ def tumble(stack: Stack, run: Callable[[int], None]) -> None:
     scene = stack.scene
     scene.free_only(range(len(scene.sizes)))
     try:
-        wait_for_rest(stack, _LYING_STILL, _LONGEST_S, run, lambda: False)
+        wait_for_rest(stack, LYING_STILL, _LONGEST_S, run, lambda: False)
     finally:
         scene.close()
