@@ -159,6 +159,15 @@ class HandSettings(Section):
     touch_mm: float = Field(1.0, ge=0, le=5)  # assumed: sd of where a fingertip lands
     finger_mm: float = Field(18.0, ge=8, le=25)  # assumed: a fingertip's breadth
     skin_friction: float = Field(0.8, ge=0.02, le=2)  # assumed: of a fingertip on a block
+    finger_n_m: float = Field(92.5, ge=40, le=400)  # assumed: a slack finger's stiffness
+    # A stiffer pad or a lighter finger would not be stable at the coarsest step.
+    pad_n_m: float = Field(900.0, ge=300, le=1000)  # assumed: the stiffness of its pad
+    finger_g: float = Field(12.0, ge=10, le=30)  # assumed: the mass that moves with its tip
+    pinch_n: float = Field(0.9, ge=0.2, le=3)  # assumed: the lightest pinch
+    pinch_margin: float = Field(1.4, ge=1, le=4)  # assumed: a pinch, over the least that would hold
+    brace_mm: float = Field(0.3, ge=0.1, le=1)  # assumed: how far off a steadying finger rests
+    sight_mm: float = Field(0.1, ge=0, le=0.5)  # assumed: sd in seeing one edge slip past another
+    unhurried_mm_s: float = Field(150.0, ge=20, le=2000)  # assumed: faster strokes err more
 
     @model_validator(mode="after")
     def _the_model_gives_the_defaults(self) -> Self:

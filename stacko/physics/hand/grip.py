@@ -14,7 +14,6 @@ from stacko.physics.sim.rotations import turned
 from stacko.physics.sim.timestep import GRAVITY, MM
 
 STANDOFF = 1 * MM  # assumed: from here the last of the way in is made by feel
-_SAFETY = 1.4  # assumed: the pinch that people use, over the least that would hold
 _SQUEEZE_S = 0.08  # assumed: the time that a pinch takes to build or to fade
 _MOST_SQUEEZE = 0.8  # of a finger's force, which leaves it some to pull with
 _SLIPPED = 4 * MM
@@ -90,7 +89,7 @@ class Grip(Fingers):
         self._from, self._given = self._arm(self.seconds) + self._given, np.zeros(3)
         length = to - self._from[0]
         seconds = max(person.stroke_s(length, speed), seconds)
-        error = person.aim * hurry(2 * abs(length) / seconds)
+        error = person.aim * hurry(2 * abs(length) / seconds, person.unhurried)
         # The eye aims a free finger afresh. A pinch goes on from where the block has led it.
         self._to = self._from * (0, *[bool(self._wanted)] * 2)
         self._to += (to, 0, 0) + length * error * self._action.rng.standard_normal(3)
@@ -113,7 +112,7 @@ class Grip(Fingers):
 
     def squeeze_for(self, load: float) -> None:
         person = self._person
-        needed = max(_SAFETY * load / (2 * person.skin_friction), person.lightest_pinch)
+        needed = max(person.pinch_margin * load / (2 * person.skin_friction), person.lightest_pinch)
         self._wanted = max(self._wanted, min(needed, _MOST_SQUEEZE * person.most_force))
 
     def release(self) -> None:

@@ -10,20 +10,17 @@ from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.settings import BlockSettings, HandSettings
 
 BEAT_S = 0.01  # the hand decides what to do this often
-EYE = 0.1 * MM  # assumed: the error in seeing one block's edge move against another's
 PEAK_OVER_MEAN = 1.875  # of the speed in a stroke of least jerk
 PEAK_BRAKING = 10 / sqrt(3)  # of that stroke, as a multiple of its length over its time squared
 
 # Every one of these is assumed.
-_SKIN_G, _BONE_G = 4.0, 8.0  # the mass that moves with a fingertip, on either side of its pad
-_FINGER_N_M, _STIFFENING_PER_M = 92.5, 40.9  # its stiffness when slack, and more for each newton
-_PAD_N_M, _PAD_N_S_M = 900.0, 1.3
+_SKIN_G = 4.0  # the part of a finger's mass that is outside its pad
+_STIFFENING_PER_M = 40.9  # a finger is this much stiffer for each newton
+_PAD_N_S_M = 1.3
 _PAD_RADIUS_MM = 6.0  # at which the pad's springs and mass resist a turn
 _THICKNESS = 0.5  # of a fingertip, over its breadth
 _NARROWEST = np.array([np.inf, 0.9, 0.8])  # small blocks get the tapered end of the finger
-_UNHURRIED_MM_S = 150.0  # above this, errors grow as the root of the speed
 _FAINTEST_N = 0.003  # the error in a felt force, however small the force
-_LIGHTEST_PINCH_N = 0.9
 
 _TREMOR_HZ = (8.0, 12.0)  # measured: the band of physiological tremor
 _STABLE_RAD = 0.85  # of a spring's cycle in one step
@@ -36,20 +33,23 @@ class Person:
         self.tremor = hand.tremor_mm * MM
         self.reflex_s, self.reaction_s = hand.reflex_s, hand.reaction_s
         self.aim, self.placing = radians(hand.aim_deg), hand.place_mm * MM
-        self.touching = hand.touch_mm * MM
+        self.touching, self.sight = hand.touch_mm * MM, hand.sight_mm * MM
+        self.unhurried, self.resting_gap = hand.unhurried_mm_s * MM, hand.brace_mm * MM
         self.force_sense, self.faintest = hand.force_sense, _FAINTEST_N * newton
         self.quickest_s = 0.5 / hand.tap_hz  # a stroke is at least the half of a tap
         # A correction that is felt late must be made slowly, or it overshoots.
         self.correcting_s = 2 * (hand.reflex_s + 2 * BEAT_S)
-        self.skin_friction, self.lightest_pinch = hand.skin_friction, _LIGHTEST_PINCH_N * newton
+        self.skin_friction, self.lightest_pinch = hand.skin_friction, hand.pinch_n * newton
+        self.pinch_margin = hand.pinch_margin
 
         size = hand.finger_mm * np.array([_THICKNESS, 1, _THICKNESS])
         room = _NARROWEST * (blocks.length_mm, blocks.width_mm, blocks.height_mm)
         self.tip_size: Floats = np.minimum(size, room) * MM  # deep, broad and thick
-        self.skin_mass, self.bone_mass = _SKIN_G / blocks.mass_g, _BONE_G / blocks.mass_g
-        self.pad_stiffness, self.pad_damping = _PAD_N_M / block_kg, _PAD_N_S_M / block_kg
+        self.skin_mass = _SKIN_G / blocks.mass_g
+        self.bone_mass = (hand.finger_g - _SKIN_G) / blocks.mass_g
+        self.pad_stiffness, self.pad_damping = hand.pad_n_m / block_kg, _PAD_N_S_M / block_kg
         self.pad_radius = _PAD_RADIUS_MM * MM
-        self.slack_stiffness = _FINGER_N_M / block_kg
+        self.slack_stiffness = hand.finger_n_m / block_kg
         self._stiffening = _STIFFENING_PER_M / 1000 / MM
         self._stiffest = self.bone_mass * (_STABLE_RAD * COARSEST_HZ) ** 2
 
@@ -83,7 +83,7 @@ class Tremor:
         return [size * sin(rate * time_s + phase) for rate, phase in waves]
 
 
-def hurry(speed: float, unhurried: float = _UNHURRIED_MM_S * MM) -> float:
+def hurry(speed: float, unhurried: float) -> float:
     """How many times larger an error is at this speed."""
     return sqrt(max(speed / unhurried, 1.0))
 

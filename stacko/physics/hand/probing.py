@@ -3,7 +3,6 @@
 from stacko.physics.engine import Effect, Feel, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.grip import STANDOFF, Grip
-from stacko.physics.hand.person import EYE
 from stacko.physics.hand.props import second_hand, spare_finger
 from stacko.physics.hand.pulled_block import Following
 from stacko.physics.hand.reasons import reason_for_pull
@@ -57,8 +56,8 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
         action.beat()
     grip.wait(0.02 if not grip.stroking else 0.0)
     resistance = max(grip.as_felt(action.peak_force), 0.0)
-    moved_mm = max(start.now() + action.error(EYE), 0.0) / MM
-    followed_mm = max(above.look() + action.error(EYE) / MM, 0.0)
+    moved_mm = max(start.now() + action.error(person.sight), 0.0) / MM
+    followed_mm = max(above.look() + action.error(person.sight) / MM, 0.0)
     loose = resistance < tight_force(action, layer) and moved_mm - followed_mm > _LOOSE_MM
     if start.now() - below.now() > _HOME_MM * MM:
         # The thumb gives under the block's friction, so it goes past the start. The block's own

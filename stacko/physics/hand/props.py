@@ -8,11 +8,8 @@ from stacko.physics.hand.fingers import Fingers
 from stacko.physics.hand.person import BEAT_S, least_jerk
 from stacko.physics.hand.senses import Delayed
 from stacko.physics.hand.touches import Touch, is_open, touches_against
-from stacko.physics.sim.timestep import MM
 
-# Every one of these is assumed.
-_RESTING = 0.3 * MM  # a fingertip that rests on a face keeps this far off, clear of its tremor
-_SPARE_SHARE = 0.25  # of the hand's force, for a finger whose neighbours are busy
+_SPARE_SHARE = 0.25  # assumed: of the hand's force, for a finger whose neighbours are busy
 
 
 class Props(Fingers):
@@ -28,7 +25,7 @@ class Props(Fingers):
         firm: bool,
         second_hand: bool = False,
     ) -> None:
-        super().__init__(action, touches, _RESTING, second_hand=second_hand)
+        super().__init__(action, touches, action.person.resting_gap, second_hand=second_hand)
         self._depths = np.zeros(len(touches)) if depths is None else depths
         self._stroke_s, self._firm = seconds, firm
         self._harder, self._meant = np.zeros((2, len(touches)))
@@ -40,12 +37,13 @@ class Props(Fingers):
 
     def aim(self, time_s: float) -> None:
         share = least_jerk(max(time_s - self._began_s, 0.0) / self._stroke_s)
-        self._meant = np.where(self._depths > 0, (self._depths + _RESTING) * share, 0.0) - _RESTING
+        gap = self._person.resting_gap
+        self._meant = np.where(self._depths > 0, (self._depths + gap) * share, 0.0) - gap
         depths = self._meant + self._harder
         if self._easing_off:
             since_s, start = self._easing_off
             eased = least_jerk((time_s - since_s) / (2 * self._person.quickest_s))
-            depths = start + (self._depths - 4 * _RESTING - start) * eased
+            depths = start + (self._depths - 4 * gap - start) * eased
         goals = self.spots - self.normals * depths[:, None] + self.stray(time_s)
         for finger, goal in zip(
             self.fingers, (goals + self.still_to_come(time_s)).tolist(), strict=True

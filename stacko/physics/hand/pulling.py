@@ -8,7 +8,7 @@ from stacko.errors import SolverError
 from stacko.physics.engine import Effect, Feel, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.grip import STANDOFF, Grip
-from stacko.physics.hand.person import BEAT_S, EYE, PEAK_BRAKING, PEAK_OVER_MEAN
+from stacko.physics.hand.person import BEAT_S, PEAK_BRAKING, PEAK_OVER_MEAN
 from stacko.physics.hand.probing import NUDGE_SPEED, lone_friction, nudge_length, tight_force
 from stacko.physics.hand.props import Props, second_hand, spare_finger
 from stacko.physics.hand.pulled_block import CLEAR_MM, SWING_RAD, Following, way_out
@@ -69,7 +69,7 @@ class _Pull:
         self._grip: Grip | None = None
         self._home = action.scene.pose(block)[0]
         self._seen_mm = Delayed(action.person.reaction_s, 0.0)
-        self._misseen_mm, self._followed_mm = action.error(EYE) / MM, 0.0
+        self._misseen_mm, self._followed_mm = action.error(action.person.sight) / MM, 0.0
         self._seconds = 0.0
         self._head(self._axis, self._sign)
 
@@ -295,7 +295,7 @@ class _Pull:
         resistance = max(resistance + action.error(person.faintest), 0.0)
         loose = not self.gave_up and resistance < tight_force(action, self._position.layer)
         followed_mm = max(self._followed_mm + self._misseen_mm, 0.0)
-        moved_mm = max(self._own.now() + action.error(EYE), 0.0) / MM
+        moved_mm = max(self._own.now() + action.error(person.sight), 0.0) / MM
         return Feel(loose, action.newtons(resistance), moved_mm, followed_mm)
 
     def put_back(self) -> None:
