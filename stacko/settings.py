@@ -144,7 +144,7 @@ HAND_MODELS: dict[str, dict[str, float]] = {
 
 
 class HandSettings(Section):
-    """A person's limits, which no agent can exceed. docs/hands.md has the sources."""
+    """A person's limits, which no agent can exceed. docs/reference/hands.md has the sources."""
 
     model: Literal["human", "child", "flick"] = "human"
     max_force_n: float = Field(4.0, ge=0.01, le=100)  # assumed

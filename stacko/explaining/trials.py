@@ -13,7 +13,7 @@ from stacko.physics.engine import Reason, Technique
 from stacko.rules import Move
 
 # The default effort is counted in the engine's work rather than in seconds, so that a seed gives
-# one answer on a fast machine and a slow one. docs/what-if.md says what it costs.
+# one answer on a fast machine and a slow one. docs/how-to/what-if.md says what it costs.
 _WORK = 1.3e6
 _USUAL_HZ = 2000
 _LAST_SHARE, _FIRST_ROUND_SHARE = 0.5, 0.8

@@ -1,4 +1,4 @@
-"""The settings over which the simulator has been checked. docs/validation.md has the studies."""
+"""The settings over which the simulator has been checked. See docs/evidence/validation.md."""
 
 from stacko.physics.abilities import abilities
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings

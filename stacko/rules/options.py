@@ -14,7 +14,7 @@ _House = Annotated[
 
 
 class RuleOptions(Section):
-    """The `[rules]` table of a scenario or a case. docs/rules.md explains each option."""
+    """The `[rules]` table of a scenario or a case. docs/reference/rules.md explains each option."""
 
     edition: Literal["blocks", "die"] = "blocks"
     matching: bool = True

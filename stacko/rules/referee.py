@@ -56,7 +56,7 @@ class State(NamedTuple):
         if not _shown:
             raise TypeError(
                 "State cannot be subclassed, as no game would use the subclass. To change a rule, "
-                "subclass stacko.rules.HouseRules; see docs/house-rules.md"
+                "subclass stacko.rules.HouseRules; see docs/how-to/house-rules.md"
             )
 
     @staticmethod

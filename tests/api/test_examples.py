@@ -27,7 +27,7 @@ from stacko.inputs.files import read_toml
 from stacko.rules import State, parse_tower
 
 ROOT = Path(__file__).parents[2]
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
 STUDIES = {"findings.md", "speed.md", "validation.md"}
 NOT_RUN = re.compile(r"--web|\bhuman\b|\bsolo\b|--scheduler|examples\.|stacko (validate|calibrate)")
 FILE_NAME = re.compile(r"\b(?:as|into)\s`([\w.-]+\.(?:py|toml|txt|csv))`")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def anchors(page):
@@ -21,9 +21,11 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_readme_lists_every_page():
-    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Manual")[2]
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "index.md"
+    listed = index.read_text(encoding="utf-8")
+    paths = [page.relative_to(index.parent).as_posix() for page in PAGES[1:] if page != index]
+    assert [path for path in paths if f"({path})" not in listed] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

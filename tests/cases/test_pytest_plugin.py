@@ -90,7 +90,7 @@ def test_it():
 )
 def test_the_manuals_conftest(tmp_path, flags, result):
     def example(page, language):
-        text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+        text = (Path(__file__).parents[2] / "docs" / "how-to" / page).read_text(encoding="utf-8")
         return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
     files = {

@@ -31,7 +31,7 @@ def test_each_bundled_scenario_is_valid_and_described(name):
 
 
 def test_the_manual_lists_every_key():
-    manual = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/scenarios.md").read_text(encoding="utf-8")
     assert [key for key in dotted_keys(Scenario) if f"`{key}`" not in manual] == []
 
 

@@ -144,7 +144,7 @@ def test_the_example_in_the_docs_is_true_whatever_the_weights(ask, monkeypatch):
         return sorted(" ".join(line.split()) for line in text.strip().splitlines())
 
     monkeypatch.setenv("COLUMNS", "100")
-    page = (Path(__file__).parents[2] / "docs" / "strategy.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/how-to/strategy.md").read_text(encoding="utf-8")
     tower, command, output, python, felt = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     ran = ask(tower, *command.split()[3:])
     assert (rows(ran.out), ran.err) == (rows(output), "")

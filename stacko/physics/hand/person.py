@@ -1,4 +1,4 @@
-"""A person's fingers and errors, in simulation units. docs/hands.md has each figure's source."""
+"""A person's fingers and errors, in simulation units. Sources: docs/reference/hands.md."""
 
 from math import expm1, log1p, radians, sin, sqrt, tau
 

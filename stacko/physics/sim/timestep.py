@@ -1,4 +1,4 @@
-"""The numerical settings that hold a tower up. docs/physics.md explains each one.
+"""The numerical settings that hold a tower up. docs/reference/physics.md explains each one.
 
 The simulation's units are centimetres, seconds and block masses: Bullet's built-in thresholds
 suit objects of about size 1.
