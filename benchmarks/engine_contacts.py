@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 from stacko.lab.bench import load_gently
-from stacko.lab.measurements import EQUAL_BLOCKS, game_solver
+from stacko.lab.closed_forms import EQUAL_BLOCKS, game_solver
 from stacko.lab.towers import late_tower
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim.scene import Scene

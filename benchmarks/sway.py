@@ -10,7 +10,7 @@ import argparse
 import numpy as np
 
 import stacko
-from stacko.lab.swaying import ring_down_hz
+from stacko.lab.closed_forms import ring_down_hz
 from stacko.lab.towers import late_tower, tower_of
 from stacko.settings import LOOSE_WEIGHTS, BlockSettings, PhysicsSettings
 from stacko.stability import analyse

@@ -2,6 +2,6 @@
 
 from stacko.advice.positions import joined_game
 from stacko.advice.ranking import Advice, PullAdvice, advise
-from stacko.advice.trials import Simulated, simulate_pulls
+from stacko.advice.simulation import Simulated, simulate_pulls
 
 __all__ = ["Advice", "PullAdvice", "Simulated", "advise", "joined_game", "simulate_pulls"]

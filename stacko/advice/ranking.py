@@ -1,29 +1,29 @@
-"""Ranking the pulls of a position, as the strategist would."""
+"""Ranking the pulls of a position, as the strategist would, with a reason for each."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from stacko import stability
-from stacko.advice import reasons
-from stacko.advice.feels import touches_of
+from stacko.advice.positions import touches_of
 from stacko.agents.risk import pull_risks
 from stacko.agents.situations import FASTEST_MM_S, FATAL, Risk
 from stacko.agents.skills import balanced_placing
 from stacko.agents.strategist import best_colour, best_placing, pull_values
 from stacko.errors import InputError
-from stacko.game import Game, Observation, Scenario
+from stacko.game import Felt, Game, Observation, Scenario
 from stacko.game.scenario import from_seat
 from stacko.inputs.arguments import checked
+from stacko.inputs.spelling import counted
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Technique
 from stacko.physics.ideal import IdealEngine
-from stacko.rules import Block, Move, Position, State
+from stacko.rules import Block, Move, Position, State, Tower
 from stacko.rules.loaded_rules import STANDARD
-from stacko.stability import Arrangement
+from stacko.rules.seats import next_seat
+from stacko.stability import Arrangement, margin_mm
 
 NODES = 20_000
 _FITTED_BLOCKS = range(40, 51)  # the fit used towers of 45
 _SLOWEST_MM_S = 150  # of the hands in the fit
+_CLEARLY_WORSE = 0.15  # in the search's value, against the best pull
 
 
 class PullAdvice(NamedTuple):
@@ -88,7 +88,11 @@ def advise(
     _require_a_choice(state)
     IdealEngine(state.tower, scenario.blocks, scenario.table)  # refuses a tower that cannot stand
     seen = Observation(state.to_move, state, scenario, touches=touches_of(felt or {}, state.tower))
-    poses = game.arrangement() if game else None
+    poses = (
+        game.arrangement()
+        if game
+        else Arrangement.nominal(state.tower, scenario.blocks, scenario.table)
+    )
     seen = seen._replace(shifted=game.observation().shifted) if game else seen
     risks = pull_risks(seen)
     pulls = _ranked(seen, risks, poses) if state.pullable else ()
@@ -114,7 +118,7 @@ def _require_a_choice(state: State) -> None:
 
 
 def _ranked(
-    seen: Observation, risks: dict[Position, Risk], poses: Arrangement | None
+    seen: Observation, risks: dict[Position, Risk], poses: Arrangement
 ) -> tuple[PullAdvice, ...]:
     state = seen.state
     values = pull_values(seen, NODES, risks)
@@ -122,26 +126,18 @@ def _ranked(
     for position in state.pullable:
         held = state.after(Move.pull(position))
         assert held.in_hand is not None
-        margin_mm = _margin_without(seen, position, poses)
-        risk = risks.get(position, FATAL) if margin_mm > 0 else FATAL
+        margin = round(margin_mm(poses.without(position)), 2)
+        risk = risks.get(position, FATAL) if margin > 0 else FATAL
         if risk == FATAL:
-            score, reason = 0.0, reasons.fatal(state.tower, position)
+            score, reason = 0.0, _why_fatal(state.tower, position)
         else:
             score = values[position] * (1 - risk.topple)
-            consequence = reasons.consequence(state, _put_down(seen, held, risks))
-            outlook = reasons.outlook(values[position], best)
-            reason = f"{reasons.mechanics(state.tower, position, risk, seen.felt)}; "
+            consequence = _consequence(state, _put_down(seen, held, risks))
+            outlook = "; looks worse ahead" if values[position] < best - _CLEARLY_WORSE else ""
+            reason = f"{_mechanics(state.tower, position, risk, seen.felt)}; "
             reason += f"{consequence}{outlook}."
-        pulls.append(PullAdvice(position, held.in_hand, risk.topple, score, margin_mm, reason))
+        pulls.append(PullAdvice(position, held.in_hand, risk.topple, score, margin, reason))
     return tuple(sorted(pulls, key=lambda pull: (-pull.score, pull.risk, -pull.position.layer)))
-
-
-def _margin_without(seen: Observation, position: Position, poses: Arrangement | None) -> float:
-    if poses:
-        return round(stability.margin_mm(poses.without(position)), 2)
-    statics = IdealEngine(seen.tower, seen.scenario.blocks, seen.scenario.table)
-    statics.pull(position, Technique(), two_handed=False)
-    return round(statics.margin_mm(), 2)
 
 
 def _put_down(seen: Observation, held: State, risks: dict[Position, Risk]) -> State:
@@ -167,12 +163,11 @@ def _doubts(state: State, scenario: Scenario, has_felt: bool) -> Iterator[str]:
         if has_felt:
             yield "On the ideal engine it makes no difference how a block feels."
         return
-    slowest = _SLOWEST_MM_S
-    speed = max(scenario.hand.max_speed_mm_s, slowest)
+    speed = max(scenario.hand.max_speed_mm_s, _SLOWEST_MM_S)
     fitted = Scenario().with_settings({"hand.max_speed_mm_s": speed})
     if (scenario.blocks, scenario.hand) != (fitted.blocks, fitted.hand):
         yield (
-            f"The risks were fitted to the default blocks and hand, at {slowest} to "
+            f"The risks were fitted to the default blocks and hand, at {_SLOWEST_MM_S} to "
             f"{FASTEST_MM_S} mm/s; --simulate uses your settings."
         )
     if scenario.table.tilt_deg:
@@ -180,3 +175,53 @@ def _doubts(state: State, scenario: Scenario, has_felt: bool) -> Iterator[str]:
     blocks = sum(1 for _ in state.tower.items()) + (state.in_hand is not None)
     if blocks not in _FITTED_BLOCKS:
         yield f"The risks were fitted to towers of 45 blocks, and this one has {blocks}."
+
+
+# The parts of the one line that explains a pull.
+
+
+def _why_fatal(tower: Tower, position: Position) -> str:
+    if tower.is_safe(position):
+        return "The tower leans too far to stand without it."
+    left = sum(map(bool, tower.without(position).layers[position.layer - 1]))
+    return f"It leaves layer {position.layer} {'only a side block' if left else 'empty'}."
+
+
+def _mechanics(tower: Tower, position: Position, risk: Risk, felt: Mapping[Position, Felt]) -> str:
+    if position.slot == 1:
+        kind = "Centre block"
+    else:
+        kind = "Side block" if all(tower.layers[position.layer - 1]) else "Last side block"
+    above = sum(block is not None for layer in tower.layers[position.layer :] for block in layer)
+    feel = f", tight {risk.tight:.0%} of the time" if risk.tight else ""
+    if position in felt:
+        feel = f", felt {_word(felt[position])}"
+    others = sorted(at for at in felt if at.layer == position.layer and at != position)
+    if others:
+        feel += ", beside " + " and ".join(f"{_word(felt[at])} {at}" for at in others)
+    return f"{kind} under {counted(above, 'block')}{feel}"
+
+
+def _word(felt: Felt) -> str:
+    return "loose" if felt.feel.loose and not felt.gave_up else "tight"
+
+
+def _consequence(before: State, after: State) -> str:
+    """What a pull leaves behind, once its block is placed and any colour named."""
+    if after.phase == "roll":
+        return "the die decides the next pull"
+    named = f"with {after.named_colour} named, " if after.named_colour else ""
+    safe = len(after.safe_pulls)
+    choice = counted(safe, "safe block") if safe else "no safe block"
+    if after.outcome:
+        choice = "no block that fits"
+    if after.to_move == before.to_move:
+        return f"{named}leaves you {choice} for your next pull"
+    if after.direction != before.direction:
+        return f"reverses play, and leaves the player before you {choice}"
+    if after.to_move != next_seat(before.to_move, before.direction, before.players):
+        return f"skips a player, and leaves the one after {choice}"
+    if after.owed > 1 and not after.outcome:
+        owed = "two" if after.owed == 2 else after.owed
+        return f"the next player owes {owed}, and has {choice} for the first"
+    return f"{named}leaves the next player {choice}"

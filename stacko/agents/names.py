@@ -15,7 +15,7 @@ BUILT_IN = {
     "careful": "stacko.agents.careful:Careful",
     "strategist": "stacko.agents.strategist:Strategist",
     "cheat": "stacko.agents.careful:Cheat",
-    "human": "stacko.views.terminal.human:Human",
+    "human": "stacko.views.terminal.play:Human",
 }
 _NAMES = {reference: name for name, reference in BUILT_IN.items()}
 

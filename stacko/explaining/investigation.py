@@ -1,13 +1,12 @@
 """Going back to the move that lost a game, and trying it and the others."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 from stacko._version import __version__
 from stacko.errors import InputError
-from stacko.explaining.choices import is_hopeless, other_ways
-from stacko.explaining.explanation import Explanation, Tried
-from stacko.explaining.margins import last_loss
-from stacko.explaining.trials import Trials, likely_fall_rate
+from stacko.explaining.explanation import Explanation, MarginLoss, Tried
+from stacko.explaining.trials import Trials, is_hopeless, likely_fall_rate, other_ways
 from stacko.game import Game, Record
 from stacko.game.game import blocks_of_seed
 from stacko.game.playback import other_version, recall
@@ -21,6 +20,7 @@ from stacko.stability import margin_mm
 
 MAX_TRIALS = 1000
 _REPLAY_SHARE = 0.3  # of the progress
+_LEAST_LOSS = 0.2  # of the margin; a smaller one is the ordinary drift of a tower
 
 OnProgress = Callable[[float, str], object]
 
@@ -111,3 +111,21 @@ def _last_move(record: Record) -> tuple[int, Tried]:
             return number, Tried(entry.asked, entry.technique or Technique())
     why = "its log has no such move" if record.ending == "collapse" else ENDINGS[record.ending]
     raise InputError(f"there is no fall to explain: {why}")
+
+
+def last_loss(start_mm: float, record: Record) -> MarginLoss | None:
+    """A dip that a later move makes good is no loss, so each margin counts as the best to come.
+
+    Nor is coming down to half a block's width, which one block alone in a layer gives in any game.
+    """
+    log, usual_mm = record.log, record.scenario.blocks.width_mm / 2
+    margins = [start_mm, *(entry.margin_mm for entry in log if entry.margin_mm is not None)]
+    best = list(accumulate(reversed(margins), max))[::-1]
+    losses = [
+        n for n in range(1, len(best)) if best[n] < (1 - _LEAST_LOSS) * min(best[n - 1], usual_mm)
+    ]
+    if not losses:
+        return None
+    number = losses[-1]
+    placed = sum(entry.move.kind == "place" for entry in log[: number - 1])
+    return MarginLoss(number, log[number - 1], placed, best[number - 1], best[number])

@@ -1,13 +1,19 @@
-"""Experiments on a tower with no players: leave it, tilt it, shake it, bump it or push it.
+"""Measurements of a tower with no players: leave it, tilt it, shake it, bump it or push it.
 
 Each takes a `Tower`, which is built square, or the true poses from `game.arrangement()`.
 """
 
 from stacko.lab.bumping import BumpResult, bump
-from stacko.lab.pushing import PushResult, push
-from stacko.lab.resting import RestResult, rest
-from stacko.lab.shaking import ShakeResult, shake
-from stacko.lab.tilting import TiltResult, tilt
+from stacko.lab.measurements import (
+    PushResult,
+    RestResult,
+    ShakeResult,
+    TiltResult,
+    push,
+    rest,
+    shake,
+    tilt,
+)
 from stacko.lab.validation import Check, validate
 
 __all__ = [

@@ -1,32 +1,30 @@
-"""Set a tower up for an experiment with no players. Every block is integrated at every step."""
+"""Set a tower up with no players, and watch it. Every block is integrated at every step."""
 
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from math import cos, isfinite, radians, sin
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.inputs.seeds import seed_or_random
-from stacko.lab.progress import Say, say_nothing, telling
-from stacko.lab.watching import Watch
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, settle, wait_for_rest
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import (
-    GRAVITY,
-    Solver,
-    choose_solver,
-    solver_for_game,
-)
+from stacko.physics.sim.timestep import GRAVITY, MM, Solver, choose_solver, solver_for_game
 from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.tumbling import tumble
 from stacko.physics.sim.world import Vector, world_class
-from stacko.rules import Tower
+from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
+from stacko.stability.contacts import Points, from_above
 from stacko.stability.give import softness
 
 # Creep at this rate would add up to 0.05 mm in 10 s.
@@ -78,38 +76,32 @@ class Bench:
 
     @contextmanager
     def settled(
-        self, solver: Solver | None = None, say: Say = say_nothing
-    ) -> Iterator[tuple[Stack, Outcome]]:
+        self, solver: Solver | None = None, progress: bool = False
+    ) -> Iterator[tuple["Watch", Outcome]]:
         stack = Stack(self.start, solver or self.solver.without_sway())
-        with closing(stack.scene):
+        with _progress_line(progress) as say, closing(stack.scene):
+            watch = Watch(stack, say)
             load_gently(stack.scene, stack.gravity)
-            yield stack, settle(stack, AT_REST, PATIENCE_S, telling(stack.scene, say, "Settling"))
+            yield watch, settle(stack, AT_REST, PATIENCE_S, watch.running("Settling"))
 
     @contextmanager
-    def standing(self, say: Say = say_nothing) -> Iterator[Watch]:
-        """A tidy tower that falls untouched is a result of the trial. True poses are a mistake."""
+    def standing(self, progress: bool = False) -> Iterator["Watch"]:
+        """A tidy tower that falls untouched is a result. True poses that do are a mistake."""
         stack = Stack(self.start, self.solver.without_sway())
-        with closing(stack.scene):
-            watch = Watch(stack)
+        with _progress_line(progress) as say, closing(stack.scene):
+            watch = Watch(stack, say)
             load_gently(stack.scene, stack.gravity, watch.has_fallen)
-            if not falls_if_left(watch, say, _READY):
+            if not watch.falls_if_left(_READY):
                 watch.mark()
             elif not self.tidy:
                 raise InputError(
-                    "the trial cannot start: the blocks in these poses fall untouched, at layer "
-                    f"{stack.failed_layer()}; take them from a game before its tower fell"
+                    "the measurement cannot start: the blocks in these poses fall untouched, at "
+                    f"layer {stack.failed_layer()}; take them from a game before its tower fell"
                 )
             # Stiffer contacts come with a finer step, which holds the friction as well.
             creeps = stack.height > _SHORT_LAYERS and not self._stiffened
             stack.scene.use(replace(self.solver, **_SHEARED) if creeps else self.solver)
             yield watch
-
-
-def falls_if_left(watch: Watch, say: Say, stillness: Stillness = AT_REST) -> bool:
-    run = telling(watch.stack.scene, say, "Settling")
-    return watch.has_fallen() or (
-        wait_for_rest(watch.stack, stillness, PATIENCE_S, run, watch.has_fallen) == "fell"
-    )
 
 
 def as_tower(tower: Tower | Arrangement) -> Tower:
@@ -144,3 +136,155 @@ def heading(direction_deg: float) -> tuple[float, float]:
     if not isfinite(direction_deg):
         raise InputError(f"direction_deg must be a finite number: {direction_deg}")
     return cos(radians(direction_deg)), sin(radians(direction_deg))
+
+
+# Watching the tower.
+
+# Well beyond the lean that uneven blocks allow, and well short of a fall.
+_TIPPING = sin(radians(6))
+
+
+class Fall(NamedTuple):
+    """The fields that the result of a tilt, shake, push or bump ends with."""
+
+    slid: bool = False
+    failed_layer: int | None = None
+    blocks_fallen: int = 0
+    gave_way: tuple[Position, ...] = ()
+
+
+class Watch:
+    """Says what gave way, and whether it slid or tipped. `say` is told how far things have got.
+
+    Movement is measured from where the blocks were at the start, or at the last `mark`.
+    """
+
+    def __init__(self, stack: Stack, say: Callable[[str], None] = lambda text: None) -> None:
+        self.stack, self.say = stack, say
+        self._start = self._now = stack.scene.poses()
+        self._tipping: Floats | None = None  # the poses as the present lean passed the limit
+        self._sliding: list[int] = []
+
+    def mark(self) -> None:
+        """The blocks are at rest, so whatever slid has stopped."""
+        self._start, self._sliding = self.stack.scene.poses(), []
+
+    def has_fallen(self) -> bool:
+        """Look at the tower again."""
+        self._now = self.stack.scene.poses()
+        if self.lean() < _TIPPING:
+            self._tipping = None
+        elif self._tipping is None:
+            self._tipping = self._now
+        return self.stack.has_fallen()
+
+    def falls_if_left(self, stillness: Stillness = AT_REST) -> bool:
+        run = self.running("Settling")
+        return self.has_fallen() or (
+            wait_for_rest(self.stack, stillness, PATIENCE_S, run, self.has_fallen) == "fell"
+        )
+
+    def running(self, doing: str) -> Callable[[int], None]:
+        """A `scene.run` that says what it is doing, and for how long it has."""
+        scene, start_s = self.stack.scene, self.stack.scene.time_s
+
+        def run(steps: int) -> None:
+            self.say(f"{doing}: {scene.time_s - start_s:.1f} s")
+            scene.run(steps)
+
+        return run
+
+    def lean(self) -> float:
+        """The sine of the most that any block has turned from upright."""
+        return float(np.abs(leans_of(self._now) - leans_of(self._start)).max())
+
+    def slips_mm(self) -> Floats:
+        """How far each block has slid, or been carried by one that slid; 0 while any tips."""
+        return np.abs(self._slips(self._now)) * (self._tipping is None)
+
+    def note_sliding(self) -> None:
+        """In a slow measurement, the first thing to slide is what gave way, whatever follows."""
+        slips = self.slips_mm()
+        self._sliding = self._sliding or np.flatnonzero(slips > slips.max() / 2).tolist()
+
+    def fall(self, fell: bool) -> Fall:
+        """How it went. If it fell, the blocks first come to rest, on the table as it was."""
+        stack = self.stack
+        rows, slid = self._sliding, bool(self._sliding)
+        if fell and not slid:
+            rows, slid = self._what_fell()
+        gave_way = tuple(sorted(at for at, row in stack.block_at.items() if row in rows))
+        if not fell:
+            return Fall(slid, gave_way=gave_way)
+        stack.scene.free_only(stack.blocks_in(1))
+        stack.scene.set_gravity(stack.gravity)
+        tumble(stack, self.running("Letting the blocks come to rest"))
+        return Fall(slid, max(1, gave_way[0].layer - 1), stack.blocks_fallen(), gave_way)
+
+    def _what_fell(self) -> tuple[list[int], bool]:
+        """The blocks that went, and whether they had slid half way to the edge of one block."""
+        stack, layers = self.stack, self.stack.layers
+        if self._tipping is None:  # they dropped, or left the tower, without turning
+            gone = np.linalg.norm(self._now[:, :3] - self._start[:, :3], axis=1)
+            drops = self._start[:, 2] - self._now[:, 2]
+            moves = drops if drops.max() > stack.scene.sizes[:, 2].min() / 4 else gone
+            return np.flatnonzero(moves > moves.max() / 2).tolist(), bool(moves is gone)
+        turns, slips = (
+            np.abs(leans_of(self._tipping) - leans_of(self._start)),
+            self._slips(self._tipping),
+        )
+        part = turns > turns.max() / 2
+        # Sliding over the table brings nothing nearer to an edge.
+        base = slips[layers == max(1, layers[part].min() - 1)]
+        slip = slips[part].mean() - complex(np.median(base.real), np.median(base.imag))
+        return np.flatnonzero(part).tolist(), bool(abs(slip) > stack.settings.width_mm / 4)
+
+    def _slips(self, poses: Floats) -> Points:
+        """Each block's shift, in mm, less what the turning of the layers explains."""
+        layers = self.stack.layers - 1
+        turns = leans_of(poses) - leans_of(self._start)
+        order, by_layer = np.argsort(np.abs(turns)), np.zeros(layers.max() + 1, complex)
+        by_layer[layers[order]] = turns[order]  # a layer turns as its most turned block does
+        explained = (by_layer.cumsum() - by_layer / 2) * self.stack.settings.height_mm
+        return np.asarray((from_above(poses) - from_above(self._start)) / MM - explained[layers])
+
+
+def leans_of(poses: Floats) -> Points:
+    """Each block's upward axis, seen from above."""
+    x, y, z, w = poses[:, 3:].T
+    return np.asarray(2 * (x * z + y * w) + 2j * (y * z - x * w))
+
+
+# Progress: one changing line on a terminal, or a line now and then in a log.
+
+_QUIET_S = 2.0  # a measurement that is over by then says nothing
+_REDRAW_S, _LOG_S = 0.2, 10.0
+
+
+@contextmanager
+def _progress_line(shown: bool) -> Iterator[Callable[[str], None]]:
+    """Yields the function to tell how far a measurement has got. It may be called often."""
+    if not shown:
+        yield lambda text: None
+        return
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    live = console.is_terminal and not console.is_jupyter
+    status, due = console.status(""), time.monotonic() + _QUIET_S
+
+    def say(text: str) -> None:
+        nonlocal due
+        if time.monotonic() < due:
+            return
+        due = time.monotonic() + (_REDRAW_S if live else _LOG_S)
+        if live:
+            status.update(text)
+            status.start()
+        else:
+            print(text, file=sys.stderr)
+
+    try:
+        yield say
+    finally:
+        status.stop()

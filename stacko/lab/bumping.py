@@ -1,20 +1,17 @@
-"""Jolt the table once."""
+"""Jolt the table once, and see whether the tower falls and how it sways."""
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, field
-from math import radians, sin, sqrt, tan
+from dataclasses import dataclass, field, replace
+from math import radians, sin, sqrt, tan, tau
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from stacko.array_types import Floats
 from stacko.inputs.arguments import checked
-from stacko.lab.bench import PATIENCE_S, Bench, heading, require_within
-from stacko.lab.progress import Say, progress_line
-from stacko.lab.ringing import ring_down
-from stacko.lab.watching import Watch
-from stacko.physics.hand.person import PEAK_BRAKING
+from stacko.lab.bench import PATIENCE_S, Bench, Watch, heading, require_within
+from stacko.physics.hand.person import PEAK_BRAKING, least_jerk
 from stacko.physics.sim.settling import farthest_mm
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
@@ -55,7 +52,7 @@ class BumpResult:
     trace: "pd.DataFrame" = field(repr=False)
 
     def _asdict(self) -> dict[str, Any]:
-        """As for the named tuples of the other trials."""
+        """As for the named tuples of the other measurements."""
         return {**vars(self), "trace": self.trace.round(5).to_dict("list")}
 
     def _repr_png_(self) -> bytes:
@@ -89,18 +86,14 @@ def bump(
     A hard bump rocks a tower more slowly than it sways, so the frequency and the damping come from
     a gentle tap of their own: along the direction if one is given, or else where they are lowest.
 
+    `tower`, `blocks`, `physics`, `seed`, `table` and `progress` are as for `rest`.
+
     Args:
-        tower: A tower to build square, or an `Arrangement` of true poses.
         distance_mm: How far, up to 1000 and an acceleration of 20 g. None finds the least that
             fells the tower, to 5%, and gives up at 4 g.
         seconds: How long the stroke takes, from 0.01 to 5.
         direction_deg: Which way the table goes, from +x towards +y. None is the way that the
             tower tips most easily.
-        blocks: The blocks' sizes, mass and friction. Only with a `Tower`.
-        physics: The engine, which must be a simulator, and its fidelity.
-        seed: Draws each block's size and mass, for a `Tower`.
-        table: The table's own tilt. Only with a `Tower`.
-        progress: Whether a long trial says on stderr how far it has got.
 
     Raises:
         InputError: An argument is out of range, or the true poses fall untouched.
@@ -118,14 +111,14 @@ def bump(
     direction = heading(towards_deg)
     slope, safe_lean = tan(radians(statics.tip_angle_deg)), sin(radians(statics.tip_angle_deg / 2))
 
-    with progress_line(progress) as say, bench.standing(say) as watch:
+    with bench.standing(progress) as watch:
         stack = watch.stack
-        stack.scene.close()  # each trial starts from a copy
+        stack.scene.close()  # each jolt starts from a copy
         ringing = ring_down(deepcopy(stack), statics.tip_angle_deg, direction_deg)
 
         def jolt(distance_mm: float, least_s: float = _SAFE_S) -> _Jolted:
             stroke = _Stroke(distance_mm, seconds, direction)
-            return _jolt(deepcopy(watch), stroke, least_s, safe_lean, say)
+            return _jolt(deepcopy(watch), stroke, least_s, safe_lean)
 
         if distance_mm is not None or stack.has_fallen():
             jolted = jolt(distance_mm or 0.0, _TRACE_S)
@@ -133,7 +126,7 @@ def bump(
             holds_g = min(slope, stack.scene.friction, stack.scene.table_friction)
             start_mm = max(holds_g * mm_per_g, _SHORTEST_MM)
             jolted = _least(jolt, 2 * start_mm, min(_HARDEST_G * mm_per_g, _FARTHEST_MM))
-        fall = jolted.watch.fall(jolted.fell, say)
+        fall = jolted.watch.fall(jolted.fell)
 
     distance_mm, sways_mm = jolted.distance_mm, np.array(jolted.sways_mm)
     times = np.arange(len(sways_mm)) * stack.scene.steps_in(_LOOK_S) * stack.scene.dt
@@ -164,7 +157,7 @@ def _least(jolt: Callable[[float], _Jolted], first_mm: float, most_mm: float) ->
 
 def _travel(shares: Floats) -> Floats:
     """The share of a stroke's distance, at these shares of its time."""
-    return np.asarray(np.polyval([6, -15, 10, 0, 0, 0], shares.clip(0, 1)))
+    return np.array([least_jerk(share) for share in shares.clip(min=0).tolist()])
 
 
 class _Stroke(NamedTuple):
@@ -178,7 +171,7 @@ class _Stroke(NamedTuple):
         return list(map(float, np.diff(_travel(shares), 2) * self.distance_mm * MM / dt**2))
 
 
-def _jolt(watch: Watch, stroke: _Stroke, least_s: float, safe_lean: float, say: Say) -> _Jolted:
+def _jolt(watch: Watch, stroke: _Stroke, least_s: float, safe_lean: float) -> _Jolted:
     """Watch for `least_s` after the stroke, and on until the tower falls or surely will not."""
     stack, (x, y) = watch.stack, stroke.direction
     scene, top = stack.scene, stack.blocks_in(stack.height)
@@ -197,7 +190,7 @@ def _jolt(watch: Watch, stroke: _Stroke, least_s: float, safe_lean: float, say: 
                 still = farthest_mm(np.array(seen[-window:]), seen[-1]) < _STILL_MM
                 if (upright and gripping) or still or after_s > PATIENCE_S:
                     break
-            say(f"Bumping by {stroke.distance_mm:.3g} mm: {step * scene.dt:.1f} s")
+            watch.say(f"Bumping by {stroke.distance_mm:.3g} mm: {step * scene.dt:.1f} s")
             _run(stack, [(-push * x, -push * y) for push in pushes[step : step + steps]], steps)
             seen.append(stack.centres())
     finally:
@@ -214,3 +207,68 @@ def _run(stack: Stack, pulls: list[tuple[float, float]], steps: int) -> None:
         scene.step()
     scene.set_gravity(stack.gravity)
     scene.run(steps - len(pulls))
+
+
+# Tapping the table, to read a tower's frequency and damping from how its sway dies.
+
+_TAP = 0.08  # of the slope that would tip the tower
+_PERIODS, _LOOKS_A_PERIOD = 2, 40
+_LONGEST_PERIOD_S = 2.0
+# Bullet's friction lags unless it has many iterations, which slows a quick sway the most.
+_ITERATIONS_PER_HZ, _MOST_ITERATIONS = 16, 200
+
+
+class Ringing(NamedTuple):
+    frequency_hz: float | None = None  # as it would be with no damping
+    damping: float | None = None  # as a share of critical
+
+
+def ring_down(stack: Stack, tip_angle_deg: float, direction_deg: float | None = None) -> Ringing:
+    """Along a line, by default that of the slowest sway. Statics aims and times the tap."""
+    from stacko.stability.springs import lowest_mode
+
+    if stack.has_fallen():
+        return Ringing()
+    scene, (x, y, z), mode = stack.scene, stack.gravity, lowest_mode(stack.arrangement())
+    if tau * mode.frequency_hz >= 2 * scene.solver.relaxation_per_s:
+        return Ringing()  # past critical damping nothing swings, and a fit would find only noise
+    line = heading(mode.direction_deg if direction_deg is None else direction_deg)
+    period_s, slope = 1 / max(mode.frequency_hz, 1 / _LONGEST_PERIOD_S), tan(radians(tip_angle_deg))
+    iterations = min(round(_ITERATIONS_PER_HZ / period_s), _MOST_ITERATIONS)
+    scene.use(replace(scene.solver, iterations=max(iterations, scene.solver.iterations)))
+    # Weighted by mass and height, the blocks' shifts hold little of the faster ways to sway.
+    weights, sideways = scene.masses * stack.centres()[:, 2], _TAP * slope * GRAVITY
+    steps, sways = scene.steps_in(period_s / _LOOKS_A_PERIOD), []
+    try:
+        scene.run(scene.steps_in(period_s))  # a tower stirs a little in a new world
+        scene.set_gravity((x + line[0] * sideways, y + line[1] * sideways, z))
+        scene.run(scene.steps_in(period_s / 2))
+        scene.set_gravity(stack.gravity)
+        for _ in range(_PERIODS * _LOOKS_A_PERIOD):
+            scene.run(steps)
+            sways.append(weights @ stack.centres()[:, :2] @ line)
+    finally:
+        scene.close()
+    return fitted(np.array(sways), steps * scene.dt)
+
+
+def fitted(sways: Floats, seconds: float) -> Ringing:
+    """The oscillator that best explains evenly spaced readings, if it swings at all.
+
+    Its equation is integrated twice, which smooths the noise and leaves a linear fit. The cubic
+    takes up how the sway began, where it rests, and any steady creep.
+    """
+    from scipy.integrate import cumulative_trapezoid
+
+    sways, times = sways - sways[-1], np.linspace(0, 1, len(sways))
+    if not sways.any():
+        return Ringing()
+    sways /= np.abs(sways).max()
+    once = cumulative_trapezoid(sways, times, initial=0)
+    terms = np.column_stack(
+        [once, cumulative_trapezoid(once, times, initial=0), np.vander(times, 4)]
+    )
+    drag, spring = np.linalg.lstsq(terms, -sways, rcond=None)[0][:2].tolist()
+    if drag**2 >= 4 * spring:
+        return Ringing()
+    return Ringing(sqrt(spring) / (seconds * (len(sways) - 1)) / tau, drag / (2 * sqrt(spring)))

@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stacko.inputs.arguments import checked
-from stacko.lab import measurements, rocking, skidding, swaying
+from stacko.lab import closed_forms
 from stacko.lab.bench import require_simulator
-from stacko.lab.measurements import EQUAL_BLOCKS
-from stacko.lab.resting import rest
-from stacko.lab.tilting import tilt
+from stacko.lab.closed_forms import EQUAL_BLOCKS, FULL
+from stacko.lab.measurements import rest, tilt
 from stacko.lab.towers import late_tower, tower_of
 from stacko.rules import Position, Tower
 from stacko.settings import PhysicsSettings
 from stacko.stability import analyse
 
 _FRICTION = EQUAL_BLOCKS.friction
-_FULL = tower_of(*["abc"] * 15)
 
 
 class Check(NamedTuple):
@@ -89,13 +87,13 @@ def _tilt_deg(tower: Tower, direction_deg: float, physics: PhysicsSettings) -> f
 
 
 def _resting() -> Iterator[_Case]:
-    for name, tower, quick in (("full tower", _FULL, False), ("after 30 moves", _late(30), True)):
+    for name, tower, quick in (("full tower", FULL, False), ("after 30 moves", _late(30), True)):
         seconds = 2 if quick else 10
         drift = partial(_drift_mm, tower, seconds)
         yield _Case(f"drift in {seconds} s, {name}", "mm", 0, 0.1, drift, quick)
-        support = partial(measurements.worst_support_share, tower)
+        support = partial(closed_forms.worst_support_share, tower)
         yield _Case(f"support over weight, worst layer, {name}", "", 1, 0.01, support, quick)
-        gain = partial(measurements.energy_gain_mm, tower)
+        gain = partial(closed_forms.energy_gain_mm, tower)
         yield _Case(f"energy gained, as lift, {name}", "mm", 0, 0.0005, gain, quick)
     yield _Case(
         "drift in 10 s, after 40 moves", "mm", 0, 0.1, partial(_drift_mm, _late(40), 10), False
@@ -110,8 +108,8 @@ def _sliding() -> Iterator[_Case]:
     measure = partial(_tilt_deg, tower_of(*["abc"] * 3), 30)
     yield _within_share("sliding angle, 3 full layers", "deg", expected, 0.02, measure, False)
     for way, direction_deg in (("lengthwise", 0), ("sideways", 90)):
-        name, measure = f"sliding distance, {way}", partial(skidding.simulated_mm, direction_deg)
-        yield _within_share(name, "mm", skidding.EXPECTED_MM, 0.03, measure, True)
+        name, measure = f"sliding distance, {way}", partial(closed_forms.skidded_mm, direction_deg)
+        yield _within_share(name, "mm", closed_forms.SKID_MM, 0.03, measure, True)
 
 
 def _column_tips_deg(blocks: int) -> float:
@@ -124,7 +122,7 @@ def _tipping() -> Iterator[_Case]:
         measure = partial(_tilt_deg, tower_of(*"b" * blocks), 90)
         yield _within_share(name, "deg", expected, 0.02, measure, blocks == 9)
     name = "tipping angle, column of 9, at a game's step"
-    measure = partial(measurements.tilt_at_game_step_deg, tower_of(*"b" * 9), 90)
+    measure = partial(closed_forms.tilt_at_game_step_deg, tower_of(*"b" * 9), 90)
     yield _within_share(name, "deg", _column_tips_deg(9), 0.05, measure, True)
     statics = analyse(_late(20))
     measure = partial(_tilt_deg, _late(20), statics.tip_direction_deg)
@@ -135,7 +133,7 @@ def _tipping() -> Iterator[_Case]:
 def _overhanging() -> Iterator[_Case]:
     for blocks in (2, 4, 6):
         expected = sum(1 / (2 * index) for index in range(1, blocks + 1))
-        measure = partial(measurements.greatest_overhang_lengths, blocks)
+        measure = partial(closed_forms.greatest_overhang_lengths, blocks)
         name = f"harmonic overhang, {blocks} blocks"
         yield _within_share(name, "lengths", expected, 0.03, measure, blocks == 4)
 
@@ -152,7 +150,7 @@ def _pulling() -> Iterator[_Case]:
         ("a block under 6 that are held", tower_of("abc", "b", *above), True, 2 * 6 + 1),
     )
     for name, tower, braced, loads in cases:
-        measure = partial(measurements.pull_force_weights, tower, Position(2, 1), braced=braced)
+        measure = partial(closed_forms.pull_force_weights, tower, Position(2, 1), braced=braced)
         yield _within_share(
             f"pull force, {name}", "weights", _FRICTION * loads, 0.03, measure, True
         )
@@ -161,26 +159,23 @@ def _pulling() -> Iterator[_Case]:
 def _rocking() -> Iterator[_Case]:
     """The second also tests what an impact takes, for which the closed form is an idealisation."""
     for impacts, name, share in ((0, "a block on end", 0.02), (1, "after one impact", 0.05)):
-        expected, measure = rocking.expected_period_s(impacts), partial(_rocking_period_s, impacts)
+        expected = closed_forms.rocking_period_s(impacts)
+        measure = partial(closed_forms.rocked_period_s, impacts)
         yield _within_share(f"rocking period, {name}", "s", expected, share, measure, True)
-
-
-def _rocking_period_s(impacts: int, physics: PhysicsSettings) -> float:
-    return rocking.simulated_period_s(impacts, measurements.game_solver(_FULL, physics))
 
 
 def _swaying() -> Iterator[_Case]:
     """Statics against a beam's closed form, and the simulator against each of them."""
-    column, expected = tower_of(*"b" * 20), swaying.column_hz(20)
+    column, expected = tower_of(*"b" * 20), closed_forms.column_hz(20)
     by_statics = analyse(column, blocks=EQUAL_BLOCKS).frequency_hz
     name = "frequency, column of 20, by statics"
     yield _within_share(name, "Hz", expected, 0.02, lambda _: by_statics, True)
-    measure = partial(swaying.ring_down_hz, column, EQUAL_BLOCKS)
+    measure = partial(closed_forms.ring_down_hz, column, EQUAL_BLOCKS)
     yield _within_share("frequency, column of 20, rung down", "Hz", expected, 0.1, measure, True)
     for stage, tower in (
-        ("full tower", _FULL),
+        ("full tower", FULL),
         *((f"after {n} moves", _late(n)) for n in (10, 30)),
     ):
         name, expected = f"frequency, {stage}, against statics", analyse(tower).frequency_hz
-        measure = partial(swaying.ring_down_hz, tower, None)
+        measure = partial(closed_forms.ring_down_hz, tower, None)
         yield _within_share(name, "Hz", expected, 0.1, measure, False)

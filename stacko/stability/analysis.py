@@ -12,13 +12,10 @@ from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import seed_or_random
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, TableSettings
-from stacko.stability.arrangement import Arrangement
-from stacko.stability.balance import Balance, Mechanism
-from stacko.stability.loads import load_ranges
+from stacko.stability.arrangement import Arrangement, with_real_blocks
+from stacko.stability.balance import Balance, Mechanism, least_limit, load_ranges
+from stacko.stability.contacts import bearing_deg
 from stacko.stability.margins import LayerMargin, further_tilt_deg, layer_margins, margin_mm
-from stacko.stability.polygons import bearing_deg
-from stacko.stability.real_blocks import with_real_blocks
-from stacko.stability.tipping import least_limit
 
 
 class LoadRange(NamedTuple):
@@ -59,7 +56,7 @@ class Analysis:
     @cached_property
     def frequency_hz(self) -> float:
         """The lowest frequency of a small sway; 0 if the tower does not stand, or buckles."""
-        from stacko.stability.sway import lowest_mode  # a game needs margins only, and no scipy
+        from stacko.stability.springs import lowest_mode  # a game needs margins only, and no scipy
 
         if not self.stands:
             return 0.0
@@ -72,7 +69,7 @@ class Analysis:
     @cached_property
     def loads(self) -> dict[Position, LoadRange]:
         """The load on each block; empty if the tower does not stand."""
-        from stacko.stability.likely_loads import likely_loads
+        from stacko.stability.springs import likely_loads
 
         if not self.stands:
             return {}
@@ -137,7 +134,7 @@ def analyse(
     """Analyse a typed tower, built square from `blocks`, or blocks in their actual poses.
 
     A typed tower has blocks of nominal size, unless they are measured. Then `seed` shuffles them.
-    For `frequency_hz`, `seed` draws each block's size as it does in the trials of the lab.
+    For `frequency_hz`, `seed` draws each block's size as it does in the lab.
     A typed tower's `table` is level by default, and an arrangement's is the one that it stood on.
     """
     if isinstance(tower, Arrangement) and blocks is not None:

@@ -1,4 +1,4 @@
-"""Whether contact forces exist that balance every block: the linear programme.
+"""The linear programme of contact forces: whether a tower stands, what tips it, and its loads.
 
 Each corner of each overlap pushes, never pulls, and along gravity. Forces are in the weights of a
 nominal block. The unknowns are those pushes, the load on top of each block, and a step of extra
@@ -8,6 +8,8 @@ Any block may also be helped by a moment, at a great cost. So there is always a 
 a knife edge, and its prices say how the blocks would fall.
 """
 
+from cmath import phase, rect
+from math import cos, tau
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +17,15 @@ import numpy as np
 from stacko.array_types import Floats
 from stacko.errors import SolverError
 from stacko.stability.arrangement import Arrangement, weights
-from stacko.stability.contacts import TABLE, Integers, Points, find_contacts, from_above
+from stacko.stability.contacts import (
+    TABLE,
+    Integers,
+    Points,
+    convex_hull,
+    find_contacts,
+    from_above,
+)
 from stacko.stability.margins import margin_mm
-from stacko.stability.polygons import convex_hull
 
 _FORCE, _LOAD, _MOMENT_X, _MOMENT_Y = _EQUATIONS = range(4)
 _PRIMAL_SIMPLEX, _DUAL_SIMPLEX, _DEVEX = 4, 1, 1
@@ -178,3 +186,135 @@ def _entries(
     which, equation = np.nonzero(abs(values) > 1e-8)
     rows = len(_EQUATIONS) * blocks[which] + equation
     return np.array([columns[which], rows, values[which, equation]])
+
+
+# The least tilt of the table, in any direction, that tips some part of a tower.
+
+_STEEPEST = 1e3  # slopes are tangents of the tilt
+_SAME_SLOPE = 1e-7
+_SETTLED = 1e-8
+_NARROWEST_SECTOR = 1e-3  # radians; a narrower one hides under 1 part in a million of the slope
+_MOST_STEPS = 100
+_SECTORS = 8
+
+
+class Limit(NamedTuple):
+    """The steepest slope that a tower bears in one direction, and what falls beyond it."""
+
+    slope: float
+    mechanism: Mechanism
+
+
+def least_limit(balance: Balance, bearing: float, slope: float) -> Limit:
+    """The least limit of a tower that stands, starting from a guess at its bearing and slope.
+
+    The slopes that a tower bears form a polygon around the level, and we want its nearest side.
+    No side in a sector is nearer than the best so far if the tower bears the point where the
+    tangents at the sector's two ends meet. If it does not, what falls gives a new side to try.
+    """
+    best = _limit(balance, bearing, slope, _STEEPEST)
+    if best is None:
+        raise SolverError("the statics found no tilt that tips the tower")
+    sectors = [(bearing + turn * tau / _SECTORS, tau / _SECTORS) for turn in range(_SECTORS)]
+    while sectors and best.slope > _SAME_SLOPE:
+        start, width = sectors.pop()
+        corner = best.slope / cos(width / 2) - _SAME_SLOPE
+        limit = _limit(balance, start + width / 2, corner, corner)
+        if limit is None:
+            continue
+        normal, reach = phase(limit.mechanism.direction), best.slope - _SAME_SLOPE
+        nearer = _limit(balance, normal, reach, reach)
+        if nearer is None and limit.slope < reach:
+            nearer = limit
+        best = nearer or best
+        split = (normal - start) % tau
+        if _NARROWEST_SECTOR < split < width - _NARROWEST_SECTOR:
+            sectors += [(start, split), (start + split, width - split)]
+        elif nearer:
+            sectors.append((start, width))
+        elif width > _NARROWEST_SECTOR:
+            sectors += [(start, width / 2), (start + width / 2, width / 2)]
+    return best
+
+
+def _limit(balance: Balance, bearing: float, slope: float, most: float) -> Limit | None:
+    """The limit along a bearing, or None if the tower bears `most`.
+
+    Newton's method from `slope`, with bisection wherever that leaves what is known.
+    """
+    low, high = -_SETTLED / 2, most
+    for _ in range(_MOST_STEPS):
+        spare = balance.spare_slope(rect(1, bearing), slope, most - slope)
+        if abs(spare) < _SETTLED or high - low < _SETTLED:
+            borne = spare > -_SETTLED and most - slope < 2 * _SETTLED
+            return None if borne else Limit(slope, balance.mechanism())
+        low, high = (low, slope) if spare < 0 else (slope, high)
+        newton = max(slope + spare, 0.0)
+        slope = newton if low < newton < high else max((low + high) / 2, 0.0)
+    raise SolverError("the statics did not settle on a tipping angle")
+
+
+# The least and greatest load on each block, over all the ways in which a tower can balance.
+
+_SAME_LOAD = 1e-6  # block weights
+
+
+def load_ranges(arrangement: Arrangement) -> tuple[Floats, Floats]:
+    """The weight on top of each block, in block weights, for a tower that stands.
+
+    One programme presses a whole slot of the tower at once. That settles each block that reaches
+    the bound set by its own layer, and only the others need a programme each.
+    """
+    balance = Balance(arrangement)
+    balance.solve_level()
+    lower, upper = _layer_bounds(arrangement)
+    least, greatest = balance.loads, balance.loads
+    slots = np.array([position.slot for position in arrangement.positions])
+    odd = np.array([position.layer % 2 == 1 for position in arrangement.positions])
+    groups = [slots == slot for slot in range(3)]
+    groups += [group & (odd == parity) for parity in (True, False) for group in groups]
+    for group in [*groups, *np.eye(len(slots), dtype=bool)]:
+        for sign in (1.0, -1.0):
+            unsettled = group & ((upper - greatest if sign > 0 else least - lower) > _SAME_LOAD)
+            if unsettled.any():
+                loads = balance.press(sign * unsettled)
+                least, greatest = np.minimum(least, loads), np.maximum(greatest, loads)
+    return np.maximum(least, 0), np.maximum(greatest, 0)
+
+
+def _layer_bounds(arrangement: Arrangement) -> tuple[Floats, Floats]:
+    """Bounds on each load from one condition: its layer balances what is above, across itself."""
+    contacts = find_contacts(arrangement)
+    centres, heights = from_above(arrangement.centres_mm), arrangement.centres_mm[:, 2]
+    lower, upper = np.zeros((2, len(centres)))
+    for layer in range(1, contacts.layers.max()):
+        above = (contacts.layers > layer) * weights(arrangement)
+        across = -1j if layer % 2 else 1
+        resting = contacts.layers == layer + 1
+        floor = (heights - arrangement.sizes_mm[:, 2] / 2)[resting].mean()
+        plumb = np.average(centres + arrangement.table.slope * (heights - floor), weights=above)
+        offsets = ((contacts.points - plumb) * across).real
+        rows = set(contacts.lower[contacts.layers[contacts.upper] == layer + 1].tolist())
+        tops = {row: offsets[contacts.lower == row] for row in rows}
+        spans = {row: (top.min(), top.max()) for row, top in tops.items()}
+        for row in rows:
+            shares = _share_bounds(spans[row], [spans[other] for other in rows if other != row])
+            lower[row], upper[row] = np.array(shares) * above.sum()
+    return lower, upper
+
+
+def _share_bounds(
+    own: tuple[float, float], others: list[tuple[float, float]]
+) -> tuple[float, float]:
+    """The shares of a weight at 0 that one span can take, while the other spans take the rest."""
+    if not others:
+        return 1.0, 1.0
+    least, greatest = 0.0, 1.0
+    lowest, highest = min(span[0] for span in others), max(span[1] for span in others)
+    for mine, theirs in ((-own[0], -lowest), (own[1], highest)):
+        # The pushes must be able to centre on 0: share * mine + (1 - share) * theirs >= 0.
+        if mine < 0 <= theirs:
+            greatest = min(greatest, theirs / (theirs - mine))
+        elif theirs < 0 <= mine:
+            least = max(least, theirs / (theirs - mine))
+    return least, greatest

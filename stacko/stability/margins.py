@@ -12,8 +12,16 @@ from numpy.typing import NDArray
 from stacko.array_types import Floats
 from stacko.rules import Position
 from stacko.stability.arrangement import Arrangement, weights
-from stacko.stability.contacts import Integers, Points, find_contacts, from_above
-from stacko.stability.polygons import bearing_deg, convex_hull, depth_floors, depth_inside
+from stacko.stability.contacts import (
+    Integers,
+    Points,
+    bearing_deg,
+    convex_hull,
+    depth_floors,
+    depth_inside,
+    find_contacts,
+    from_above,
+)
 
 _DECIMALS = 6  # so that a tower on a knife edge has a margin of exactly 0
 

@@ -66,7 +66,7 @@ def _blocks_name(part: tuple[Position, ...]) -> str:
     return f"{name} with {others} more above" if others else name
 
 
-def trial_in_words(name: str, result: Any) -> str:
+def measurement_in_words(name: str, result: Any) -> str:
     """The result of `lab.rest`, `tilt`, `shake`, `push` or `bump`."""
     if name == "rest":
         if result.fell:

@@ -1,5 +1,6 @@
 """One game at a browser's table: the people's moves, the agents' moves and the clips of both."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,14 +9,14 @@ from stacko.agents.chosen_technique import Choices
 from stacko.agents.table import Table
 from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, StackoError
-from stacko.game import Game, Scenario
+from stacko.game import Game, Record, Scenario
 from stacko.physics import Technique
-from stacko.rules import Move
+from stacko.rules import Move, State
+from stacko.rules.house import blocks_act
+from stacko.rules.matching import FACE_NAMES
 from stacko.views.replay.clips import Clip
 from stacko.views.replay.live import LiveAnimator
-from stacko.views.terminal.commentary import people_among
-from stacko.web.explanation_job import ExplanationJob
-from stacko.web.idle_actions import why_idle
+from stacko.views.terminal.play import people_among
 
 _CLIPS_KEPT = 40  # a screen that is further behind jumps to the present
 
@@ -128,7 +129,7 @@ class HostedGame:
         animator = self.live.animator
         before, state, clips = animator.poses, animator.state, list[Clip]()
         for clip in self.live.catch_up():
-            clips.append(clip._replace(note=clip.note or why_idle(state, clip.entry.move)))
+            clips.append(clip._replace(note=clip.note or _why_idle(state, clip.entry.move)))
             state = clip.state
         self.clips.extend(clips)
         self.log += [clip.told() for clip in clips]
@@ -138,3 +139,55 @@ class HostedGame:
     def _require_no_failure(self) -> None:
         if self.failure:
             raise IllegalMoveError(f"the game has stopped: {self.failure}")
+
+
+def _why_idle(before: State, move: Move) -> str:
+    """Empty unless `move` leaves an action block on top with its turn still going on."""
+    if move.kind == "place" and before.owed > 1:
+        block = before.in_hand
+    elif move.kind == "uno" and before.last_move and before.last_move.kind == "place":
+        block = before.last_block
+    else:
+        return ""
+    if not (block and block.face in FACE_NAMES and blocks_act(before.rules)):
+        return ""
+    return f"The {FACE_NAMES[block.face]} does nothing: only the last block of a turn acts"
+
+
+class _StoppedError(Exception):
+    """Nobody is waiting for the answer any more."""
+
+
+class ExplanationJob:
+    """Finds out why a game was lost, which takes too long for one request.
+
+    It starts at once, on a thread of its own. `state` is what a screen is told of it.
+    """
+
+    def __init__(self, record: Record) -> None:
+        self.state: dict[str, Any] = {"done": 0.0}
+        self._stopped = False
+        self._thread = threading.Thread(target=self._run, args=[record], daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Returns when the trial in progress has ended."""
+        self._stopped = True
+        self._thread.join()
+
+    def _run(self, record: Record) -> None:
+        from stacko.explaining import explain
+
+        state: dict[str, Any] = {"error": "it failed; the server's terminal says how"}
+        try:
+            found = explain(record, on_progress=self._note)
+            state = {"summary": found.summary, "figures": found.figures}
+        except (StackoError, _StoppedError) as error:
+            state = {"error": str(error)}
+        finally:
+            self.state = state
+
+    def _note(self, share: float, words: str) -> None:
+        if self._stopped:
+            raise _StoppedError("it was stopped")
+        self.state = {"done": round(share, 2)}

@@ -22,7 +22,7 @@ from stacko.inputs.spelling import quoted
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
 from stacko.views.replay.page import build_page, looks
 from stacko.web.lobby import LONGEST_NAME, Lobby, OnRecord, StaleScreenError
-from stacko.web.seat_names import hands_on_offer, skill_of
+from stacko.web.view import seating
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8642
 MAX_REQUEST_BYTES = 8192
@@ -71,10 +71,7 @@ class GameServer(ThreadingHTTPServer):
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self.lobby = Lobby(scenario, seed, on_record)
         limits = {"fewest": MIN_PLAYERS, "most": MAX_PLAYERS, "name": LONGEST_NAME}
-        players = self.lobby.players
-        skills = {player.lower(): skill_of(player)._asdict() for player in players}
-        seating = {"players": players, "hands": hands_on_offer(scenario), "skills": skills}
-        data = {"looks": looks(), "limits": limits, **seating}
+        data = {"looks": looks(), "limits": limits, **seating(scenario, self.lobby.players)}
         self.page = build_page(files("stacko.web") / "static", "play", title="Stacko", data=data)
         try:
             super().__init__((host, port), _Handler)

@@ -1,24 +1,24 @@
 """What a screen is told of a game: only what the people at the table may know."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from stacko.agents.chosen_technique import SPEEDS_MM_S
 from stacko.array_types import Floats
 from stacko.game import Felt, Game, Observation
 from stacko.game.hands import split_player
+from stacko.game.scenario import Scenario
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
 from stacko.rules import Move, Position, State
 from stacko.rules.objections import allowed, objection, pull_rule
 from stacko.rules.tower import SLOT_LETTERS
-from stacko.stability.arrangement import Arrangement
-from stacko.views.replay.clips import Clip, packed, table_as_dict
-from stacko.views.replay.fingers import as_lists
-from stacko.views.replay.page import set_as_dict
-from stacko.views.replay.poses import poses_of
-from stacko.views.replay.timeline import why_it_ended, without_winner
+from stacko.settings import HAND_MODELS
+from stacko.views.replay.clips import Clip, packed, packed_fingers, table_as_dict
+from stacko.views.replay.page import result_as_dict, set_as_dict
+from stacko.views.replay.poses import square_pose
+from stacko.views.replay.timeline import why_it_ended
 from stacko.web.hosted_game import HostedGame
-from stacko.web.seat_names import names_on_show
 
 
 def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
         ],
         "fall": _fall(*hosted.fall) if hosted.fall and missed else None,
         "poses": packed(hosted.live.animator.poses),
-        "fingers": as_lists(clips[-1].keys[-1].fingers) if clips else [],
+        "fingers": packed_fingers(clips[-1].keys[-1].fingers) if clips else [],
         "table": table_as_dict(game.state, game.blocks_moved),
         "log": hosted.log,
         "agent_to_move": hosted.agent_to_move,
@@ -55,7 +55,7 @@ def view_of(hosted: HostedGame, moves_seen: int | None) -> dict[str, Any]:
 
 
 def _seats(hosted: HostedGame) -> list[dict[str, Any]]:
-    shown = names_on_show(hosted.names, hosted.people)
+    shown = _names_on_show(hosted.names, hosted.people)
     return [
         {
             "player": "human" if index + 1 in hosted.people else player,
@@ -121,21 +121,59 @@ def _last_pull(game: Game) -> dict[str, Any] | None:
 def _slot(seen: Observation, slot: int) -> dict[str, Any]:
     """Where the block in hand would lie, on a square tower."""
     assert seen.state.in_hand is not None
-    landing: Position = seen.tower.landing(slot)
+    landing = seen.tower.landing(slot)
     tower = seen.tower.with_block(landing, seen.state.in_hand)
-    square = Arrangement.nominal(tower, seen.scenario.blocks)
-    pose = poses_of(square)[square.positions.index(landing)]
+    pose = square_pose(tower, landing, seen.scenario.blocks)
     return {"slot": SLOT_LETTERS[slot], "position": str(landing), "pose": packed(pose)}
 
 
 def _result(hosted: HostedGame) -> dict[str, Any]:
     record = hosted.game.record()
     why = f"The game has stopped: {hosted.failure}" if hosted.failure else why_it_ended(record)
-    return {
-        "winner": record.winner,
-        "toppler": record.toppler,
-        "otherwise": without_winner(record),
-        "why": why,
-        "collapse": hosted.live.animator.collapse(record.failed_layer),
-        "seed": str(record.seed),
+    collapse = hosted.live.animator.collapse(record.failed_layer)
+    return result_as_dict(record, why, collapse) | {"seed": str(record.seed)}
+
+
+# What the page calls each seat, and how well it says that a computer plays.
+
+# No fewer than there are seats, so a computer finds one that nobody else has.
+_ANIMALS = ("Otter", "Heron", "Fox", "Panda", "Owl", "Koala", "Lynx", "Moose", "Gecko", "Yak")
+_HANDS = {
+    "": "Usual hand",
+    "human": "Adult's hand",
+    "child": "Child's hand",
+    "flick": "Robot's flick",
+}
+_SKILLS = {
+    "random": ("beginner", "pulls any block that matches, even if the tower needs it"),
+    "safe": ("casual", "leaves each layer able to stand, but never feels for a loose block"),
+    "careful": ("skilled", "feels for a loose block, and keeps the tower balanced"),
+    "strategist": ("expert", "feels for a loose block, and plans ahead to trap you"),
+    "cheat": ("cheat", "is skilled, and sneaks a second hand on to a tight block"),
+}
+
+
+def seating(scenario: Scenario, players: list[str]) -> dict[str, Any]:
+    """What the menus of a new game offer: the players, how well each plays, and the hands."""
+    # Nothing is known of an agent that is not built in, so it goes by its own name.
+    skills = {
+        name.lower(): _SKILLS.get(name.lower(), (printable(name), "is an agent of your own"))
+        for name in players
     }
+    # Ideal hands are all alike.
+    hands = ("", *HAND_MODELS, *scenario.hands) if abilities(scenario.physics).simulates else ()
+    return {
+        "players": players,
+        "hands": [(name, _HANDS.get(name, f"Hand: {name}")) for name in dict.fromkeys(hands)],
+        "skills": {name: {"level": level, "habit": how} for name, (level, how) in skills.items()},
+    }
+
+
+def _names_on_show(typed: Sequence[str], people: Collection[int]) -> list[str]:
+    """The names that were typed, with one of its own for each seat that was given none."""
+    taken = {name.casefold() for name in typed}
+    animals = (animal for animal in _ANIMALS if animal.casefold() not in taken)
+    return [
+        name or (f"Player {seat}" if seat in people else next(animals))
+        for seat, name in enumerate(typed, start=1)
+    ]

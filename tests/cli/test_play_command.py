@@ -9,7 +9,7 @@ from rich.console import Console
 import stacko
 from stacko.agents.table import Table
 from stacko.rules import parse_tower
-from stacko.views.terminal.commentary import Commentary
+from stacko.views.terminal.play import Commentary
 from stacko.views.terminal.tower import tower_text
 
 SMALL = ("play", "ideal", "--seed", 1, "--set", 'tower.start="R1 G2 B3\\nY4 W G1\\nR3 B4 -"')

@@ -11,8 +11,8 @@ import stacko
 from stacko import Technique
 from stacko.errors import InputError
 from stacko.explaining import Tried
-from stacko.explaining.choices import other_ways
-from stacko.explaining.margins import last_loss
+from stacko.explaining.investigation import last_loss
+from stacko.explaining.trials import other_ways
 from stacko.game.observation import Touch
 from stacko.game.reasons import reason_in_words
 from stacko.physics import Feel

@@ -11,7 +11,7 @@ import stacko
 from stacko.errors import InputError
 from stacko.game.judge import judge_file
 from stacko.lab.bench import AT_REST
-from stacko.lab.resting import rest
+from stacko.lab.measurements import rest
 from stacko.lab.towers import late_tower, tower_of
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.views.replay.replay import Replay

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from stacko.errors import InputError
 from stacko.game import load_scenario
 from stacko.rules import Position, parse_tower
-from stacko.stability.arrangement import Arrangement
-from stacko.stability.real_blocks import with_real_blocks
+from stacko.stability.arrangement import Arrangement, with_real_blocks
 
 SAMPLE = Path(__file__).parents[1] / "samples/measured-blocks.csv"
 FILES = Path(__file__).with_name("measured")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from stacko.lab import bump
-from stacko.lab.ringing import fitted
-from stacko.lab.swaying import column_hz
+from stacko.lab.bumping import fitted
+from stacko.lab.closed_forms import column_hz
 from stacko.lab.towers import tower_of
 from stacko.settings import BlockSettings
 from stacko.stability import analyse

@@ -6,13 +6,13 @@ import pytest
 
 from stacko.errors import InputError
 from stacko.lab import (
+    bench,
     bump,
-    progress,
+    closed_forms,
+    measurements,
     push,
     rest,
-    rocking,
     shake,
-    shaking,
     tilt,
     validate,
     validation,
@@ -23,7 +23,7 @@ from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.rules import Position
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
-from stacko.stability.real_blocks import stacked
+from stacko.stability.arrangement import stacked
 
 EQUAL = BlockSettings(height_sd_mm=0)
 RAPIER = PhysicsSettings(engine="rapier")
@@ -78,12 +78,13 @@ def test_validate_refuses_an_engine_that_it_cannot_check(cli, engine, message):
 
 def test_the_rocking_period_is_that_of_the_formula_worked_by_hand():
     """4 acosh(2) / sqrt(3 g / 4 R), for half the tipping angle and R = 38.24 mm."""
-    assert rocking.expected_period_s(0) == pytest.approx(4 * 1.31696 / 13.871, rel=1e-4)
+    assert closed_forms.rocking_period_s(0) == pytest.approx(4 * 1.31696 / 13.871, rel=1e-4)
 
 
 def test_a_trial_has_the_contacts_that_the_blocks_are_given():
     soft = BlockSettings(height_sd_mm=0, give_um=10)
-    with Bench(tower_of("b"), soft, None, 0, None).settled() as (stack, _):
+    with Bench(tower_of("b"), soft, None, 0, None).settled() as (watch, _):
+        stack = watch.stack
         sunk_um = 1000 * (7.5 - stack.centres()[0, 2] / MM)
         assert sum(c.force for c in stack.scene.contacts(0)) == pytest.approx(GRAVITY)
     assert sunk_um == pytest.approx(10 / 4, rel=0.05)
@@ -100,7 +101,7 @@ def test_a_tower_that_falls_is_tried_again_on_the_same_contacts():
 def test_a_shake_has_the_damping_of_the_blocks(monkeypatch):
     seen = []
     monkeypatch.setattr(
-        shaking, "_shake_stage", lambda watch, *_: seen.append(watch.stack.scene.solver)
+        measurements, "_shake_stage", lambda watch, *_: seen.append(watch.stack.scene.solver)
     )
     shake(tower_of("b"), amplitude_mm=1, blocks=BlockSettings(damping_ms=4))
     assert [solver.contact_damping / solver.contact_stiffness for solver in seen] == [0.004]
@@ -216,12 +217,12 @@ def test_trials_have_a_games_contacts_unless_rigid_ones_are_asked_for():
 
 def test_only_a_long_trial_shows_progress(monkeypatch, capsys):
     column = tower_of("b")
-    monkeypatch.setattr(progress, "_QUIET_S", 1e6)
+    monkeypatch.setattr(bench, "_QUIET_S", 1e6)
     rest(column, 0.1)
-    monkeypatch.setattr(progress, "_QUIET_S", 0)
+    monkeypatch.setattr(bench, "_QUIET_S", 0)
     rest(column, 0.1, progress=False)
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(progress, "_LOG_S", 0)
+    monkeypatch.setattr(bench, "_LOG_S", 0)
     rest(column, 0.1), tilt(column), bump(column, 1), push(column, 1)
     shake(column, amplitude_mm=1)
     out, err = capsys.readouterr()
@@ -251,7 +252,7 @@ def test_a_slow_shake_tips_a_column_beyond_its_static_limit(share, falls):
 
 
 def test_a_rising_shake_reports_a_threshold_near_the_static_limit(monkeypatch):
-    monkeypatch.setattr(shaking, "_GENTLEST_G", 0.16)  # the stages below only take time
+    monkeypatch.setattr(measurements, "_GENTLEST_G", 0.16)  # the stages below only take time
     result = shake(tower_of(*"b" * 7), frequency_hz=1, direction_deg=90, blocks=EQUAL)
     assert result.fell
     assert 1 <= result.acceleration_g / (12.5 / 52.5) < 1.4

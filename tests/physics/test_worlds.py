@@ -6,7 +6,7 @@ from math import cos, hypot, radians, sin, sqrt
 import numpy as np
 import pytest
 
-from stacko.lab.measurements import game_solver
+from stacko.lab.closed_forms import game_solver
 from stacko.lab.towers import tower_of
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim import bullet

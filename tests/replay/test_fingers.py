@@ -14,10 +14,10 @@ from stacko.game.finger_tracks import FingerTracks
 from stacko.game.motion import Snapshot
 from stacko.game.record_file import record_from_dict
 from stacko.physics import Frame
-from stacko.views.replay import Replay, fingers
-from stacko.views.replay.live import LiveAnimator
-from stacko.views.replay.player_view import PlayerView, only_the_reach
-from stacko.views.replay.poses import rotated
+from stacko.views.replay import Replay
+from stacko.views.replay.clips import _FINGER_UNITS, packed_fingers
+from stacko.views.replay.live import LiveAnimator, PlayerView, only_the_reach
+from stacko.views.replay.poses import RINGS, facing_the_blocks, rotated
 from stacko.views.replay.rasteriser import Rasteriser
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -90,7 +90,7 @@ def test_each_key_of_a_page_has_the_fingertips_and_the_blocks_of_one_frame(watch
         assert max(len(key["fingers"]) for key in keys) == max(len(f.fingers_mm) for f in seen) > 0
         for key, listed in zip(clip.keys[1:], keys[1:], strict=True):
             poses[key.rows] = key.poses
-            tips = np.reshape(listed["fingers"], (-1, 12))[:, 1:] / fingers._UNITS
+            tips = np.reshape(listed["fingers"], (-1, 12))[:, 1:] / _FINGER_UNITS
             alike = [one for one in seen if np.abs(one.centres_mm - poses[:, :3]).max() < 0.12]
             assert any(are_of(frame, tips) for frame in alike)
 
@@ -107,8 +107,8 @@ def test_each_seat_has_fingers_of_its_own_size(watched):
 def test_the_block_in_hand_is_held_from_one_clip_to_the_next(watched):
     _, saved, live = watched
     for _, pull, place, _ in (Replay(record_from_dict(saved))._timeline.clips, live):
-        held = fingers.as_lists(pull.keys[-1].fingers)
-        assert len(held) == 2 and held == fingers.as_lists(place.keys[0].fingers)
+        held = packed_fingers(pull.keys[-1].fingers)
+        assert len(held) == 2 and held == packed_fingers(place.keys[0].fingers)
         assert not place.keys[-1].fingers
 
 
@@ -165,13 +165,13 @@ def test_the_stub_leads_away_from_the_face_that_is_touched(way):
     spot, turn = np.multiply(way, (42, 17)), QUARTER_TURN if way[1] else UPRIGHT
     # A pinch on the sides comes from beyond the block's end.
     path = [tip(*spot + np.array([80, 0]) * abs(way[1]), turn=turn), tip(*spot, turn=turn)]
-    for snapshot in fingers.facing_the_blocks([Snapshot(0, BLOCK, {7: t}) for t in path], SIZE_MM):
+    for snapshot in facing_the_blocks([Snapshot(0, BLOCK, {7: t}) for t in path], SIZE_MM):
         axes = rotated(snapshot.fingers[7][3:7], np.eye(3))
         assert axes[0] == pytest.approx([*way, 0]) and axes[2] == pytest.approx([0, 0, 1])
 
 
 def test_a_drawn_finger_reaches_the_face_of_its_box_and_no_farther():
-    x, width, opacity = np.array(fingers.RINGS).T
+    x, width, opacity = np.array(RINGS).T
     assert (x.min(), width.max()) == (-0.5, 1) and (opacity[x <= 0.5] == 1).all()
 
 

@@ -8,8 +8,7 @@ from PIL import Image, ImageColor
 import stacko
 from stacko.views import palette
 from stacko.views.replay import Replay
-from stacko.views.replay.caption import PANEL_SIZE
-from stacko.views.replay.gif import gif_of
+from stacko.views.replay.gif import PANEL_SIZE, gif_of
 from stacko.views.replay.rasteriser import FAILED, TOUCHED, VIEW, Rasteriser
 
 SIZE_MM = np.array([75.0, 25.0, 15.0])

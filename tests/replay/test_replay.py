@@ -13,7 +13,7 @@ import stacko
 from stacko.errors import IllegalMoveError, InputError, SolverError
 from stacko.game.playback import with_poses
 from stacko.stability import Arrangement
-from stacko.views.replay import Replay, replay_page
+from stacko.views.replay import Replay, page
 
 TOWER = "R1 R2 R3\nR4 G1 G2\nG3 G4 B1\nB2 B3 B4"
 
@@ -200,12 +200,12 @@ def test_last_keeps_the_end_of_the_game(ideal, last):
 def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(simulated, monkeypatch):
     replay = Replay(simulated)
     whole, size = data_of(replay), len(replay.to_html().encode())
-    monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", size - 1000)
+    monkeypatch.setattr(page, "MAX_PAGE_BYTES", size - 1000)
     thin = data_of(replay)
     assert len(replay.to_html().encode()) < size - 1000
     for count in range(len(whole["clips"]) + 1):
         assert centres_after(thin, count) == pytest.approx(centres_after(whole, count))
-    monkeypatch.setattr(replay_page, "MAX_PAGE_BYTES", 1000)
+    monkeypatch.setattr(page, "MAX_PAGE_BYTES", 1000)
     with pytest.raises(InputError, match="too long"):
         replay.to_html()
 

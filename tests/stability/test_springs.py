@@ -154,8 +154,8 @@ def test_a_tilted_table_unloads_the_uphill_side(build):
 
 
 def test_plain_steps_alone_reach_the_same_forces(build, monkeypatch):
-    """They take over in the rare tower where the bold steps do not settle."""
+    """They take over in the rare tower where the corrected steps do not settle."""
     arrangement = build.untidy("abc ab- abc a-c abc", 1, 0.5, 0.03)
-    bold = springs.Springs(arrangement).forces()
-    monkeypatch.setattr(springs, "_BOLD_STEPS", 0)
-    assert springs.Springs(arrangement).forces() == pytest.approx(bold, abs=1e-4)
+    corrected = springs.Springs(arrangement).forces()
+    monkeypatch.setattr(springs, "_CORRECTED_STEPS", 0)
+    assert springs.Springs(arrangement).forces() == pytest.approx(corrected, abs=1e-4)

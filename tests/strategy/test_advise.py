@@ -9,8 +9,7 @@ import pytest
 
 import stacko
 from stacko.advice import advise, joined_game, simulate_pulls
-from stacko.advice.felt_towers import as_felt
-from stacko.advice.trials import standing_game
+from stacko.advice.simulation import as_felt, standing_game
 from stacko.rules import Position, RuleOptions, State, parse_tower
 
 TOWER = "-  B2 -\nY3 RD Y3\nR2 B3 R2\nG1 Y2 -\n-  G4 -\nW  R3 B2\n"
@@ -297,7 +296,7 @@ def test_a_simulated_tower_has_its_load_on_the_blocks_that_felt_tight():
 
 
 def test_a_feel_that_no_tower_can_have_is_not_simulated(ask, monkeypatch):
-    monkeypatch.setattr("stacko.advice.felt_towers.MOST_REDRAWS", 2)
+    monkeypatch.setattr("stacko.advice.simulation.MOST_REDRAWS", 2)
     ran = ask("Y1 Y1 Y1\nR1 R2 R3\nG1 G2 G3\n- G3 -", "--simulate", 1, "--loose", "1b")
     assert ran.code == 2 and "no simulated tower of these blocks has 1b loose" in ran.err
 

@@ -80,7 +80,7 @@ def advise(
 ) -> None:
     """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
     from stacko import advice as library
-    from stacko.advice.trials import check_simulation
+    from stacko.advice.simulation import check_simulation
 
     with stdout_to_stderr():  # whatever the rules print is no part of the result
         scenario = _scenario(assignments, rules)
@@ -251,7 +251,7 @@ def _simulate(
 def _print_table(advice: "Advice", simulated: "dict[Position, Simulated]", name_seat: bool) -> None:
     from rich.console import Console
 
-    from stacko.views.terminal.advice import advice_table
+    from stacko.views.terminal.moves import advice_table
 
     table = advice_table(advice, simulated, name_seat=name_seat)
     Console(highlight=False, markup=False).print(table)

@@ -33,7 +33,7 @@ def calibrate(
     from stacko.experiments import calibration, load
     from stacko.inputs.files import check_output_path, write_atomically
     from stacko.inputs.spelling import printable
-    from stacko.views.terminal.calibration import calibration_in_words
+    from stacko.views.terminal.experiments import calibration_in_words
 
     if to is not None:
         check_output_path(to, inputs=[*file, observed], kind=calibration.FITTED_SCENARIO)

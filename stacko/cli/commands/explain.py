@@ -42,7 +42,7 @@ def explain(
     from stacko import explaining
     from stacko.cli.saved_games import record_under, tower_record_in
     from stacko.inputs.files import check_output_path
-    from stacko.views.terminal.explanation import explanation_text
+    from stacko.views.terminal.moves import explanation_text
 
     if plot is not None:
         from stacko.views.plots.tower import check_plot_suffix

@@ -116,7 +116,7 @@ def _announce_a_tall_tower(settings: "Scenario") -> None:
 def _play_and_save(game: "Game", record: Path | None, as_json: bool, pace_s: float) -> None:
     """A game that is cut short is saved too, as unfinished."""
     from stacko.game.recorder import Recorder
-    from stacko.views.terminal.commentary import people_among, play_in_terminal
+    from stacko.views.terminal.play import people_among, play_in_terminal
 
     simulated = abilities(game.scenario.physics).simulates
     recorder = Recorder(game) if record is not None and simulated else None

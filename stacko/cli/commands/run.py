@@ -138,7 +138,7 @@ def _describe(guess: "Estimate") -> str:
 
 
 def _conclude(results: "Results", as_json: bool) -> None:
-    from stacko.views.terminal.run_summary import print_summary
+    from stacko.views.terminal.experiments import print_summary
 
     if not print_summary(results, as_json=as_json):
         raise StackoError("every game failed; the error column of stacko export says why")

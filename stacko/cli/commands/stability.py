@@ -264,9 +264,9 @@ def _as_json(results: dict[str, Any], seed: int | None) -> dict[str, Any]:
 def _print(analysis: "Analysis", results: dict[str, Any]) -> None:
     from rich.console import Console
 
-    from stacko.views.stability_words import trial_in_words
-    from stacko.views.terminal.stability import WIDTH, stability_table
+    from stacko.views.stability_words import measurement_in_words
+    from stacko.views.terminal.tower import WIDTH, stability_table
 
     Console(highlight=False, width=WIDTH).print(stability_table(analysis))
     for name, result in results.items():
-        print(trial_in_words(name, result))
+        print(measurement_in_words(name, result))

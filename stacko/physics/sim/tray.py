@@ -8,8 +8,7 @@ from stacko.array_types import Floats
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import LEVEL, BlockSettings, TableSettings
-from stacko.stability.arrangement import Arrangement
-from stacko.stability.real_blocks import stacked, with_real_blocks
+from stacko.stability.arrangement import Arrangement, stacked, with_real_blocks
 
 
 def load_tray(

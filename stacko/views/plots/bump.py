@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from stacko.inputs.arguments import checked
 from stacko.lab import BumpResult
 from stacko.views import palette
-from stacko.views.stability_words import trial_in_words
+from stacko.views.stability_words import measurement_in_words
 
 _LINE, _STROKE, _FALL = "#2F5F8F", "#E3E8ED", "#D9660B"
 
@@ -24,7 +24,7 @@ def plot_bump(bump: BumpResult, *, ax: Axes | None = None) -> Axes:
     if bump.fell:
         ax.plot(times.iloc[-1], sways.iloc[-1], "X", color=_FALL, ms=10, label="fallen")
     ax.set(xlabel="time (s)", ylabel="sway of the top (mm)", xlim=(0, None))
-    ax.set_title(trial_in_words("bump", bump), size=9, loc="left")
+    ax.set_title(measurement_in_words("bump", bump), size=9, loc="left")
     ax.legend(frameon=False, fontsize=8)
     ax.spines[["top", "right"]].set_visible(False)
     return ax

@@ -8,7 +8,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import PercentFormatter
 
 from stacko.explaining import Explanation, Tried
-from stacko.explaining.words import falls_in_words, way_in_words
+from stacko.explaining.explanation import falls_in_words, way_in_words
 from stacko.inputs.arguments import checked
 from stacko.views import palette
 from stacko.views.plots.game import plot_game

@@ -17,7 +17,7 @@ from stacko.inputs.files import PathLike
 from stacko.lab import BumpResult
 from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
-from stacko.stability.polygons import convex_hull
+from stacko.stability.contacts import convex_hull
 from stacko.views import palette
 from stacko.views.plots.bump import plot_bump
 from stacko.views.plots.saving import save_figure

@@ -1,22 +1,31 @@
-"""Turns each move of a game into a clip."""
+"""Turns each move of a game into a clip, from its simulated movement or from a drawn one."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.game import MoveRecord, Scenario
 from stacko.game.falls import Fall
 from stacko.game.motion import UNSEEN_MM, Motion, Snapshot, Tips
 from stacko.physics import Technique
 from stacko.rules import Position, State, Tower
+from stacko.settings import BlockSettings
 from stacko.stability.arrangement import Arrangement
+from stacko.stability.margins import margin_mm
 from stacko.views.move_words import action_in_words, move_in_words
-from stacko.views.replay import drawn_moves
-from stacko.views.replay.clips import Clip
-from stacko.views.replay.fingers import facing_the_blocks
-from stacko.views.replay.pacing import Pace, paced
-from stacko.views.replay.poses import poses_of, size_of
+from stacko.views.replay.clips import Clip, Pace, paced
+from stacko.views.replay.poses import (
+    blended,
+    facing_the_blocks,
+    poses_of,
+    rotated,
+    size_of,
+    square_pose,
+)
 
 _WORK = {"pull": Pace(0.9, 5.0), "place": Pace(1.3, 4.0), "straighten": Pace(1.0, 6.0)}
 _PROBE = Pace(0.4, 2.0, slowing=0.6)  # there are several to a turn, and little to see
@@ -67,7 +76,8 @@ class Animator:
             words, note = self._last_touch.words, f"{fall.what.capitalize()}!"
         elif entry.position or move.kind == "straighten":
             self._last_touch = _Touch(words, row, entry.position)
-        clip = Clip(entry, self.state, self._blocks_moved, words, note, keys, motion.loads)
+        rows = dict(self.rows)
+        clip = Clip(entry, self.state, rows, self._blocks_moved, words, note, keys, motion.loads)
         self.poses = clip.end_poses(self.poses)
         self._tips = motion.snapshots[-1].fingers if motion.snapshots else self._tips
         return clip
@@ -103,13 +113,13 @@ class Animator:
     def _drawn(self, entry: MoveRecord, row: int | None) -> list[Snapshot]:
         kind, tower = entry.move.kind, self.state.tower
         if kind == "fall":
-            return drawn_moves.tumble(self.poses, self.rows, tower, self._blocks)
+            return _drawn_fall(self.poses, self.rows, tower, self._blocks)
         if row is None or entry.position is None or kind == "probe":
             return []
         if kind == "pull":
             technique = entry.technique or Technique()
-            return drawn_moves.pull(self.poses, row, entry.position, technique, self._blocks)
-        return drawn_moves.place(self.poses, row, tower, entry.position, self._blocks)
+            return _drawn_pull(self.poses, row, entry.position, technique, self._blocks)
+        return _drawn_placing(self.poses, row, tower, entry.position, self._blocks)
 
     def _dodging(self, snapshots: Sequence[Snapshot]) -> Sequence[Snapshot]:
         """A held block that is left out of the fall is drawn dodging what would go through it."""
@@ -136,3 +146,65 @@ def _pace(entry: MoveRecord, snapshots: Sequence[Snapshot], live: bool) -> Pace:
     if kind == "probe":
         return _OWN_PROBE if live and any(one.felt_n for one in snapshots) else _PROBE
     return _WORK.get(kind, _ANNOUNCEMENT)
+
+
+# Drawn movement on a square tower, for a game that has no simulated movement to show. No fingers
+# made these moves, so none are drawn.
+
+_CLEAR_MM = 12.0
+_TOPPLING_S = 4.0  # a tower on a knife edge is given so long to start falling
+
+
+def _drawn_pull(
+    poses: Floats, row: int, position: Position, technique: Technique, blocks: BlockSettings
+) -> list[Snapshot]:
+    out, face = poses[row].copy(), np.array([technique.direction, 0.0, 0.0])
+    if technique.style in ("slide", "swing") and position.slot != 1:
+        # The width axis of an odd layer points to slot c, and of an even layer to slot a.
+        face = np.array([0.0, (position.slot - 1) * (1 if position.layer % 2 else -1), 0.0])
+    out[:3] += rotated(out[3:], face * (size_of(blocks) + _CLEAR_MM))
+    return _along(poses, row, [poses[row], out])
+
+
+def _drawn_placing(
+    poses: Floats, row: int, tower: Tower, position: Position, blocks: BlockSettings
+) -> list[Snapshot]:
+    """Up the side of the tower, over, and down. `tower` has the block in its new place."""
+    end = square_pose(tower, position, blocks)
+    beside, over = poses[row].copy(), end.copy()
+    beside[2] = over[2] = end[2] + blocks.height_mm + _CLEAR_MM
+    return _along(poses, row, [poses[row], beside, over, end])
+
+
+def _drawn_fall(
+    poses: Floats, rows: dict[Position, int], tower: Tower, blocks: BlockSettings
+) -> list[Snapshot]:
+    """Let PyBullet drop a square tower that cannot stand. One that can has no snapshots."""
+    from stacko.physics.sim.frames import FrameSource
+    from stacko.physics.sim.stack import Stack
+    from stacko.physics.sim.timestep import Solver
+    from stacko.physics.sim.tumbling import tumble
+
+    square = Arrangement.nominal(tower, blocks)
+    if margin_mm(square) > 0:
+        return []
+    stack, seen = Stack(square, Solver()), list[Snapshot]()
+    frames = FrameSource(stack)
+    frames.on_frame = lambda frame: seen.append(Snapshot.of(frame))
+    with closing(stack.scene) as scene:
+        while not stack.has_fallen() and scene.time_s < _TOPPLING_S:
+            frames.run(scene.steps_in(0.1))
+        tumble(stack, frames.run)
+    replay = np.repeat(poses[None], len(seen), axis=0)
+    replay[:, [rows[position] for position in square.positions]] = [one.poses for one in seen]
+    return [one._replace(poses=now) for one, now in zip(seen, replay, strict=True)]
+
+
+def _along(poses: Floats, row: int, corners: list[Floats]) -> list[Snapshot]:
+    snapshots = []
+    for start, end in pairwise(corners):
+        for share in (0.16, 0.5, 0.84, 1.0):  # slow at both ends
+            now = poses.copy()
+            now[row] = blended(start, end, share)
+            snapshots.append(Snapshot(0.0, now))
+    return snapshots

@@ -8,32 +8,38 @@ import json
 from collections.abc import Iterable
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from itertools import chain
+from math import inf
 from string import Template
 from typing import Any
 
 from stacko.array_types import Floats
+from stacko.errors import InputError
+from stacko.game import Record
+from stacko.inputs.spelling import printable
 from stacko.rules import Tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.settings import BlockSettings
 from stacko.views import palette
-from stacko.views.replay import fingers
-from stacko.views.replay.poses import size_of
+from stacko.views.replay.clips import packed, table_as_dict
+from stacko.views.replay.poses import NAIL, NAIL_OVAL, RINGS, SKIN, SQUARENESS, size_of
+from stacko.views.replay.timeline import Timeline, carrying, without_winner
 
-STATIC = files("stacko.views.replay") / "static"
+_STATIC = files("stacko.views.replay") / "static"
 _VENDOR = files("stacko.views.replay") / "vendor"
 _SHARED_MODULES = ("dom", "models", "panel", "stage", "timeline")
 
 
 def build_page(folder: Traversable, name: str, *, title: str, data: Any) -> str:
     """The page made of `name`.html, .css and .js in `folder`, and of the modules beside them."""
-    sources = _three() | _own(STATIC / f"{module}.js" for module in _SHARED_MODULES)
+    sources = _three() | _own(_STATIC / f"{module}.js" for module in _SHARED_MODULES)
     sources |= _own(file for file in folder.iterdir() if _is_script_of(name, file))
     urls = {key: _data_url(source) for key, source in sorted(sources.items())}
     import_map, start = json.dumps({"imports": urls}), f'import "stacko/{name}";'
-    return Template(_read(STATIC / "page.html")).substitute(
+    return Template(_read(_STATIC / "page.html")).substitute(
         title=html.escape(title),
         script_hashes=" ".join(map(_hash, (import_map, start))),
-        style=_read(STATIC / "page.css") + _read(folder / f"{name}.css"),
+        style=_read(_STATIC / "page.css") + _read(folder / f"{name}.css"),
         body=_read(folder / f"{name}.html"),
         licence=_read(_VENDOR / "LICENSE"),
         data=_base64(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)),
@@ -56,11 +62,11 @@ def looks() -> dict[str, Any]:
         },
         "colours": {colour.value: f"{colour.letter}1" for colour in palette.COLOURS},
         "finger": {
-            "rings": fingers.RINGS,
-            "squareness": fingers.SQUARENESS,
-            "nail_oval": fingers.NAIL_OVAL,
-            "skin": fingers.SKIN,
-            "nail": fingers.NAIL,
+            "rings": RINGS,
+            "squareness": SQUARENESS,
+            "nail_oval": NAIL_OVAL,
+            "skin": SKIN,
+            "nail": NAIL,
         },
     }
 
@@ -72,6 +78,16 @@ def set_as_dict(
     tokens = [str(block) for _, block in start.items()]
     own = {} if sizes_mm is None else {"sizes_mm": sizes_mm.round(3).tolist()}
     return {"tokens": tokens, "size_mm": size_of(blocks).tolist(), **own}
+
+
+def result_as_dict(record: Record, why: str, collapse: dict[str, Any] | None) -> dict[str, Any]:
+    return {
+        "winner": record.winner,
+        "toppler": record.toppler,
+        "otherwise": without_winner(record),
+        "why": why,
+        "collapse": collapse,
+    }
 
 
 def _three() -> dict[str, str]:
@@ -107,3 +123,50 @@ def _data_url(source: str) -> str:
 
 def _hash(script: str) -> str:
     return f"'sha256-{_base64(hashlib.sha256(script.encode()).digest())}'"
+
+
+# The page of a replay.
+
+MAX_PAGE_BYTES = 10_000_000
+_KEY_GAPS_S = (0.1, 0.3, inf)  # a very long game is shown less smoothly, so that it fits
+
+
+def page_of(timeline: Timeline) -> str:
+    thinner = (
+        timeline._replace(clips=tuple(clip.thinned(gap_s) for clip in timeline.clips))
+        for gap_s in _KEY_GAPS_S
+    )
+    for version in chain([timeline], thinner):
+        page = build_page(
+            _STATIC, "replay", title=f"Stacko: {timeline.subtitle}", data=_data(version)
+        )
+        if len(page.encode()) < MAX_PAGE_BYTES:
+            return page
+    raise InputError(f"this game is too long for a page of {MAX_PAGE_BYTES / 1e6:g} MB")
+
+
+def _data(timeline: Timeline) -> dict[str, Any]:
+    record = timeline.record
+    return {
+        "looks": looks(),
+        "set": set_as_dict(record.tower, record.scenario.blocks, timeline.sizes_mm),
+        "subtitle": timeline.subtitle,
+        "players": [printable(name) for name in record.players],
+        "warning": timeline.warning,
+        "error": timeline.error and timeline.why,
+        "note": timeline.note,
+        "poses": packed(timeline.start),
+        "table": table_as_dict(*timeline.opening),
+        "left_out": len(timeline.left_out),
+        "loads": _listed(timeline.loads),
+        "carrying": carrying(timeline),
+        "clips": [
+            clip.to_dict() | {"margin_mm": clip.entry.margin_mm, "loads": _listed(clip.loads)}
+            for clip in timeline.clips
+        ],
+        "result": result_as_dict(record, timeline.why, timeline.collapse),
+    }
+
+
+def _listed(loads: Floats | None) -> list[float] | None:
+    return None if loads is None else loads.round(2).tolist()

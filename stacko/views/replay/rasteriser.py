@@ -19,8 +19,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from stacko.array_types import Floats
 from stacko.rules import Block
 from stacko.views import palette
-from stacko.views.replay import fingers
-from stacko.views.replay.poses import rotated
+from stacko.views.replay.poses import NAIL, NAIL_OVAL, RINGS, SKIN, SQUARENESS, rotated
 
 PAPER, TABLE, SHADOW = "#FBF6EC", "#EBD9B8", "#D8BE92"
 TOUCHED, FAILED = "#FF4DF0", "#19E6FF"  # the borders of blocks in a collapse, as on the page
@@ -38,7 +37,7 @@ _LIGHT = np.array([0.55, 0.1, 0.83])
 _EDGE_SHADE, _EDGE_PX, _BORDER_PX = 0.42, 0.6, 2.5
 _TURN_STEP = 0.004  # of a quaternion: about half a degree
 _FINGER_TURN_STEP = 0.02
-_VEIL = np.array([[1, 5], [7, 3]]) / 8  # a fine pixel is painted if its opacity is above this
+_DITHER = np.array([[1, 5], [7, 3]]) / 8  # a fine pixel is painted if its opacity is above this
 _TEXELS_PER_PX = 2 * _FINE
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
@@ -63,9 +62,9 @@ def flat_colours() -> list[tuple[int, ...]]:
     fills = (*palette.COLOURS.values(), palette.WILD_COLOUR)
     return [
         *(_shaded(fill, shade) for fill in fills for shade in (*_SHADES, _EDGE_SHADE)),
-        *(_shaded(fingers.SKIN, shade) for shade in _SKIN_SHADES),
+        *(_shaded(SKIN, shade) for shade in _SKIN_SHADES),
         *map(ImageColor.getrgb, (PAPER, TABLE, SHADOW, TOUCHED, FAILED, palette.DARK_INK)),
-        ImageColor.getrgb(fingers.NAIL),
+        ImageColor.getrgb(NAIL),
     ]
 
 
@@ -215,12 +214,14 @@ class Rasteriser:
         shape = (down.size, right.size)
         columns, rows = np.floor(seen[:, :2] * self._scale).astype(int).T
         facing = normals @ _NEAR
-        shown = np.flatnonzero((facing > 0) & (opacities * opacity > _VEIL[rows % 2, columns % 2]))
+        shown = np.flatnonzero(
+            (facing > 0) & (opacities * opacity > _DITHER[rows % 2, columns % 2])
+        )
         shown = shown[seen[shown, 2].argsort()]
-        shades = [_as_pixel(_shaded(fingers.SKIN, shade)) for shade in _SKIN_SHADES]
+        shades = [_as_pixel(_shaded(SKIN, shade)) for shade in _SKIN_SHADES]
         colours = np.select(
             [facing < 0.3, nail, normals @ _LIGHT < 0.25],  # the rim, the nail, and what is unlit
-            [shades[0], _as_pixel(_shaded(fingers.NAIL, 1)), shades[1]],
+            [shades[0], _as_pixel(_shaded(NAIL, 1)), shades[1]],
             shades[2],
         )
         sprite = _Sprite(np.zeros(shape, np.uint32), np.full(shape, -np.inf, np.float32))
@@ -250,7 +251,7 @@ class Rasteriser:
 @lru_cache(8)
 def _skin(size_mm: tuple[float, ...], per_mm: float) -> tuple[Floats, Floats, Floats, Mask]:
     """Points all over a finger, in its own axes: their normals, opacities and which are nail."""
-    rings, (depth, breadth, thickness) = np.array(fingers.RINGS), size_mm
+    rings, (depth, breadth, thickness) = np.array(RINGS), size_mm
     steps = np.hypot(*(np.diff(rings[:, :2], axis=0) * (depth, breadth / 2)).T)
     along_mm = np.append(0, steps.cumsum())
     lengthwise, around = (
@@ -261,11 +262,11 @@ def _skin(size_mm: tuple[float, ...], per_mm: float) -> tuple[Floats, Floats, Fl
     x, width, opacity = (np.interp(spots, along_mm, column) for column in rings.T)
     angles = np.linspace(0, 2 * np.pi, around)
     oval = np.array([np.cos(angles), np.sin(angles)])
-    y, z = (oval / np.linalg.norm(oval, fingers.SQUARENESS, axis=0))[:, None] * width / 2
+    y, z = (oval / np.linalg.norm(oval, SQUARENESS, axis=0))[:, None] * width / 2
     points = np.stack(np.broadcast_arrays(x, y, z), axis=-1) * size_mm
     normals = np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    middle, half_length, half_breadth = fingers.NAIL_OVAL
+    middle, half_length, half_breadth = NAIL_OVAL
     nail = (z > 0) & (np.hypot((x - middle) / half_length, y / half_breadth) < 1)
     return points.reshape(-1, 3), normals, opacity.repeat(around), nail.ravel()
 

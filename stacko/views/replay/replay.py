@@ -6,17 +6,14 @@ from pathlib import Path
 
 from stacko.errors import InputError
 from stacko.game import Record
-from stacko.game.falls import fall_of
-from stacko.game.motion import GameMotion, Motion
 from stacko.game.playback import judged, motion_of
 from stacko.inputs.arguments import checked
 from stacko.inputs.file_kinds import REPLAY_PAGE
 from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.spelling import quoted
-from stacko.views.replay.animator import Animator
 from stacko.views.replay.gif import gif_of
-from stacko.views.replay.replay_page import page_of
-from stacko.views.replay.timeline import Timeline
+from stacko.views.replay.page import page_of
+from stacko.views.replay.timeline import timeline_of
 
 _SUFFIXES = (".html", ".htm", ".gif")
 
@@ -57,7 +54,7 @@ class Replay:
         record = judged(record)
         motion, why_not = motion_of(record)
         warning = why_not and f"{why_not} These are the recorded moves, drawn on a square tower."
-        timeline = _animated(record, motion)
+        timeline = timeline_of(record, motion)
         self._timeline = timeline._replace(
             warning=warning, title=str(title), error=str(error), seed=seed
         )
@@ -98,13 +95,3 @@ def check_replay_path(path: PathLike, *, source: PathLike | None = None) -> Path
         raise InputError(f"{path}: a replay's name must end in .html or .gif")
     kind = REPLAY_PAGE if Path(path).suffix.lower() != ".gif" else None
     return check_output_path(path, inputs=[source], kind=kind)
-
-
-def _animated(record: Record, motion: GameMotion | None) -> Timeline:
-    log, fall = record.log, fall_of(record)
-    start, moves = (motion.start, motion.moves) if motion else (Motion(), [Motion()] * len(log))
-    animator = Animator(record.tower, record.scenario, *start.snapshots[:1])
-    poses = animator.poses
-    clips = tuple(animator.animate(*move, fall) for move in zip(log, moves, strict=True))
-    collapse = animator.collapse(record.failed_layer)
-    return Timeline(record, poses, start.loads, clips, collapse, motion and motion.sizes_mm)

@@ -1,5 +1,5 @@
 // A tap, a scrape and the crash, made on the spot. They follow only what is seen, so they tell nothing more.
-import { recall, remember } from "stacko/play-storage";
+import { recall, remember } from "stacko/play-controls";
 import { duration, POSE, unpack } from "stacko/timeline";
 
 const RING_HZ = [820, 1370, 2310]; // chosen to be uneven, as a struck block's tones are

@@ -1,9 +1,7 @@
 // The controls of the person whose turn it is. The server judges every move.
 import { byId, element } from "stacko/dom";
-import { callParts } from "stacko/play-call";
-import { button, colourButtons, heading, label, menu, row, tick } from "stacko/play-controls";
-import { GOAL } from "stacko/play-help";
-import { recall, remember } from "stacko/play-storage";
+import { button, callParts, colourButtons, heading, label, menu, recall, remember, row, tick } from "stacko/play-controls";
+import { GOAL } from "stacko/play-words";
 
 const SPEEDS = { "": "Auto speed", slow: "Slow", steady: "Steady", fast: "Fast" };
 const STYLES = { "": "As suits the block", push: "Push", tap: "Tap", slide: "Slide sideways", swing: "Swing out" };

@@ -1,15 +1,12 @@
 // The browser game. The server holds the game, so a reload or a second screen loses nothing.
 import { byId, element, pageData, prefersStillness } from "stacko/dom";
 import { Panel } from "stacko/panel";
-import { showExplanation } from "stacko/play-explanation";
-import { showFigures } from "stacko/play-figures";
+import { recall, remember } from "stacko/play-controls";
 import { Gestures } from "stacko/play-gestures";
-import { GOAL, openHelp } from "stacko/play-help";
-import { showLog, standingNote } from "stacko/play-log";
 import { Setup } from "stacko/play-setup";
 import { Sound } from "stacko/play-sound";
-import { recall, remember } from "stacko/play-storage";
 import { Turn } from "stacko/play-turn";
+import { GOAL, openHelp, showExplanation, showFigures, showLog, standingNote } from "stacko/play-words";
 import { Stage } from "stacko/stage";
 import { duration, endPoses, feltAt, sample, unpack, unpackFinger } from "stacko/timeline";
 

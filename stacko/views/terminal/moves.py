@@ -1,4 +1,4 @@
-"""Advice as text for a terminal."""
+"""Moves compared by their risk: advice on the next pull, and the ways in a game that was lost."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from stacko.advice import Advice, Simulated
+from stacko.explaining import Explanation
+from stacko.explaining.explanation import falls_in_words, way_in_words
 from stacko.inputs.spelling import counted
 from stacko.rules import Position, State
 from stacko.rules.objections import pull_rule
@@ -70,3 +72,28 @@ def _risk(risk: float) -> str:
 
 def _tried(result: Simulated) -> str:
     return f"{result.falls}/{result.draws} ({100 * result.low:.0f}-{result.high:.0%})"
+
+
+# Why a game was lost.
+
+_BAR = 20
+_MOST_WAYS = 12
+
+
+def explanation_text(explanation: Explanation) -> Group:
+    cause, *summary = explanation.summary
+    ways = [explanation.last, *explanation.alternatives]
+    table = Table(box=None, show_header=False, pad_edge=False)
+    for row, way in enumerate(ways[:_MOST_WAYS]):
+        filled = round(_BAR * way.fall_rate)
+        table.add_row(
+            "last move" if not row else "instead" if row == 1 else "",
+            Text(way_in_words(way, explanation)),
+            "#" * filled + "." * (_BAR - filled),
+            falls_in_words(way),
+            style="" if row else "bold",
+        )
+    if len(ways) > _MOST_WAYS:
+        table.add_row("", f"and {len(ways) - _MOST_WAYS} more")
+    figures = (Text("The figures", "underline"), *map(Text, explanation.figures))
+    return Group(Text(cause, "bold"), *map(Text, summary), "", *figures, "", table)

@@ -1,5 +1,77 @@
-// The rules in a few lines, for the edition and the options that are being played.
+// What the page tells a player in words: the log, the figures, why a game was lost, and the rules.
 import { byId, element } from "stacko/dom";
+
+// The game so far, in words. The newest line is at the bottom.
+
+let logged = { game: null, moves: 0 };
+
+export function showLog({ game, log }, panel) {
+  if (game !== logged.game) {
+    byId("log").replaceChildren();
+    logged = { game, moves: 0 };
+  }
+  for (const move of log.slice(logged.moves).filter(({ minor }) => !minor)) {
+    // A fall has the words of the move before it.
+    if (move.kind !== "fall") byId("log").append(element("li", {}, ...panel.sentence(move)));
+    if (move.note) byId("log").append(element("li", { className: "note" }, ...panel.words(move.note)));
+  }
+  logged.moves = log.length;
+}
+
+/** What the last block placed has done. It is news until the next one is placed. */
+export function standingNote(log) {
+  return log.findLast(({ note, kind }) => note || kind === "place")?.note ?? "";
+}
+
+// The numbers behind the page's everyday words. They stay in a fold.
+
+const newtons = (felt) => `${felt.resistance_n.toFixed(2)} N`;
+
+export function showFigures({ simulated, turn, speeds_mm_s: speeds }, chosen) {
+  const felt = chosen?.felt;
+  const lines = [
+    felt?.loose && `${chosen.position} resisted with ${newtons(felt)}.`,
+    felt && !felt.loose && `${chosen.position} had not come free at ${newtons(felt)}, when the hand stopped.`,
+    turn?.pull_felt && `The block in hand resisted with up to ${newtons(turn.pull_felt)}.`,
+    `A slow pull is ${speeds.slow} mm/s, a steady one ${speeds.steady} mm/s and a fast one ${speeds.fast} mm/s.`,
+    "N is for newtons. One is about the weight of 100 g.",
+  ];
+  byId("figures").hidden = !simulated;
+  byId("figures-list").replaceChildren(...lines.filter(Boolean).map((line) => element("li", {}, line)));
+}
+
+// The answer to "why was it lost?", which the server takes a while to find.
+
+let explained = null;
+
+export function showExplanation({ game, result, explanation }, panel) {
+  const now = JSON.stringify([game, Boolean(result), explanation]);
+  if (now === explained) return;
+  const asked = explained && document.activeElement === byId("explain");
+  explained = now;
+  byId("explain").hidden = !result?.collapse || Boolean(explanation);
+  byId("explanation").replaceChildren(...(explanation ? explanationParts(explanation, panel) : []));
+  if (asked) byId("explanation").focus();
+  if (explanation?.summary) byId("explanation").firstChild.scrollIntoView({ block: "start" });
+}
+
+function explanationParts({ done, summary, figures, error }, panel) {
+  if (error) return [element("p", {}, `There is no answer: ${error}`)];
+  if (!summary) {
+    const words = "Trying the last move again, and the others that were open…";
+    return [element("label", { className: "soft" }, words, element("progress", { value: done }))];
+  }
+  const paragraph = (text) => element("p", {}, ...panel.words(text));
+  const [cause, ...rest] = summary;
+  const more = "The margin is how far the weight is from the edge of its support. For more, save the game and run stacko explain on it.";
+  return [
+    element("h3", {}, cause),
+    ...rest.map(paragraph),
+    element("details", { className: "soft" }, element("summary", {}, "The figures behind this"), ...[...figures, more].map(paragraph)),
+  ];
+}
+
+// The rules in a few lines, for the edition and the options that are being played.
 
 export const GOAL = "Take turns to pull a block and put it on top. Whoever makes the tower fall loses.";
 
