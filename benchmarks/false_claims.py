@@ -8,8 +8,8 @@ import sys
 
 import numpy as np
 
-from stacko.experiments.intervals import MISS
-from stacko.experiments.statistics.contrasts import chance_alone
+from stacko.experiments.statistics.differences import chance_alone
+from stacko.intervals import MISS
 
 NOISES = {
     "bell-shaped": lambda rng, shape: rng.normal(40, 7, shape).round(),

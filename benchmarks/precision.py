@@ -12,7 +12,7 @@ import numpy as np
 from scipy import stats
 
 from stacko.experiments.kinds.registry import KINDS
-from stacko.experiments.storage.stopping import fewest_trials, next_look, reach
+from stacko.experiments.storage.stopping import fewest_trials, margin_of_error, next_look
 from stacko.experiments.storage.summary import Outcomes
 
 LEAST_COVERAGE = 0.93
@@ -69,7 +69,7 @@ def stopped(kind, drawn, limit, precision):
         counts = np.bincount(drawn[:look]).tolist()
         trials = Counter({(value, 1): count for value, count in enumerate(counts) if count})
         outcomes = Outcomes(kind, trials, limit if len(counts) - 1 == limit else None)
-        if (over := reach(outcomes) / precision) <= 1 or look == MOST_TRIALS:
+        if (over := margin_of_error(outcomes) / precision) <= 1 or look == MOST_TRIALS:
             break
         # A reach shrinks no faster than the trials grow, so the looks before this cannot stop.
         look = min(next_look(max(look + 1, int(look * over**0.8))), MOST_TRIALS)

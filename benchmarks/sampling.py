@@ -25,7 +25,7 @@ def made_up(path: Path) -> None:
     import numpy as np
 
     import stacko
-    from stacko.experiments.planning.sample import Sample
+    from stacko.experiments.planning.varied_keys import Sample
 
     settings = {"tower.layers": 2, "limits.max_blocks": 1}
     ranges = stacko.run(
@@ -76,7 +76,7 @@ def sensitivity_accuracy(runs: int = 300) -> None:
     import pandas as pd
     from scipy.stats import qmc
 
-    from stacko.experiments.statistics.key_shares import Sensitivity
+    from stacko.experiments.statistics.sampled_keys import Sensitivity
 
     # The mean by the first key, and its change from end to end. Nine more keys do nothing.
     curves = {
@@ -107,7 +107,7 @@ def calibration_on_formulas(experiments: int = 20, sets: int = 15) -> None:
     import numpy as np
     from scipy.stats import qmc
 
-    from stacko.experiments.statistics.fitting import Emulator
+    from stacko.experiments.calibration import Emulator
 
     rng, ranges = np.random.default_rng(1), dict.fromkeys(("mean", "spread", "idle"), (0.0, 1.0))
 
@@ -134,8 +134,8 @@ def calibration_on_games(sets: int = 100, size: int = 20) -> None:
     import numpy as np
 
     import stacko
-    from stacko.experiments.planning.sample import Sample
-    from stacko.experiments.statistics.fitting import Emulator
+    from stacko.experiments.calibration import Emulator
+    from stacko.experiments.planning.varied_keys import Sample
 
     sample = {"tower.layers": [4, 12], "table.tilt_deg": [0, 4], "limits.free_moves": [5, 20]}
     run = stacko.run("ideal", games=600, seed=1, sample=sample, workers=1, progress=False)

@@ -13,6 +13,7 @@ from stacko.game import Game, Scenario
 from stacko.game.scenario import TowerSettings, from_seat
 from stacko.inputs.arguments import checked
 from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
+from stacko.intervals import wilson
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
 from stacko.physics.sim.tray import load_tray
@@ -126,9 +127,7 @@ def _topples(game: Game, position: Position) -> bool:
 
 
 def _with_interval(falls: int, draws: int) -> Simulated:
-    from scipy.stats import binomtest
-
-    low, high = binomtest(falls, draws).proportion_ci(method="wilson")
+    low, high = wilson(falls / draws, draws)
     return Simulated(falls, draws, float(low), float(high))
 
 

@@ -3,16 +3,21 @@
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from stacko.inputs.overrides import parse_overrides, split_names
 from stacko.inputs.seeds import seed_or_random
 
-if TYPE_CHECKING:
-    from stacko.settings import BlockSettings, HandSettings, PhysicsSettings
-
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
+]
+ExperimentFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="What stacko run wrote. Several are taken as one."),
+]
+SavedGame = Annotated[Path, typer.Argument(metavar="FILE", help="A record, or an experiment file.")]
 Seed = Annotated[
     int | None,
     typer.Option("--seed", metavar="N", help="Repeat a result. Without it, a seed is drawn."),
@@ -62,15 +67,6 @@ def overrides_from(assignments: list[str] | None, players: str | None = None) ->
         is_count = re.fullmatch(r"\s*[0-9]{1,6}\s*", players)
         overrides["players"] = int(players) if is_count else split_names(players)
     return overrides
-
-
-def warn_if_not_validated(
-    blocks: "BlockSettings", hand: "HandSettings", physics: "PhysicsSettings"
-) -> None:
-    from stacko.physics.validated import outside_validated_range
-
-    for sentence in outside_validated_range(blocks, hand, physics):
-        print(f"Warning: {sentence}", file=sys.stderr)
 
 
 def announced_seed(seed: int | None) -> int:

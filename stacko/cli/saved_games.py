@@ -1,12 +1,11 @@
 """For the commands that take a saved game: `--game N` of an experiment, and `--rules`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stacko.cli.process import warn
 from stacko.errors import InputError, StackoError
-from stacko.inputs.spelling import printable
 
 if TYPE_CHECKING:
     from stacko.game import Record
@@ -36,7 +35,7 @@ def recalled(record: "Record", moves: int, file: Path) -> "Recalled":
     except StackoError as error:
         raise type(error)(f"{file}: {error}") from None
     if found.warning:
-        print(f"Warning: {found.warning}", file=sys.stderr)
+        warn(found.warning)
     return found
 
 
@@ -85,8 +84,7 @@ def game_of_experiment(file: Path, game: int | None) -> Any:
     if record.ending == "unfinished":
         error = results.games.set_index("game").error[game]
         if isinstance(error, str):
-            warning = f"Warning: game {game} failed, so it stops early: {error}"
-            print(printable(warning), file=sys.stderr)
+            warn(f"game {game} failed, so it stops early: {error}")
     return record
 
 

@@ -1,8 +1,9 @@
 """Plain names and units for the keys of a scenario, and for their values."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.planning.varied_keys import as_shown
 from stacko.inputs.validation import plain
 
 # A key that is not here is named by its own words. A key's unit is the end of its name.
@@ -141,6 +142,10 @@ def in_order(value: Any) -> tuple[int, float]:
 def setting_text(key: str, value: Any) -> str:
     """Such as `tremor = 0.1 mm`."""
     return f"{name_of(key)} = {with_unit(key, value_text(value))}"
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def _suffix(key: str) -> str:

@@ -17,10 +17,9 @@ from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette
 from stacko.views.move_words import result_in_words
-from stacko.views.plots.bump import plot_bump
 from stacko.views.plots.explanation import explanation_figure
 from stacko.views.plots.game import plot_game
-from stacko.views.plots.tower import stability_figure
+from stacko.views.plots.tower import plot_bump, stability_figure
 from stacko.views.replay.poses import poses_of, size_of
 from stacko.views.replay.rasteriser import Rasteriser, font
 

@@ -82,7 +82,7 @@ def follow(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
     monkeypatch.setattr("stacko.game.catalogue.read_toml", with_a_short_tower)
-    monkeypatch.setattr("stacko.experiments.runner.available_cores", lambda: 1)
+    monkeypatch.setattr("stacko.experiments.preparing.available_cores", lambda: 1)
     monkeypatch.setattr("stacko.explaining.trials._WORK", 1)
     monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
     monkeypatch.setitem(sys.modules, "reader", reader := ModuleType("reader"))

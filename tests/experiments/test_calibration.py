@@ -11,8 +11,8 @@ from scipy.stats import qmc
 
 import stacko
 from stacko.errors import InputError
+from stacko.experiments import calibration
 from stacko.experiments.calibration import fitted_scenario
-from stacko.experiments.statistics import fitting
 from stacko.inputs.game_lengths import read_lengths
 
 RANGES = {"grip": (0.0, 1.0), "other": (0.0, 1.0)}
@@ -26,8 +26,8 @@ def played(grip, rng, games=None):
 def emulator():
     x = qmc.Sobol(2, seed=1).random(1024)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fitting, "_CANDIDATES", 2048)
-        return fitting.Emulator(x, played(x[:, 0], np.random.default_rng(1)), RANGES)
+        patch.setattr(calibration, "_CANDIDATES", 2048)
+        return calibration.Emulator(x, played(x[:, 0], np.random.default_rng(1)), RANGES)
 
 
 def test_the_intervals_hold_known_values_and_an_idle_key_stays_unknown(emulator):
@@ -151,8 +151,8 @@ def test_a_fitted_scenario_keeps_measured_blocks_and_a_hand_unlike_its_model(run
     measured = Path(__file__).parents[1] / "samples/measured-blocks.csv"
     settings = {"blocks.measured": measured, "hand.model": "flick", "hand.reflex_s": 0.075}
     results = run(games=1, settings=settings, sample={"tower.layers": [3, 4]})
-    estimate = fitting.KeyEstimate("tower.layers", 3, 3, 3, True)
-    found = fitting.Calibration(True, [estimate], 1, 4.0, 1, (3.0, 5.0))
+    estimate = calibration.KeyEstimate("tower.layers", 3, 3, 3, True)
+    found = calibration.Calibration(True, [estimate], 1, 4.0, 1, (3.0, 5.0))
     Path("ideal.toml").write_text(fitted_scenario(results, found))
     expected = stacko.load_scenario("ideal", settings | {"tower.layers": 3})
     read = stacko.load_scenario("ideal.toml", {"description": expected.description})

@@ -21,7 +21,7 @@ import pytest
 import stacko
 from stacko.agents import Safe
 from stacko.errors import InputError
-from stacko.experiments.planning.fingerprints import AgentCode
+from stacko.experiments.planning.agent_code import AgentCode
 
 MINE = """
 import stacko

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import stacko
 from stacko.agents import Random, Safe
 from stacko.errors import InputError
-from stacko.experiments import runner, statistics
+from stacko.experiments import dry_run, statistics
 from stacko.experiments.planning.plan import make_plan
 from stacko.experiments.planning.request import read_request
-from stacko.experiments.planning.sweep import parse_sweeps
+from stacko.experiments.planning.varied_keys import parse_sweeps
 from stacko.game.catalogue import bundled_scenarios
 from stacko.game.scenario import starting_tower
 from stacko.physics.sim.timestep import solver_for_game
@@ -354,7 +354,7 @@ def test_a_slower_hand_has_more_time(settings, limit_s):
 
 @pytest.mark.parametrize(("limit_s", "fails"), [(0, False), (60, False), (0.1, True)])
 def test_a_dry_run_fails_a_slow_game_only_if_the_run_would(cli, monkeypatch, limit_s, fails):
-    monkeypatch.setattr(runner, "_SAMPLE_LIMIT_S", 0.2)
+    monkeypatch.setattr(dry_run, "_LONGEST_GAME_S", 0.2)
     line = ("ideal", "--players", "trouble:Waits,safe", "--games", 1, "--time-limit", limit_s)
     ran = cli("run", *line, "--dry-run")
     assert ("failed" in ran.err) == fails

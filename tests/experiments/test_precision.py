@@ -14,7 +14,7 @@ from stacko.errors import InputError
 from stacko.experiments import runner, statistics
 from stacko.experiments.execution.job import Job
 from stacko.experiments.kinds.registry import KINDS
-from stacko.experiments.storage import commands, stopping
+from stacko.experiments.storage import stopping
 from stacko.experiments.storage.summary import Outcomes
 
 PLAN = {"sweep": {"rules.matching": [True, False]}, "precision": 5, "games": 500, "seed": 1}
@@ -43,7 +43,7 @@ def test_it_goes_on_until_a_game_that_it_has_not_seen_could_not_matter(unbroken)
 def test_widely_spread_lengths_are_judged_by_students_interval():
     lengths = Counter({(20, 1): 100, (80, 1): 100})
     reach = stats.t.ppf(0.975, 199) * 30 / 199**0.5
-    assert stopping.reach(Outcomes(KINDS["stacko"], lengths)) == pytest.approx(reach)
+    assert stopping.margin_of_error(Outcomes(KINDS["stacko"], lengths)) == pytest.approx(reach)
 
 
 def test_games_that_all_reach_the_limit_do_not_make_a_mean_certain(run):
@@ -70,7 +70,7 @@ def test_the_interval_at_which_it_stops_holds_a_rare_outcomes_mean(game, chances
         while True:
             counts = Counter((value, 1) for value in drawn[:look])
             outcomes = Outcomes(KINDS[game], counts, 30 if (30, 1) in counts else None)
-            if (over := stopping.reach(outcomes) / precision) <= 1:
+            if (over := stopping.margin_of_error(outcomes) / precision) <= 1:
                 break
             look = stopping.next_look(max(look + 1, int(look * over**0.8)))
         held += (
@@ -170,7 +170,7 @@ def test_the_command_has_the_quotes_of_windows_there(run, monkeypatch):
     sweep = {"rules.draw_two": ["chain", "any"]}
     results = run(games=1, settings={"name": 'a & "b"'}, sweep=sweep, out="my run.sqlite")
     with monkeypatch.context() as patch:
-        patch.setattr(commands, "sys", SimpleNamespace(platform="win32"))
+        patch.setattr("stacko.experiments.storage.results.sys", SimpleNamespace(platform="win32"))
         command = results.command
     assert command == (
         r'stacko run ideal --set "name=""a & \\""b\\""""" --sweep "rules.draw_two=chain,any" '
@@ -186,7 +186,7 @@ def test_a_chance_that_is_wanted_only_roughly_still_has_an_interval_that_holds_i
 
     trials = stopping.fewest_trials(KINDS["single-pull"])
     ends = [outcomes(hits, trials) for hits in range(trials + 1)]
-    assert max(map(stopping.reach, ends)) <= 0.3
+    assert max(map(stopping.margin_of_error, ends)) <= 0.3
     _, low, high = np.array([each.mean for each in ends]).T
     chances = np.arange(0.002, 1, 0.002)[:, None]
     held = (

@@ -13,10 +13,11 @@ from matplotlib.figure import Figure
 
 from stacko import views
 from stacko.experiments import load, statistics
-from stacko.experiments.statistics.contrasts import Contrasts, chance_alone
+from stacko.experiments.statistics.differences import Contrasts, chance_alone
 from stacko.views import key_words as keys
-from stacko.views.report import figures, run_sections, sentences, sources
+from stacko.views.report import comparing, figures, sources, winners
 from stacko.views.report.layouts import LAYOUTS
+from stacko.views.report.page import description
 
 LENGTH = LAYOUTS["stacko"].measure
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -37,7 +38,7 @@ def contrasts(games, key="a", column="blocks_moved"):
 
 
 def said_of(games, key="hand.tremor_mm"):
-    return sentences.effect_of(key, contrasts(games), LENGTH)
+    return comparing.effect_of(key, contrasts(games), LENGTH)
 
 
 def lead(text):
@@ -128,7 +129,7 @@ def test_one_value_of_many_that_stands_out_by_chance_is_no_finding():
 
 def test_a_change_in_a_share_is_in_percentage_points():
     games = grid(lambda seed, a, b: 0).eval("fell = a == 2 and b == 'x'")
-    said = sentences.effect_of(
+    said = comparing.effect_of(
         "players", contrasts(games, "a", "fell"), LAYOUTS["single-pull"].measure
     )
     assert "raised the chance of a fall by 50.0 percentage points" in said
@@ -137,29 +138,29 @@ def test_a_change_in_a_share_is_in_percentage_points():
 def test_the_overview_tells_the_keys_that_matter_from_the_rest():
     games = grid(lambda seed, a, b: a)
     both = {"blocks.friction": contrasts(games), "hand.model": contrasts(games, "b")}
-    said = sentences.overview(both, LENGTH)
+    said = comparing.overview(both, LENGTH)
     assert said.endswith("changed with friction, but not clearly with the kind of hand.")
 
 
 @pytest.mark.parametrize(("wins", "clear"), [(17, False), (21, True)])
 def test_one_seat_of_ten_must_stand_out_from_them_all(wins, clear):
     """Of 100 games, a seat wins 17 or more 2% of the time, and 21 or more 0.08%."""
-    winners = [1] * wins + [2 + game % 9 for game in range(100 - wins)]
-    games = pd.DataFrame({"seed": range(100), "winner": winners})
+    seats_won = [1] * wins + [2 + game % 9 for game in range(100 - wins)]
+    games = pd.DataFrame({"seed": range(100), "winner": seats_won})
     seats = statistics.win_rates(games.assign(ending="collapse", seating=",".join("p" * 10)))
     assert seats["low"][0] > 0.1
-    assert ("seat 1 won" in sentences.fairness(seats, 100)) == clear
+    assert ("seat 1 won" in winners.fairness(seats, 100)) == clear
 
 
 @pytest.mark.parametrize(("wins", "clear"), [(59, False), (60, True)])
 def test_a_lead_is_clear_only_beyond_its_interval(wins, clear):
     """Wilson's interval leaves out a half once the lead is 1.96 times 5 wins in 100."""
-    winners = [1] * wins + [2] * (100 - wins)
-    games = pd.DataFrame({"seed": range(100), "winner": winners})
+    seats_won = [1] * wins + [2] * (100 - wins)
+    games = pd.DataFrame({"seed": range(100), "winner": seats_won})
     games = games.assign(ending="collapse", seating="p,q")
-    best = sentences.leader(statistics.win_rates(games, of="agent"), 100)
+    best = winners.leader(statistics.win_rates(games, of="agent"), 100)
     assert best.startswith("The best agent was p" if clear else "No agent is clearly best")
-    assert ("seat 1 won" in sentences.fairness(statistics.win_rates(games), 100)) == clear
+    assert ("seat 1 won" in winners.fairness(statistics.win_rates(games), 100)) == clear
 
 
 def test_two_keys_get_an_effect_each_and_a_panel_for_each_value(run, page):
@@ -208,7 +209,7 @@ def test_a_standing_says_when_it_is_not_a_fair_one(run, page):
 
 def test_a_description_is_shown_only_with_the_settings_that_it_describes(run, cli):
     def shown(*scenario, **options):
-        return run_sections.description(run(*scenario, games=1, **options)._header)
+        return description(run(*scenario, games=1, **options)._header)
 
     assert shown().startswith("Four safe players")
     assert shown(players="random,random") == shown(sweep={"tower.layers": [3, 4]}) == ""

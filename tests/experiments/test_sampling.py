@@ -15,7 +15,7 @@ import stacko
 from stacko.errors import InputError
 from stacko.experiments import statistics
 from stacko.experiments.planning.request import read_request
-from stacko.experiments.planning.sample import Sample, parse_samples, read_ranges
+from stacko.experiments.planning.varied_keys import Sample, parse_samples, read_ranges
 from stacko.inputs.overrides import flattened
 
 RANGES = {"tower.layers": [3, 6], "blocks.gap_mm": [1, 2]}

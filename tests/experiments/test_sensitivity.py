@@ -14,7 +14,7 @@ from scipy.stats import qmc
 from stacko import views
 from stacko.errors import InputError
 from stacko.experiments import statistics
-from stacko.experiments.statistics.key_shares import Sensitivity
+from stacko.experiments.statistics.sampled_keys import Sensitivity
 
 KEYS = ["a", "b", "c"]
 

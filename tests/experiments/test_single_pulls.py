@@ -9,7 +9,7 @@ import pytest
 import stacko
 from stacko.errors import InputError
 from stacko.experiments import statistics
-from stacko.experiments.kinds import pull_setups
+from stacko.experiments.kinds import single_pulls
 from stacko.views.replay import Replay
 
 WEIGHT_N = 0.01 * 9.81
@@ -86,9 +86,9 @@ def test_starting_positions_are_refused_at_a_later_stage(pulls):
 
 
 def test_the_points_of_a_trial_share_one_settled_tower(pulls):
-    pull_setups._settled.cache_clear()
+    single_pulls._settled.cache_clear()
     pulls(IDEAL, games=3, sweep={"pull.slot": ["a", "b", "c"]})
-    assert pull_setups._settled.cache_info().misses == 3
+    assert single_pulls._settled.cache_info().misses == 3
 
 
 def test_a_fall_is_counted_and_precision_is_of_its_chance(pulls, page):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
+from stacko import intervals
 from stacko.errors import InputError
-from stacko.experiments import intervals, statistics
+from stacko.experiments import statistics
 from stacko.experiments.storage.summary import with_interval
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from stacko.cli.options import BlocksMoved, Json, Rules, Seed, Set, announced_seed, overrides_from
-from stacko.cli.output import stdout_to_stderr
+from stacko.cli.process import stdout_to_stderr
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.spelling import printable

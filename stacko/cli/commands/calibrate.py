@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from stacko.cli import options
+from stacko.cli.process import warn
 
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="What stacko run wrote, with --sample.")
@@ -50,8 +51,7 @@ def calibrate(
         print(json.dumps(asdict(found) | {"keys": keys, "warnings": warnings}))
     else:
         print(printable(calibration_in_words(found, results.sample)))
-    for warning in warnings:
-        print(printable(f"Warning: {warning}"), file=sys.stderr)
+    warn(*warnings)
     if to is not None:
         saved = f"Saved the scenario in {to}" if found.fits else f"Nothing was written to {to}."
         print(saved, file=sys.stderr)

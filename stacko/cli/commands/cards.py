@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from stacko.cli import options
-from stacko.cli.output import stdout_to_stderr
-from stacko.cli.signals import stopping_as_ctrl_c
+from stacko.cli.commands.check import run_checks
+from stacko.cli.process import stdout_to_stderr, stopping_as_ctrl_c
 
 
 def register(app: typer.Typer) -> None:
@@ -61,6 +61,4 @@ def check(
     files: options.CaseFiles, expect: options.Expect = False, as_json: options.Json = False
 ) -> None:
     """Judge written games, or records, by the rules."""
-    from stacko.cli.checking import run_checks
-
     raise typer.Exit(run_checks(files, cards=True, expect=expect, as_json=as_json))

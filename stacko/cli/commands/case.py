@@ -7,12 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from stacko.cli import options
-from stacko.cli.output import stdout_to_stderr
+from stacko.cli.process import stdout_to_stderr
 from stacko.errors import InputError, StackoError
 from stacko.inputs.overrides import parse_overrides
 from stacko.inputs.spelling import counted, printable
 
-Source = Annotated[Path, typer.Argument(metavar="FILE", help="A record, or an experiment file.")]
 MoveNumber = Annotated[
     int | None,
     typer.Option(
@@ -46,7 +45,7 @@ def register(app: typer.Typer) -> None:
 
 
 def case(
-    file: Source,
+    file: options.SavedGame,
     move: MoveNumber = None,
     blocks: BlocksMoved = None,
     game: options.GameNumber = None,

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from stacko.cli import options
-from stacko.cli.output import stdout_to_stderr
+from stacko.cli.process import stdout_to_stderr
 from stacko.errors import StackoError
 
 Source = Annotated[Path, typer.Argument(metavar="RECORD", help="A record, or an experiment file.")]
@@ -45,7 +45,7 @@ def explain(
     from stacko.views.terminal.moves import explanation_text
 
     if plot is not None:
-        from stacko.views.plots.tower import check_plot_suffix
+        from stacko.views.plots.canvas import check_plot_suffix
 
         check_plot_suffix(check_output_path(plot, inputs=[file]))
     with stdout_to_stderr():  # whatever the rules print is no part of the result
@@ -60,8 +60,8 @@ def explain(
     else:
         Console(highlight=False).print(explanation_text(explanation))
     if plot is not None:
+        from stacko.views.plots.canvas import save_figure
         from stacko.views.plots.explanation import explanation_figure
-        from stacko.views.plots.saving import save_figure
 
         save_figure(explanation_figure(explanation), plot)
         print(f"Wrote {plot}", file=sys.stderr)

@@ -6,16 +6,15 @@ from typing import Annotated
 
 import typer
 
+from stacko.cli import options
+
 
 def register(app: typer.Typer) -> None:
     app.command()(export)
 
 
 def export(
-    file: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="What stacko run wrote. Several are taken as one."),
-    ],
+    file: options.ExperimentFiles,
     to: Annotated[Path, typer.Option("--to", metavar="FILE", help="A .csv or .parquet file.")],
     moves: Annotated[
         bool, typer.Option("--moves", help="One row for each move, not for each game.")

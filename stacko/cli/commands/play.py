@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stacko.cli import options
-from stacko.cli.output import stdout_to_stderr
-from stacko.cli.signals import stopping_as_ctrl_c
+from stacko.cli.process import stdout_to_stderr, stopping_as_ctrl_c, warn
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
 
 if TYPE_CHECKING:
     from stacko.game import Game, Record, Scenario
 
-ScenarioName = Annotated[
-    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
-]
 Pace = Annotated[
     float,
     typer.Option("--pace", metavar="SECONDS", help="On a terminal, the least time for a move."),
@@ -41,7 +37,7 @@ def register(app: typer.Typer) -> None:
 
 
 def play(
-    scenario: ScenarioName = "classic",
+    scenario: options.ScenarioName = "classic",
     seed: options.Seed = None,
     players: options.Players = None,
     assignments: options.Set = None,
@@ -83,8 +79,7 @@ def play(
         ]
         check_output_path(record, inputs=inputs, kind=TOWER_RECORD)
         record = record.absolute()  # an agent may change the working folder
-    for caution in setting_cautions(settings):
-        print(f"Warning: {caution}", file=sys.stderr)
+    warn(*setting_cautions(settings))
     _announce_a_tall_tower(settings)
     if web:
         seats_named = not isinstance(overrides.get("players", 0), int)
@@ -169,8 +164,7 @@ def _warn_of_moves(record: "Record") -> None:
     from stacko.game.cautions import cautions_of
 
     with suppress(OSError):  # the terminal may have been closed
-        for caution in cautions_of(record):
-            print(f"Warning: {caution}", file=sys.stderr)
+        warn(*cautions_of(record))
 
 
 def _first_free(first: Path) -> Path:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from stacko.cli import options
+from stacko.cli.process import warn
 
-Source = Annotated[Path, typer.Argument(metavar="FILE", help="A record, or an experiment file.")]
 Target = Annotated[
     Path, typer.Option("--to", metavar="FILE", help="A page in 3D (.html), or a .gif.")
 ]
@@ -22,7 +22,7 @@ def register(app: typer.Typer) -> None:
 
 
 def replay(
-    file: Source,
+    file: options.SavedGame,
     to: Target,
     game: options.GameNumber = None,
     last: Last = None,
@@ -37,6 +37,6 @@ def replay(
     labels = {} if game is None else labels_of(file, game, record)
     shown = Replay(record, last=last, **labels)
     if shown.warning:
-        print(f"Warning: {shown.warning}", file=sys.stderr)
+        warn(shown.warning)
     shown.save(to)
     print(f"Wrote {to} ({to.stat().st_size / 1e6:.2f} MB)", file=sys.stderr)

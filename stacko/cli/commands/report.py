@@ -6,16 +6,15 @@ from typing import Annotated
 
 import typer
 
+from stacko.cli import options
+
 
 def register(app: typer.Typer) -> None:
     app.command()(report)
 
 
 def report(
-    file: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="What stacko run wrote. Several are taken as one."),
-    ],
+    file: options.ExperimentFiles,
     to: Annotated[Path, typer.Option("--to", metavar="FILE", help="The .html file to write.")],
 ) -> None:
     """Write an experiment's plots and statistics as one page. The run need not have finished."""

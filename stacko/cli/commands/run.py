@@ -3,22 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from stacko.cli import options
-from stacko.cli.output import stdout_to_stderr
+from stacko.cli.process import stdout_to_stderr
 from stacko.errors import InputError, StackoError
-from stacko.inputs.spelling import counted
 
-if TYPE_CHECKING:
-    from stacko.experiments import Results
-    from stacko.experiments.runner import Estimate
-
-ScenarioName = Annotated[
-    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")
-]
 Games = Annotated[
     int | None,
     typer.Option("--games", metavar="N", help="Games for each point. A larger N extends a run."),
@@ -74,7 +66,7 @@ def register(app: typer.Typer) -> None:
 
 
 def run(
-    scenario: ScenarioName,
+    scenario: options.ScenarioName,
     games: Games = None,
     out: Out = None,
     seed: options.Seed = None,
@@ -94,10 +86,12 @@ def run(
     sample: Sample = None,
 ) -> None:
     """Play many games into a file. The same command resumes it."""
+    from stacko.experiments.dry_run import estimate, in_words
     from stacko.experiments.planning.request import read_request
-    from stacko.experiments.planning.sample import parse_samples
-    from stacko.experiments.planning.sweep import parse_sweeps
-    from stacko.experiments.runner import Options, estimate, run_request
+    from stacko.experiments.planning.varied_keys import parse_samples, parse_sweeps
+    from stacko.experiments.preparing import Options
+    from stacko.experiments.runner import run_request
+    from stacko.views.terminal.experiments import print_summary
 
     given = {"games": games, "precision": precision, "rotate": rotate, "time_limit_s": time_limit}
     overrides = options.overrides_from(assignments, players)
@@ -108,7 +102,7 @@ def run(
     if dry_run:
         with stdout_to_stderr():  # whatever an agent prints is no part of the result
             guess = estimate(request, out, how)
-        print(json.dumps(guess._asdict()) if as_json else _describe(guess))
+        print(json.dumps(guess._asdict()) if as_json else in_words(guess))
         return
     if out is None:
         raise InputError("give --out FILE for the results, such as --out games.sqlite")
@@ -118,27 +112,5 @@ def run(
     except KeyboardInterrupt:
         print("Stopped. The games so far are kept; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None
-    _conclude(results, as_json)
-
-
-def _describe(guess: "Estimate") -> str:
-    from stacko.experiments.execution.progress import duration
-
-    count = counted(guess.games, "game")
-    each = f": {guess.games // guess.points} at each of {guess.points} points"
-    lines = [count + each if guess.points > 1 else count]
-    if guess.games_left < guess.games:
-        lines.append(f"{guess.games_left} of them are still to be played")
-    if guess.games_left:
-        lines.append(
-            f"Estimated time: {'over' if guess.at_least else 'about'} {duration(guess.seconds)} "
-            f"with --workers {guess.workers} on this machine (games timed: {guess.games_timed})"
-        )
-    return "\n".join(lines)
-
-
-def _conclude(results: "Results", as_json: bool) -> None:
-    from stacko.views.terminal.experiments import print_summary
-
     if not print_summary(results, as_json=as_json):
         raise StackoError("every game failed; the error column of stacko export says why")

@@ -17,9 +17,8 @@ from stacko.cli.options import (
     Set,
     announced_seed,
     overrides_from,
-    warn_if_not_validated,
 )
-from stacko.cli.output import stdout_to_stderr
+from stacko.cli.process import stdout_to_stderr, warn
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import InputError
 from stacko.inputs.files import check_output_path
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
     from stacko.stability import Analysis, Arrangement
 
 
-def _trial(flag: str, text: str, metavar: str | None = None) -> Any:
+def _in_lab(flag: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="In the simulator")
 
 
@@ -44,23 +43,23 @@ MoveNumber = Annotated[
         "--move", metavar="N", help="In a record: the poses after N moves, probes and all."
     ),
 ]
-Simulate = Annotated[float | None, _trial("--simulate", "Leave it untouched so long.", "SECONDS")]
-Tilt = Annotated[bool, _trial("--tilt", "Tilt the table until it falls.")]
-Shake = Annotated[bool, _trial("--shake", "Shake the table harder until it falls.")]
-Frequency = Annotated[float | None, _trial("--frequency-hz", "Of the shake; 5 by default.", "HZ")]
-Amplitude = Annotated[float | None, _trial("--amplitude-mm", "Try this one shake only.", "MM")]
-Bump = Annotated[bool, _trial("--bump", "Find the least jolt of the table that fells it.")]
-Distance = Annotated[float | None, _trial("--distance-mm", "Try this one bump only.", "MM")]
-Stroke = Annotated[float | None, _trial("--stroke-s", "A bump's time; 0.1 by default.", "SECONDS")]
-Push = Annotated[int | None, _trial("--push", "Push a layer harder until it falls.", "LAYER")]
+Simulate = Annotated[float | None, _in_lab("--simulate", "Leave it untouched so long.", "SECONDS")]
+Tilt = Annotated[bool, _in_lab("--tilt", "Tilt the table until it falls.")]
+Shake = Annotated[bool, _in_lab("--shake", "Shake the table harder until it falls.")]
+Frequency = Annotated[float | None, _in_lab("--frequency-hz", "Of the shake; 5 by default.", "HZ")]
+Amplitude = Annotated[float | None, _in_lab("--amplitude-mm", "Try this one shake only.", "MM")]
+Bump = Annotated[bool, _in_lab("--bump", "Find the least jolt of the table that fells it.")]
+Distance = Annotated[float | None, _in_lab("--distance-mm", "Try this one bump only.", "MM")]
+Stroke = Annotated[float | None, _in_lab("--stroke-s", "A bump's time; 0.1 by default.", "SECONDS")]
+Push = Annotated[int | None, _in_lab("--push", "Push a layer harder until it falls.", "LAYER")]
 Direction = Annotated[
     float | None,
-    _trial("--direction-deg", "From +x towards +y; the weakest direction by default.", "DEG"),
+    _in_lab("--direction-deg", "From +x towards +y; the weakest direction by default.", "DEG"),
 ]
 
 
-class _Trials(NamedTuple):
-    """The simulations that were asked for."""
+class _Measurements(NamedTuple):
+    """Those that were asked for."""
 
     seconds: float | None
     tilt: bool
@@ -110,13 +109,15 @@ def stability(
 
     shake_options = _given(frequency_hz=frequency_hz, amplitude_mm=amplitude_mm)
     bump_options = _given(distance_mm=distance_mm, seconds=stroke_s)
-    trials = _Trials(simulate, tilt, shake, shake_options, bump, bump_options, push, direction_deg)
+    asked = _Measurements(
+        simulate, tilt, shake, shake_options, bump, bump_options, push, direction_deg
+    )
     is_record = tower.suffix.lower() == ".json" or (move, blocks_moved) != (None, None)
-    _check_flags(trials, is_record, bool(assignments))
+    _check_flags(asked, is_record, bool(assignments))
     if plot is not None:
-        from stacko.views.plots import tower as tower_plots
+        from stacko.views.plots.canvas import check_plot_suffix
 
-        tower_plots.check_plot_suffix(check_output_path(plot, inputs=[tower]))
+        check_plot_suffix(check_output_path(plot, inputs=[tower]))
     scenario = _scenario(assignments)
     blocks, physics, table = (
         (scenario.blocks, scenario.physics, scenario.table) if scenario else (None, None, None)
@@ -130,26 +131,27 @@ def stability(
             analysis = replace(analysis, in_reach=_in_reach(game.state))
     else:
         typed = read_tower(tower, allow_unlabelled=True)
-        if trials.wanted or (blocks and blocks.measured):
+        if asked.wanted or (blocks and blocks.measured):
             seed = announced_seed(seed)
         analysis = analyse(typed, blocks=blocks, seed=seed or 0, table=table)
         if rules is not None or (scenario and "rules" in scenario.model_fields_set):
             with stdout_to_stderr():
                 analysis = replace(analysis, in_reach=_in_reach(_start(typed, scenario, rules)))
     results: dict[str, Any] = {}
-    if trials.wanted:
+    if asked.wanted:
         if blocks and physics:
+            from stacko.physics.validated import outside_validated_range
             from stacko.settings import HandSettings
 
-            warn_if_not_validated(blocks, HandSettings(), physics)  # no hand takes part
+            warn(*outside_validated_range(blocks, HandSettings(), physics))  # no hand takes part
         if is_record:  # its blocks have their sizes, so there is nothing to draw
             from stacko.physics.abilities import abilities
 
             simulator = physics if physics and abilities(physics).simulates else None
-            results = _run(trials, analysis, analysis.arrangement, physics=simulator)
+            results = _measure(asked, analysis, analysis.arrangement, physics=simulator)
         else:
             settings = {"blocks": blocks, "physics": physics, "table": table}
-            results = _run(trials, analysis, typed, **settings, seed=seed)
+            results = _measure(asked, analysis, typed, **settings, seed=seed)
     if as_json:
         moment = {"move": move, "position": source, "warning": warning} if is_record else {}
         print(json.dumps(moment | analysis.to_dict() | _as_json(results, seed)))
@@ -158,7 +160,9 @@ def stability(
             print(f"After move {move}{', built square' * (source == 'square')}:")
         _print(analysis, results)
     if plot is not None:
-        tower_plots.save_stability(analysis, plot, bump=results.get("bump"))
+        from stacko.views import save_stability
+
+        save_stability(analysis, plot, bump=results.get("bump"))
         print(f"Wrote {plot}", file=sys.stderr)
 
 
@@ -166,12 +170,12 @@ def _given(**options: float | None) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _check_flags(trials: _Trials, is_record: bool, has_settings: bool) -> None:
-    if trials.shake_options and not trials.shake:
+def _check_flags(asked: _Measurements, is_record: bool, has_settings: bool) -> None:
+    if asked.shake_options and not asked.shake:
         raise InputError("--frequency-hz and --amplitude-mm describe a shake; add --shake")
-    if trials.bump_options and not trials.bump:
+    if asked.bump_options and not asked.bump:
         raise InputError("--distance-mm and --stroke-s describe a bump; add --bump")
-    if trials.direction_deg is not None and not trials.directed:
+    if asked.direction_deg is not None and not asked.directed:
         raise InputError("--direction-deg needs --tilt, --shake, --bump or --push")
     if is_record and has_settings:
         raise InputError("a record is analysed as it was played; --set needs a typed tower")
@@ -230,26 +234,26 @@ def _in_reach(state: "State") -> "tuple[Position, ...]":
     return state._replace(in_hand=None, phase="pull").reachable
 
 
-def _run(
-    trials: _Trials, analysis: "Analysis", tower: "Tower | Arrangement", **common: Any
+def _measure(
+    asked: _Measurements, analysis: "Analysis", tower: "Tower | Arrangement", **common: Any
 ) -> dict[str, Any]:
     from stacko import lab
 
-    aim_deg = analysis.tip_direction_deg if trials.direction_deg is None else trials.direction_deg
+    aim_deg = analysis.tip_direction_deg if asked.direction_deg is None else asked.direction_deg
     directed = {**common, "direction_deg": aim_deg}
     results: dict[str, Any] = {}
-    if trials.bump:  # it has the same default, but then taps the tower where that sways most slowly
-        options = {**trials.bump_options, "direction_deg": trials.direction_deg}
+    if asked.bump:  # it has the same default, but then taps the tower where that sways most slowly
+        options = {**asked.bump_options, "direction_deg": asked.direction_deg}
         results["bump"] = lab.bump(tower, **options, **common)
-    if trials.shake:
-        results["shake"] = lab.shake(tower, **trials.shake_options, **directed)
-    if trials.push is not None:
-        results["push"] = lab.push(tower, trials.push, **directed)
-    if trials.tilt:
+    if asked.shake:
+        results["shake"] = lab.shake(tower, **asked.shake_options, **directed)
+    if asked.push is not None:
+        results["push"] = lab.push(tower, asked.push, **directed)
+    if asked.tilt:
         results["tilt"] = lab.tilt(tower, **directed)
-    # Last, since it can take minutes and another trial may refuse its flags.
-    if trials.seconds is not None:
-        results["rest"] = lab.rest(tower, trials.seconds, **common)
+    # Last, since it can take minutes and another one may refuse its flags.
+    if asked.seconds is not None:
+        results["rest"] = lab.rest(tower, asked.seconds, **common)
     return results
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from stacko.errors import InputError, StackoError
 from stacko.experiments.execution.job import Batches, Job
-from stacko.experiments.execution.worker_process import PackedJob, WorkerProcess, pack
+from stacko.experiments.execution.workers import PackedJob, WorkerProcess, pack
 from stacko.experiments.kinds.protocol import Played
 from stacko.inputs.plugins import require_extra
 from stacko.inputs.spelling import quoted

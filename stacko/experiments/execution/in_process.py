@@ -7,8 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from stacko.experiments.execution.job import Job
-from stacko.experiments.execution.watchdog import Watchdog
+from stacko.experiments.execution.job import Job, Watchdog
 from stacko.experiments.kinds.protocol import Played
 
 

@@ -1,8 +1,5 @@
 """Which keys of a tower's scenario bear on its games. A key that is not named here does."""
 
-from typing import Any
-
-from stacko.experiments.kinds.pull_scenario import OF_A_GAME, SLOTS, PullScenario
 from stacko.game import Scenario
 from stacko.game.hands import keys_of_its_own, split_player
 from stacko.physics.abilities import abilities
@@ -29,7 +26,6 @@ _NOT_IDEAL = (
     "pull.two_handed",
     "table.friction",
 )
-_NOT_A_PULL = (*OF_A_GAME, "hand.place_mm")
 _NEVER_FOUL = {"safe", "careful", "strategist"}
 # A game is hardest to start with these at their least, and every other key at its greatest.
 HARDER_WHEN_LOW = ("width_mm", "length_mm", "gap_mm", "max_force_n", "table.friction")
@@ -38,39 +34,11 @@ HARDER_WHEN_LOW = ("width_mm", "length_mm", "gap_mm", "max_force_n", "table.fric
 def ignored_by(scenario: Scenario, key: str) -> str | None:
     """What in the scenario takes no notice of a key, or None if the key counts."""
     ideal, level = not abilities(scenario.physics).simulates, not scenario.table.tilt_deg
-    if isinstance(scenario, PullScenario) and (who := _ignored_by_the_pull(scenario, key)):
-        return who
     if ideal and (key.startswith(_NOT_IDEAL) or (level and key == "blocks.height_mm")):
         return "the ideal engine"
     if level and key == "table.tilt_direction_deg":
         return "a level table"
     return _ignored_by_the_players(scenario, key) or _ignored_by_the_rules(scenario, key)
-
-
-def in_effect(scenario: Scenario, key: str, value: Any) -> tuple[Any, str]:
-    """What a key's value comes to in the games, and why that may be another value."""
-    if not isinstance(scenario, PullScenario):
-        return value, ""
-    if key == "pull.speed_mm_s" and value is not None:
-        fastest = scenario.hand.max_speed_mm_s
-        return min(value, fastest), f"no pull is faster than hand.max_speed_mm_s, {fastest:g}"
-    if key == "pull.style" and SLOTS[scenario.pull.slot] == (1,) and value in ("slide", "swing"):
-        return "tap", "a centre block cannot slide or swing, and is tapped"
-    if key == "pull.style" and value == "careful" and _always_slides(scenario):
-        return "slide", "a careful player slides a side block"
-    if key == "pull.feel" and not abilities(scenario.physics).simulates:
-        return "loose", "on the ideal engine every block is loose"
-    return (SLOTS[value], "they are one slot") if key == "pull.slot" else (value, "")
-
-
-def _ignored_by_the_pull(scenario: PullScenario, key: str) -> str | None:
-    if key.startswith(_NOT_A_PULL):
-        return "a single pull"
-    return "a slide" if key == "pull.direction" and _always_slides(scenario) else None
-
-
-def _always_slides(scenario: PullScenario) -> bool:
-    return 1 not in SLOTS[scenario.pull.slot] and scenario.pull.style in ("slide", "careful")
 
 
 def _ignored_by_the_players(scenario: Scenario, key: str) -> str | None:

@@ -39,7 +39,7 @@ class CardGames:
     def in_effect(self, scenario: CardScenario, key: str, value: Any) -> tuple[Any, str]:
         return value, ""
 
-    def held_still(self, scenarios: Sequence[CardScenario]) -> dict[str, Any]:
+    def common_defaults(self, scenarios: Sequence[CardScenario]) -> dict[str, Any]:
         return {}
 
     def cautions(self, scenario: CardScenario) -> list[str]:

@@ -50,7 +50,7 @@ class Kind(Protocol):
     def in_effect(self, scenario: Any, key: str, value: Any) -> tuple[Any, str]:
         """What a key's value comes to in the games, and why that may be another value."""
 
-    def held_still(self, scenarios: Sequence[Any]) -> dict[str, Any]:
+    def common_defaults(self, scenarios: Sequence[Any]) -> dict[str, Any]:
         """A value for each key whose default would differ, unasked, between these scenarios."""
 
     def cautions(self, scenario: Any) -> list[str]:

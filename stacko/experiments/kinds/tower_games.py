@@ -95,9 +95,9 @@ class TowerGames:
         return bearing.ignored_by(scenario, key)
 
     def in_effect(self, scenario: Scenario, key: str, value: Any) -> tuple[Any, str]:
-        return bearing.in_effect(scenario, key, value)
+        return value, ""
 
-    def held_still(self, scenarios: Sequence[Scenario]) -> dict[str, Any]:
+    def common_defaults(self, scenarios: Sequence[Scenario]) -> dict[str, Any]:
         """By default a tower that would buckle gets stiffer contacts. All get the stiffest."""
         gives = {
             _give_um(scenario)

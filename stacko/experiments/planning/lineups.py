@@ -1,12 +1,14 @@
-"""The agents and house rules of an experiment, by name."""
+"""The agents and house rules of an experiment, by name, and the folder that they run in."""
 
 import copy
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from stacko.agents.names import BUILT_IN, agent_name
 from stacko.errors import AgentError, InputError
-from stacko.experiments.planning.working_folder import same_folder
 from stacko.game.hands import split_player, with_hand
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import load_agent_class
@@ -122,3 +124,21 @@ def _alike(one: Any, other: Any) -> bool:
         return one is other or (type(one) is type(other) and _state(one) == _state(other))
     except ValueError:  # arrays have no plain equality
         return False
+
+
+def present_folder() -> str:
+    """Its full name. A deleted one is empty, since `.` on `sys.path` would then break imports."""
+    with suppress(OSError):
+        return str(Path.cwd())
+    return ""
+
+
+@contextmanager
+def same_folder() -> Iterator[None]:
+    """Go back to the present folder afterwards, unless it has been deleted."""
+    folder = present_folder()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.chdir(folder)

@@ -1,7 +1,7 @@
-"""A plan: the points of an experiment, and which game is played where."""
+"""A plan: the points of an experiment, which game is played where, and whether they differ."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import metadata
 from itertools import product
@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
-from stacko.experiments.planning.idle_keys import ignored_keys, require_effects
 from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.request import Request, house_named_in, seated
-from stacko.experiments.planning.sample import Sample, Values
-from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.planning.varied_keys import Ranges, Sample, Values, as_shown
 from stacko.game.scenario import under_rules
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
@@ -36,6 +34,9 @@ class Point(NamedTuple):
     settings: dict[str, Any]  # as they were typed, since one key's default may follow another
 
 
+Extremes = Sequence[tuple[Point, Any]]  # scenarios that span the plan, each with its point
+
+
 @dataclass(frozen=True)
 class Plan:
     """Game `trial * len(points) + point` keeps its number when more trials are added."""
@@ -54,11 +55,11 @@ class Plan:
     @property
     def cautions(self) -> list[str]:
         found = [text for _, scenario in self.extremes() for text in self.kind.cautions(scenario)]
-        unused = ignored_keys(self.kind, self.extremes(), self.sample.ranges)
+        unused = _ignored_keys(self.kind, self.extremes(), self.sample.ranges)
         found += [f"{key} is sampled, but {who} ignores it" for key, who in unused.items()]
         return list(dict.fromkeys(found))
 
-    def extremes(self) -> list[tuple[Point, Any]]:
+    def extremes(self) -> Extremes:
         """Each condition's scenario, at corners of the ranges if any key is sampled."""
         corners = [*self.sample.hardest, *self.sample.corners] if self.sample.ranges else [{}]
         return [(point, self.sampled(point, one)) for point in self.conditions for one in corners]
@@ -120,10 +121,10 @@ def make_plan(request: Request) -> Plan:
         extremes = plan.extremes()
         for values in plan.sample.whole_values():
             plan.sampled(plan.points[0], values)
-        require_effects(plan.kind, extremes, plan.sample.ranges)
+        _require_effects(plan.kind, extremes, plan.sample.ranges)
     except InputError as error:
         raise InputError(f"{request.where}: {error}") from None
-    held = plan.kind.held_still([scenario for _, scenario in extremes])
+    held = plan.kind.common_defaults([scenario for _, scenario in extremes])
     if not held or held.keys() & request.sweep.keys():
         return plan
     steady = replace(request, settings=apply_overrides(request.settings, held))
@@ -152,12 +153,8 @@ def _sample(request: Request, typed: dict[str, Any], lineup: Any) -> Sample:
     """The scenario says which keys are whole numbers, whatever their ends look like."""
     if not request.sample:
         return Sample({})
-    lows, highs = (
-        _scenario_at(request, typed | {k: ends[at] for k, ends in request.sample.items()}, lineup)[
-            2
-        ]
-        for at in (0, 1)
-    )
+    ends = ({key: pair[at] for key, pair in request.sample.items()} for at in (0, 1))
+    (*_, lows), (*_, highs) = (_scenario_at(request, typed | end, lineup) for end in ends)
     for key in request.sample:
         if type(lows[key]) not in (int, float):
             raise InputError(f"{request.where}: {key} is not a number, so sweep it instead")
@@ -217,3 +214,46 @@ def _require_distinct(points: Sequence[Point], where: str) -> None:
 def _at(values: Mapping[str, Any]) -> str:
     listed = ", ".join(f"{key} = {as_shown(value)}" for key, value in values.items())
     return f"at {listed}: " if listed else ""
+
+
+def _ignored_keys(kind: Kind, extremes: Extremes, keys: Iterable[str]) -> dict[str, str]:
+    """The keys that count in none of the scenarios, each with what ignores it."""
+    found = {key: [kind.ignored_by(scenario, key) for _, scenario in extremes] for key in keys}
+    return {key: str(ignoring[0]) for key, ignoring in found.items() if all(ignoring)}
+
+
+def _require_effects(kind: Kind, extremes: Extremes, ranges: Ranges) -> None:
+    """A sweep or a sample that cannot change a game would read as "no effect"."""
+    swept = extremes[0][0].values
+    for key, who in _ignored_keys(kind, extremes, swept).items():
+        raise InputError(
+            f"{who} ignores {key}, so a sweep of it would play the same games at every point"
+        )
+    for key in swept:
+        _require_unlike_values(kind, extremes, key)
+    unused = _ignored_keys(kind, extremes, ranges)
+    if ranges and len(unused) == len(ranges):
+        key, who = next(iter(unused.items()))
+        raise InputError(f"{who} ignores {key}, so the sample could change no game")
+    for key in ranges.keys() - unused.keys():
+        high = ranges[key][1]
+        effects = [kind.in_effect(scenario, key, high) for _, scenario in extremes]
+        if all(value != high for value, _ in effects):
+            raise InputError(f"the range of {key} cannot reach {high:g}, because {effects[0][1]}")
+
+
+def _require_unlike_values(kind: Kind, extremes: Extremes, key: str) -> None:
+    """Two values may come to the same at some points of a grid, but not at all of them."""
+    effects: dict[str, list[Any]] = {}
+    reason = ""
+    for point, scenario in extremes:
+        value, why = kind.in_effect(scenario, key, point.values[key])
+        if not kind.ignored_by(scenario, key):
+            effects.setdefault(as_shown(point.values[key]), []).append(value)
+            reason = why or reason
+    firsts: dict[str, str] = {}
+    for shown, values in effects.items():
+        if (first := firsts.setdefault(repr(values), shown)) != shown:
+            raise InputError(
+                f"{key} = {first} and {shown} would play the same games, because {reason}"
+            )

@@ -11,8 +11,15 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Kind
 from stacko.experiments.kinds.registry import kind_named
 from stacko.experiments.planning.lineups import LineupAgents
-from stacko.experiments.planning.sample import Ranges, read_ranges
-from stacko.experiments.planning.sweep import NULL, Sweep, as_shown, as_typed, read_sweep
+from stacko.experiments.planning.varied_keys import (
+    NULL,
+    Ranges,
+    Sweep,
+    as_shown,
+    as_typed,
+    read_ranges,
+    read_sweep,
+)
 from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.measured_blocks import MEASURED_KEY, located

@@ -5,12 +5,16 @@ Each function takes `Results`, or a table of games such as an exported one, and 
 several; `by=[]` pools every game.
 """
 
-from stacko.experiments.statistics.collapses import causes, endings, failed_layers
-from stacko.experiments.statistics.key_effects import effects
-from stacko.experiments.statistics.key_shares import sensitivity
+from stacko.experiments.statistics.differences import effects, means, paired_differences
 from stacko.experiments.statistics.lifetimes import hazard, survival
-from stacko.experiments.statistics.measures import means, paired_differences
-from stacko.experiments.statistics.wins import topple_rates, win_rates
+from stacko.experiments.statistics.sampled_keys import sensitivity
+from stacko.experiments.statistics.shares import (
+    causes,
+    endings,
+    failed_layers,
+    topple_rates,
+    win_rates,
+)
 
 __all__ = [
     "causes",

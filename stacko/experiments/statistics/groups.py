@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from stacko import intervals
 from stacko.errors import InputError
-from stacko.experiments import intervals
 from stacko.experiments.kinds.protocol import FAILURES, Row
 from stacko.experiments.storage.results import Results
 from stacko.inputs.spelling import quoted, suggest
@@ -69,7 +69,7 @@ def for_each_group(
     return pd.DataFrame(found, columns=[*keys, *columns])
 
 
-def sound(table: pd.DataFrame) -> pd.DataFrame:
+def finished(table: pd.DataFrame) -> pd.DataFrame:
     """The games that were played to an end."""
     return table[~table["ending"].isin(list(FAILURES))]
 
@@ -81,7 +81,7 @@ def length_column(table: pd.DataFrame) -> str:
     )
 
 
-def trials_of(values: pd.Series, seeds: pd.Series) -> intervals.Trials:
+def trials_of(values: pd.Series, seeds: pd.Series) -> intervals.TrialCounts:
     """Games with one seed start alike, so they count as one trial."""
     totals = values.astype(float).groupby(seeds).agg(["sum", "size"])
     return Counter(zip(totals["sum"].tolist(), totals["size"].tolist(), strict=True))

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from stacko.errors import InputError
-from stacko.experiments.intervals import wilson
 from stacko.experiments.statistics.groups import (
     By,
     Games,
@@ -17,6 +16,7 @@ from stacko.experiments.statistics.groups import (
     require_columns,
 )
 from stacko.inputs.spelling import quoted
+from stacko.intervals import wilson
 
 _CARD_ENDS = ["went_out", "blocked", "target_score"]
 

@@ -99,7 +99,7 @@ class Surface:
         variance = max(step @ self._covariance[own, own] @ step, 0)
         return float(step @ self._weights[own]), float(np.sqrt(variance))
 
-    def slip_at(self, key: int, end: float) -> tuple[float, bool]:
+    def line_at_end(self, key: int, end: float) -> tuple[float, bool]:
         """How far a line through the trials near one end is off the curve, and if it fits better.
 
         A spline is least sure at its ends, where a step in the middle makes it swing.

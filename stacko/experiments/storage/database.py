@@ -1,9 +1,9 @@
-"""The experiment file: its layout, and how to tell it from any other."""
+"""The experiment file: its layout, how to tell it from any other, and how to read older ones."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path, PurePath
@@ -14,12 +14,16 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Column, Kind
+from stacko.game.migration import stored_by_0_1
 from stacko.inputs.files import parse_json
+from stacko.inputs.overrides import flattened
 from stacko.inputs.validation import ListOf, check_version, validate
+from stacko.physics.abilities import ENGINES
 
 APPLICATION_ID = int.from_bytes(b"STKO")
 FORMAT_VERSION = 3
 WAIT_S = 3  # for a lock that another program holds
+_LABELS = ("name", "description", "blocks.measured.file")
 
 GAME_KEYS = tuple(Column(name, "INTEGER") for name in ("game", "trial", "point", "seed"))
 SAMPLED = Column("sampled", "TEXT", in_older_files="NULL")  # JSON, of how it differs from its point
@@ -35,6 +39,16 @@ class StoredPoint(BaseModel):
     @property
     def players(self) -> list[str]:
         return list(self.settings["players"])
+
+    @property
+    def simulated(self) -> bool:
+        engine = ENGINES.get(self.settings.get("physics", {}).get("engine"))
+        return bool(engine and engine.simulates)
+
+
+def without_labels(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """By dotted key, all that makes a game what it is."""
+    return {key: value for key, value in flattened(settings) if key not in _LABELS}
 
 
 class Header(BaseModel):
@@ -199,3 +213,17 @@ def _begin(connection: sqlite3.Connection) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def selection(connection: sqlite3.Connection, table: str, columns: Sequence[Column]) -> str:
+    """What to SELECT for these columns, from a file of any version."""
+    stored = {name for _, name, *_ in connection.execute(f"PRAGMA table_info({table})")}
+    return ", ".join(
+        f"{c.in_older_files} AS {c.name}" if c.in_older_files and c.name not in stored else c.name
+        for c in columns
+    )
+
+
+def settings_today(header: Header, point: StoredPoint) -> dict[str, Any]:
+    is_old = header.game != "cards" and header.versions.get("stacko", "").startswith("0.1.")
+    return dict(stored_by_0_1(point.settings) if is_old else point.settings)

@@ -3,22 +3,22 @@
 import copy
 import html
 import os
+import re
+import shlex
 import shutil
 import sqlite3
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from stacko.errors import InputError
-from stacko.experiments.kinds.protocol import Row
+from stacko.experiments.kinds.protocol import Kind, Row
 from stacko.experiments.kinds.registry import kind_named
-from stacko.experiments.storage.cautions import stored_cautions
-from stacko.experiments.storage.commands import run_command
 from stacko.experiments.storage.database import (
     SAMPLED,
     Header,
@@ -26,10 +26,12 @@ from stacko.experiments.storage.database import (
     log_is_missing,
     read_header,
     reading,
+    selection,
+    settings_today,
     uses_log,
 )
-from stacko.experiments.storage.migration import settings_today
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
+from stacko.game.cautions import move_cautions
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike, absolute, check_output_path, parse_json, replacing
 from stacko.inputs.overrides import apply_overrides
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MAY_CHANGE = {"trials", "precision", "cautions"}  # as a run goes on
+
+_FOR_CAUTIONS = ("move", "gave_up", "technique", "restless")
 
 
 class TemporaryFile:
@@ -119,13 +123,13 @@ class Results:
     def warnings(self) -> list[str]:
         """Settings and pulls outside the validated range, restless moves, and changed agents."""
         with self._reading() as connection:
-            return self._header.cautions + stored_cautions(connection, self._header, self._kind)
+            return self._header.cautions + _stored_cautions(connection, self._header, self._kind)
 
     @property
     def command(self) -> str:
         """The command that plays these games again, quoted for this system's shell."""
         finished = self._stored() >= self.planned
-        return run_command(self._header, finished, self._file)
+        return _run_command(self._header, finished, self._file)
 
     @property
     def sample(self) -> dict[str, tuple[float, float]]:
@@ -176,7 +180,7 @@ class Results:
             InputError: `to` has another suffix, or cannot be written.
             MissingExtraError: Parquet is asked for, and pyarrow is not installed.
         """
-        from stacko.experiments.storage.export import writer_for
+        from stacko.experiments.storage.tables import writer_for
 
         write = writer_for(check_output_path(to, inputs=[part.path for part in self._parts]))
         with self._reading() as connection, replacing(to) as scratch:
@@ -275,3 +279,38 @@ def _select(connection: sqlite3.Connection, source: str, game: int) -> list[Row]
 def _html_row(tag: str, cells: list[str]) -> str:
     texts = (html.escape(cell).replace("\n", "<br>") for cell in cells)
     return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+
+def _stored_cautions(connection: sqlite3.Connection, header: Header, kind: Kind) -> list[str]:
+    """What only the moves can show. Only simulated games are read: others may be millions."""
+    columns = [column for column in kind.move_columns if column.name in _FOR_CAUTIONS]
+    points = [str(number) for number, point in enumerate(header.points) if point.simulated]
+    if len(columns) < len(_FOR_CAUTIONS) or not points:
+        return []
+    slowest, restless = connection.execute(
+        "SELECT min(json_extract(technique, '$.speed_mm_s')) "
+        "FILTER (WHERE move LIKE 'pull %' OR gave_up), total(restless) "
+        f"FROM (SELECT {selection(connection, 'moves', columns)} FROM moves WHERE game IN "
+        f"(SELECT game FROM games WHERE point IN ({', '.join(points)})))"
+    ).fetchone()
+    return move_cautions(slowest, int(restless))
+
+
+def _run_command(header: Header, finished: bool, file_name: str) -> str:
+    """A finished run has its true count of games. Until then, its precision decides that."""
+    words = ["stacko", "run", *header.arguments]
+    if header.game == "stacko" and header.points[0].settings.get("version") == 1:
+        words += [] if "version=1" in words else ["--set", "version=1"]
+    if header.precision and not finished:
+        words += ["--precision", str(header.precision)]
+    words += ["--games", str(header.trials), "--seed", str(header.seed), "--out", file_name]
+    return _for_windows(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_windows(words: Sequence[str]) -> str:
+    """`subprocess.list2cmdline` would leave bare the marks that cmd and PowerShell act on."""
+
+    def quoted(word: str) -> str:
+        return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
+
+    return " ".join(w if re.fullmatch(r"[\w.:=/\\+-]+", w) else quoted(w) for w in words)

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from math import inf, isnan
 
-from stacko.experiments.intervals import longest, unseen
 from stacko.experiments.kinds.protocol import Kind, Played
 from stacko.experiments.storage.database import Header
 from stacko.experiments.storage.summary import Outcomes
 from stacko.experiments.storage.writer import Writer
+from stacko.intervals import longest_unseen, unseen_chance
 
 FEWEST_TRIALS = 30  # fewer can happen to agree closely, and would then look precise
 _FEWEST_FOR_A_CHANCE = 100  # with fewer, the steps of Wilson's interval make it miss 8% of some
@@ -33,7 +33,7 @@ def next_look(trials: int) -> int:
     return look
 
 
-def reach(outcomes: Outcomes) -> float:
+def margin_of_error(outcomes: Outcomes) -> float:
     """How far the true mean may be from that of these games.
 
     A run that stopped on the interval alone would tend to stop before its rare games had come.
@@ -41,8 +41,10 @@ def reach(outcomes: Outcomes) -> float:
     value, low, high = outcomes.mean
     if isnan(low):
         return inf
-    odd = 0.0 if outcomes.kind.is_share else max(value, longest(value, outcomes.limit) - value)
-    return max(value - low, high - value, odd * unseen(outcomes.trials.total()))
+    odd = (
+        0.0 if outcomes.kind.is_share else max(value, longest_unseen(value, outcomes.limit) - value)
+    )
+    return max(value - low, high - value, odd * unseen_chance(outcomes.trials.total()))
 
 
 class Means:
@@ -65,13 +67,13 @@ class Means:
         """Whether every 95% interval ends within `precision` of its mean."""
         self._read(trials)
         for group in (self._widest, *self._groups):  # the last to fail is the likeliest to again
-            if reach(self._groups[group]) > precision:
+            if margin_of_error(self._groups[group]) > precision:
                 self._widest = group
                 return False
         return trials >= fewest_trials(self._kind)
 
     def widest(self) -> float:
-        return max(map(reach, self._groups.values()))
+        return max(map(margin_of_error, self._groups.values()))
 
     def _read(self, trials: int) -> None:
         rows = self._connection.execute(

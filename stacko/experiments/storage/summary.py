@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from stacko.experiments import intervals
-from stacko.experiments.intervals import Interval
+from stacko import intervals
 from stacko.experiments.kinds.protocol import FAILURES, Kind
-from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.planning.varied_keys import as_shown
 from stacko.experiments.storage.database import Header, StoredPoint
+from stacko.intervals import Interval
 
-_Trials = Counter[tuple[float, int]]
+_TrialCounts = Counter[tuple[float, int]]
 
 
 @dataclass
@@ -21,13 +21,13 @@ class Outcomes:
     """The lengths, or the falls, of some games, trial by trial."""
 
     kind: Kind
-    trials: _Trials = field(default_factory=Counter)
+    trials: _TrialCounts = field(default_factory=Counter)
     limit: int | None = None  # the length at which games were stopped
 
     def add_trial(self, games: Sequence[tuple[str, int]]) -> None:
         """Takes the ending and the value of each game."""
-        if sound := [value for ending, value in games if ending not in FAILURES]:
-            self.trials[sum(sound), len(sound)] += 1
+        if finished := [value for ending, value in games if ending not in FAILURES]:
+            self.trials[sum(finished), len(finished)] += 1
         self.limit = next((value for ending, value in games if ending == "limit"), self.limit)
 
     @property
@@ -44,7 +44,7 @@ class Tally:
     point: StoredPoint
     outcomes: Outcomes
     endings: Counter[str] = field(default_factory=Counter)
-    _wins: defaultdict[str, _Trials] = field(default_factory=lambda: defaultdict(Counter))
+    _wins: defaultdict[str, _TrialCounts] = field(default_factory=lambda: defaultdict(Counter))
 
     @property
     def failed(self) -> int:
@@ -61,16 +61,16 @@ class Tally:
 
     def add_trial(self, games: Sequence[Any], points: Sequence[StoredPoint]) -> None:
         self.endings.update(ending for _, _, ending, *_ in games)
-        sound = [game for game in games if game[2] not in FAILURES]
+        finished = [game for game in games if game[2] not in FAILURES]
         self.outcomes.add_trial([game[2:4] for game in games])
-        if not sound or not _winners(self.outcomes.kind):
+        if not finished or not _winners(self.outcomes.kind):
             return
         won: Counter[str] = Counter()
-        for _, point, _, _, *seats in sound:
+        for _, point, _, _, *seats in finished:
             names = self._contenders(points[point].players)
             won.update({names[seat - 1] for seat in seats if seat})
         for name in dict.fromkeys(self._contenders(self.point.lineup)):
-            self._wins[name][won[name], len(sound)] += 1
+            self._wins[name][won[name], len(finished)] += 1
 
     def _contenders(self, players: list[str]) -> list[str]:
         mixed = len(set(players)) > 1

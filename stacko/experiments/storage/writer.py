@@ -1,4 +1,4 @@
-"""Writing an experiment file: one transaction for each game."""
+"""Writing an experiment file: one writer at a time, and one transaction for each game."""
 
 import json
 import sqlite3
@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from stacko.errors import InputError, StackoError
 from stacko.experiments.kinds.protocol import FAILURES, Kind, Played
@@ -121,3 +123,26 @@ def _merge_log(connection: sqlite3.Connection) -> None:
         _checkpoint(connection)
         connection.execute("PRAGMA busy_timeout = 1000")
         connection.execute("PRAGMA journal_mode = DELETE").fetchone()
+
+
+@contextmanager
+def write_lock(path: Path) -> Iterator[None]:
+    marker = Path(f"{path.resolve()}-lock")
+    with suppress(OSError):
+        if marker.stat().st_size:  # filelock may empty it
+            raise InputError(
+                f"{path}: its lock would take the place of {marker}; choose another name"
+            )
+    try:
+        lock = FileLock(marker, blocking=False, fallback_to_soft=False).acquire()
+    except Timeout:
+        raise InputError(f"{path}: another run is writing to this file") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be locked for writing: {error.strerror}") from None
+    with lock:
+        try:
+            yield
+        finally:
+            # Removing it while it is still held is what makes that safe. On Windows, filelock does.
+            with suppress(OSError):
+                marker.unlink()

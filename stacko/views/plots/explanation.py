@@ -7,14 +7,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.ticker import PercentFormatter
 
-from stacko.explaining import Explanation, Tried
+from stacko.explaining import Explanation
 from stacko.explaining.explanation import falls_in_words, way_in_words
 from stacko.inputs.arguments import checked
+from stacko.intervals import wilson
 from stacko.views import palette
+from stacko.views.plots.canvas import FALL, LINE, open_axes
 from stacko.views.plots.game import plot_game
 from stacko.views.plots.tower import block_outlines, plot_tower
 
-_LAST, _OTHER, _HOPELESS = "#D9660B", "#2F5F8F", "#C9D0D7"
+_LAST, _OTHER, _HOPELESS = FALL, LINE, "#C9D0D7"
 _MOST_WAYS = 9
 
 
@@ -67,7 +69,8 @@ def _plot_ways(explanation: Explanation, ax: Axes) -> None:
         colour = _LAST if not row else _OTHER if way.trials else _HOPELESS
         ax.barh(row, way.fall_rate, 0.65, color=colour)
         if way.trials and has_chance:
-            ax.plot(_interval(way), [row, row], color=palette.DARK_INK, lw=0.8)
+            interval = wilson(way.falls / way.trials, way.trials)
+            ax.plot(interval, [row, row], color=palette.DARK_INK, lw=0.8)
         if way.trials:
             ax.plot(way.fall_rate, row, "o", color=colour, mec=palette.DARK_INK, clip_on=False)
         words = falls_in_words(way) if has_chance else "falls" if way.fall_rate else "stands"
@@ -79,13 +82,7 @@ def _plot_ways(explanation: Explanation, ax: Axes) -> None:
     hidden = len(explanation.alternatives) + 1 - len(ways)
     title = "How often each move loses" + (", with 95% intervals" if has_chance else "")
     ax.set_title(title + (f" ({hidden} more not shown)" if hidden else ""), size=10, loc="left")
-    ax.spines[["top", "right"]].set_visible(False)
-
-
-def _interval(way: Tried) -> list[float]:
-    from scipy.stats import binomtest
-
-    return list(binomtest(way.falls, way.trials).proportion_ci(method="wilson"))
+    open_axes(ax)
 
 
 def _plot_margin(explanation: Explanation, ax: Axes) -> None:

@@ -1,4 +1,4 @@
-"""Drawing a table of statistics: curves with bands, and dots with error bars."""
+"""Drawing a table of statistics: curves with bands, dots with error bars, and heat maps."""
 
 import re
 import textwrap
@@ -11,15 +11,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import ArrayLike
 
 from stacko.array_types import Floats
-from stacko.experiments.planning.sweep import as_shown
+from stacko.experiments.planning.varied_keys import as_shown
 from stacko.experiments.statistics.groups import By, Games, groups, keys_of, table_of
 from stacko.inputs.spelling import printable
 from stacko.inputs.validation import plain
 from stacko.rules import Colour
 from stacko.views.key_words import title_of
-from stacko.views.palette import COLOURS, WILD_COLOUR
+from stacko.views.palette import COLOURS, DARK_INK, LIGHT_INK, WILD_COLOUR
+from stacko.views.plots.canvas import open_axes
 
 HUES = (
     COLOURS[Colour.BLUE],
@@ -40,6 +42,10 @@ _LONG_LINE = 40
 _MOST_TICKS = 14
 _LETTERS_AN_INCH = 11
 
+_MOST_NUMBERED = 8  # columns of a heat map; more leave no room for a number in each cell
+_MOST_CELLS = 12  # along a side of a heat map, that get a label
+_ROW_LETTERS = 26
+
 
 class Conditions:
     """Numbers the groups of the games, so that each keeps its colour when another has no rows."""
@@ -51,11 +57,7 @@ class Conditions:
 
 
 def ready_axes(ax: Axes | None) -> Axes:
-    if ax is None:
-        from matplotlib import pyplot
-
-        _, ax = pyplot.subplots(figsize=(7, 4), layout="constrained")
-    ax.spines[["top", "right"]].set_visible(False)
+    ax = open_axes(ax, (7, 4))
     ax.grid(axis="y", alpha=0.25)
     return ax
 
@@ -202,3 +204,53 @@ def safe_text(text: str) -> str:
     if len(shown) > _LONGEST_LABEL:
         shown = f"{shown[: _LONGEST_LABEL // 2]}…{shown[-_LONGEST_LABEL // 2 :]}"
     return shown.replace("$", r"\$")
+
+
+def row_label(label: str) -> str:
+    """Each side of a change starts a line, if they cannot share one."""
+    if len(label) <= _ROW_LETTERS:
+        return wrapped(label, _ROW_LETTERS)
+    name, colon, change = label.rpartition(": ")
+    sides = [change] if len(change) <= _ROW_LETTERS else re.split("(?<=→) ", change)
+    return "\n".join(wrapped(part, _ROW_LETTERS) for part in [name + colon.strip(), *sides] if part)
+
+
+def draw_intervals(
+    ax: Axes, labels: Sequence[str], intervals: ArrayLike, *, marks: ArrayLike | None = None
+) -> None:
+    """A row for each (value, low, high), from the top down. `marks` are values to judge them by."""
+    value, low, high = np.asarray(intervals, dtype=float).T
+    rows = np.arange(len(labels))
+    bars = np.maximum([value - low, high - value], 0)
+    ax.errorbar(value, rows, xerr=bars, fmt="o", color=HUES[0], markersize=5, capsize=3)
+    if marks is not None:
+        ax.vlines(marks, rows - 0.5, rows + 0.5, color=DARK_INK, linewidth=1, alpha=0.6)
+    ax.set_yticks(rows, list(map(row_label, labels)), fontsize=9)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.locator_params(axis="x", nbins=4)
+    open_axes(ax).grid(axis="x", alpha=0.25)
+
+
+def draw_heat_map(ax: Axes, grid: pd.DataFrame, scale: tuple[float, float], form: str) -> None:
+    """`grid` has text for its index and columns, and NaN where nothing is known."""
+    values = grid.to_numpy(float)
+    if scale[0] == scale[1]:  # Matplotlib would widen it both ways, to chances below 0
+        scale = 0, scale[1] or 1
+    mesh = ax.pcolormesh(values, cmap="Blues", vmin=scale[0], vmax=scale[1])
+    ax.set_facecolor("#DDDDDD")
+    if len(grid.columns) <= _MOST_NUMBERED and len(grid) <= _MOST_CELLS:
+        for (row, column), value in np.ndenumerate(values):
+            text = "none" if np.isnan(value) else f"{value:{form}}"
+            ink = LIGHT_INK if value > scale[0] + 0.6 * (scale[1] - scale[0]) else DARK_INK
+            ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=9)
+    else:
+        ax.figure.colorbar(mesh, format=f"{{x:{form}}}")
+    for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
+        step = -(-len(names) // _MOST_CELLS)
+        labels = [wrapped(name, 16) for name in names[::step]]
+        axis.set_ticks(np.arange(len(names))[::step] + 0.5, labels, fontsize=9)
+        axis.set_label_text(wrapped(names.name, 18 if axis is ax.yaxis else 40))
+    if sum(map(len, grid.columns)) > 30:
+        ax.tick_params(axis="x", rotation=90)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)

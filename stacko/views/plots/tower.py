@@ -1,7 +1,6 @@
-"""Pictures of a tower and its statics. Each `plot_` function draws on the axes it is given."""
+"""Pictures of one tower: its blocks, its statics, and its sway after a bump."""
 
 from itertools import product
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -19,15 +18,10 @@ from stacko.rules import Tower
 from stacko.stability import Analysis, Arrangement, LayerMargin
 from stacko.stability.contacts import convex_hull
 from stacko.views import palette
-from stacko.views.plots.bump import plot_bump
-from stacko.views.plots.saving import save_figure
-from stacko.views.stability_words import verdict, weakness
+from stacko.views.plots.canvas import FALL, LINE, check_plot_suffix, open_axes, save_figure
+from stacko.views.stability_words import measurement_in_words, verdict, weakness
 
-__all__ = ["plot_margins", "plot_support", "plot_tower", "save_stability", "stability_figure"]
-
-PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-
-_CALM, _ALERT, _SUPPORT = "#9AA7B4", "#D9660B", "#BBD3EA"
+_CALM, _SUPPORT, _STROKE = "#9AA7B4", "#BBD3EA", "#E3E8ED"
 _FEWEST_LAYERS_SHOWN = 12
 _MOST_LAYER_TICKS = 50
 
@@ -63,7 +57,7 @@ def plot_margins(analysis: Analysis, ax: Axes) -> Axes:
         [(layer.layer - 0.5) * height for layer in analysis.layers],
         [layer.margin_mm if layer.support_mm else 0 for layer in analysis.layers],
         height=0.75 * height,
-        color=[_ALERT if row.layer == analysis.weakest_layer else _CALM for row in analysis.layers],
+        color=[FALL if row.layer == analysis.weakest_layer else _CALM for row in analysis.layers],
     )
     for bar, layer in zip(bars, analysis.layers, strict=True):
         text = f"{layer.margin_mm:.1f}" if layer.support_mm else "nothing under it"
@@ -89,7 +83,7 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
     arrangement = analysis.arrangement
     corners = _corners(arrangement)
     if part.support_mm:
-        ax.add_patch(Polygon(part.support_mm, fc=_SUPPORT, ec="#2F5F8F", lw=1.5, label="support"))
+        ax.add_patch(Polygon(part.support_mm, fc=_SUPPORT, ec=LINE, lw=1.5, label="support"))
     for number, style in ((part.layer, "-"), (part.layer - 1, ":")):
         rows = [row for row, at in enumerate(arrangement.positions) if at.layer == number]
         for row in rows:
@@ -104,7 +98,7 @@ def plot_support(analysis: Analysis, ax: Axes, *, layer: int | None = None) -> A
     if part.support_mm and not part.stray:
         edge = complex(x, y) + part.margin_mm * np.exp(1j * np.radians(part.direction_deg))
         name = f"margin, {part.margin_mm:.1f} mm"
-        ax.plot([x, edge.real], [y, edge.imag], color=_ALERT, lw=2, label=name)
+        ax.plot([x, edge.real], [y, edge.imag], color=FALL, lw=2, label=name)
     name = "plumb line from the centre of mass" if downhill else "centre of mass"
     ax.plot(x, y, "o", mfc="white", mec=palette.DARK_INK, mew=2, label=name)
     reach = _half_width_mm(arrangement)
@@ -143,11 +137,6 @@ def stability_figure(analysis: Analysis, *, bump: BumpResult | None = None) -> F
         plot_bump(bump, ax=figure.add_axes(box))
     figure.suptitle(f"{verdict(analysis)}\n{weakness(analysis)}", y=1 - 0.2 / height)
     return figure
-
-
-def check_plot_suffix(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"{path}: a plot's name must end in one of {', '.join(PLOT_SUFFIXES)}")
 
 
 @checked
@@ -194,7 +183,7 @@ def _layer_axis(arrangement: Arrangement, ax: Axes) -> None:
     ax.set_yticks([(number - 0.5) * height for number in numbers], map(str, numbers))
     ax.set(ylim=(0, _layers_shown(arrangement) * height), ylabel="layer")
     ax.tick_params(labelsize=8)
-    ax.spines[["top", "right"]].set_visible(False)
+    open_axes(ax)
 
 
 def _corners(arrangement: Arrangement) -> Floats:
@@ -207,3 +196,19 @@ def _corners(arrangement: Arrangement) -> Floats:
 
 def _outline(horizontal: Floats, vertical: Floats) -> list[tuple[float, float]]:
     return [(point.real, point.imag) for point in convex_hull(horizontal + 1j * vertical)]
+
+
+@checked
+def plot_bump(bump: BumpResult, *, ax: Axes | None = None) -> Axes:
+    """The sway of the top layer through a `bump`, on `ax` or on a new figure. Returns the axes."""
+    ax = open_axes(ax)
+    times, sways = bump.trace["time_s"], bump.trace["sway_mm"]
+    ax.axvspan(0, bump.seconds, color=_STROKE, label="the table moves")
+    ax.axhline(0, color=palette.DARK_INK, lw=0.6)
+    ax.plot(times, sways, color=LINE, lw=1.4)
+    if bump.fell:
+        ax.plot(times.iloc[-1], sways.iloc[-1], "X", color=FALL, ms=10, label="fallen")
+    ax.set(xlabel="time (s)", ylabel="sway of the top (mm)", xlim=(0, None))
+    ax.set_title(measurement_in_words("bump", bump), size=9, loc="left")
+    ax.legend(frameon=False, fontsize=8)
+    return ax

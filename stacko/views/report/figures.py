@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from stacko.views.plots.comparisons import draw_intervals, row_label
+from stacko.views.plots.marks import draw_intervals, row_label
 from stacko.views.report import html
 from stacko.views.report.study import Study
 

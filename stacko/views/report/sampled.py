@@ -7,17 +7,16 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from stacko.experiments import intervals
-from stacko.experiments.intervals import MISS
-from stacko.experiments.statistics.contrasts import Contrast
-from stacko.experiments.statistics.key_shares import Sensitivity
+from stacko import intervals
+from stacko.experiments.statistics.differences import Contrast
+from stacko.experiments.statistics.sampled_keys import Sensitivity
 from stacko.experiments.storage.summary import with_interval
-from stacko.views.key_words import name_of, phrase_of, value_text, with_unit
-from stacko.views.plots.sensitivity import draw_outcomes, draw_shares
-from stacko.views.report import figures, html, sentences
+from stacko.intervals import MISS
+from stacko.views.key_words import listed, name_of, phrase_of, value_text, with_unit
+from stacko.views.plots.results import draw_outcomes, draw_shares
+from stacko.views.report import comparing, figures, html
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
-from stacko.views.report.sentences import listed
 from stacko.views.report.study import Study
 
 _MOST_TOLD = 5
@@ -88,7 +87,7 @@ def _effect_in_words(study: Study, key: str) -> str:
     row = found.table.set_index("key").loc[key]
     ends = Contrast(low, high, len(found.y), row["effect"], row["low"], row["high"])
     span = f"from {value_text(low)} to {with_unit(key, value_text(high))}"
-    said = f"Changing {phrase_of(key)} {span} {sentences.change(ends, study.measure)}."
+    said = f"Changing {phrase_of(key)} {span} {comparing.change(ends, study.measure)}."
     values = np.linspace(low, high, 41)
     values = np.unique(values.round()) if isinstance(low, int) else values
     means = found.surface.curve(at, values)[0]
@@ -133,7 +132,7 @@ def _sweeps_hold(study: Study) -> Iterator[str]:
             continue
         ordered = steps[trials[clear[0]].loc[steps.index].sort_values(kind="stable").index]
         lowest, _, highest = (
-            sentences.amount(intervals.mean(Counter((step, 1) for step in third)), measure, "+")
+            comparing.amount(intervals.mean(Counter((step, 1) for step in third)), measure, "+")
             for third in np.array_split(ordered.to_numpy(), 3)
         )
         yield (

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from stacko.experiments import Results
-from stacko.experiments.storage.migration import settings_today
+from stacko.experiments.planning.varied_keys import NOT_SETTINGS
+from stacko.experiments.storage.database import settings_today
 from stacko.game.catalogue import read_scenario
 from stacko.inputs.measured_blocks import MEASURED_KEY
 from stacko.inputs.overrides import flattened
@@ -15,7 +16,6 @@ from stacko.views.key_words import value_text
 ASSUMED, CHOSEN, SAMPLED, UNUSED = "assumed", "chosen", "sampled", "not used"
 PUBLISHED = "from published measurements of people"
 
-_NOT_SETTINGS = ("game", "version", "name", "description")
 _CONSTANTS = ("blocks.", "hand.", "hands.", "table.", "agents.notice_foul", "forget_uno")
 _CHOICES = (".model", MEASURED_KEY)
 # Only the default value of each has a source.
@@ -54,7 +54,7 @@ def _shown(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, "set by the tower's height"
         elif key == "tower.layers" and values.get("tower.start"):
             continue  # a typed tower has its own
-        elif value is not None and key not in _NOT_SETTINGS and not key.startswith(MEASURED_KEY):
+        elif value is not None and key not in NOT_SETTINGS and not key.startswith(MEASURED_KEY):
             yield key, value
 
 

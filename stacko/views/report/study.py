@@ -9,9 +9,9 @@ import pandas as pd
 
 from stacko.experiments import Results, statistics
 from stacko.experiments.kinds.protocol import Row
-from stacko.experiments.statistics.contrasts import Contrasts
-from stacko.experiments.statistics.groups import groups, sound
-from stacko.experiments.statistics.key_shares import Sensitivity
+from stacko.experiments.statistics.differences import Contrasts
+from stacko.experiments.statistics.groups import finished, groups
+from stacko.experiments.statistics.sampled_keys import Sensitivity
 from stacko.experiments.storage.summary import with_interval
 from stacko.views.key_words import in_order, setting_text, title_of, value_text
 from stacko.views.plots.marks import HUES
@@ -58,22 +58,19 @@ class Study:
     def __init__(self, results: Results, measure: Measure) -> None:
         self.results, self.header, self.measure = results, results._header, measure
         games, keys = results.games, results.by
-        if len(results._parts) > 1 and _vary_together(
-            games, keys
-        ):  # so nothing can tell which of them did what
+        if len(results._parts) > 1 and _vary_together(games, keys):
+            # Nothing can tell which of them did what.
             rows = games[keys].drop_duplicates().astype(object)
             rows[SETTINGS] = ["; ".join(map(setting_text, keys, row)) for row in rows.to_numpy()]
-            games, keys = (
-                games.merge(rows.astype(games[keys].dtypes), how="left", on=keys),
-                [SETTINGS],
-            )
+            games = games.merge(rows.astype(games[keys].dtypes), how="left", on=keys)
+            keys = [SETTINGS]
         self.keys = {title_of(key): key for key in keys}
         self.by = list(self.keys)
         worded = {key: _worded(games[key]) for key in keys}
         self.games = games.assign(**worded).rename(
             columns={key: title for title, key in self.keys.items()}
         )
-        self.played = sound(self.games)
+        self.played = finished(self.games)
         self.conditions = list(groups(self.games, self.by))
 
     @cached_property

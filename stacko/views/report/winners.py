@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
+from scipy.special import bdtr, bdtrc
 
 from stacko.experiments import statistics
-from stacko.experiments.statistics.wins import Of
+from stacko.experiments.statistics.differences import FEWEST_TRIALS
+from stacko.experiments.statistics.shares import Of
+from stacko.experiments.storage.summary import with_interval
+from stacko.intervals import MISS
+from stacko.views.key_words import listed
 from stacko.views.plots.results import plot_win_rates
-from stacko.views.report import figures, html, sentences
+from stacko.views.report import figures, html
 from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
 from stacko.views.report.study import Study, statistics_table
@@ -27,7 +33,7 @@ def best_agent(study: Study) -> Answer:
     games = contests(study)
     standing = _standing(games)
     picture = _rates_figure(standing["agent"].tolist(), standing, "Overall standing")
-    sentence = sentences.leader(standing, games["seed"].nunique())
+    sentence = leader(standing, games["seed"].nunique())
     return Answer(sentence, list(_cautions(games)), [picture])
 
 
@@ -35,7 +41,7 @@ def fair_seats(study: Study) -> Answer:
     """For an experiment that has one condition."""
     seats = statistics.win_rates(study.played, by=[])
     picture = _rates_figure([f"seat {seat}" for seat in seats["seat"]], seats, "Wins by seat")
-    return Answer(sentences.fairness(seats, study.played["seed"].nunique()), [], [picture])
+    return Answer(fairness(seats, study.played["seed"].nunique()), [], [picture])
 
 
 def standing_section(study: Study) -> Iterator[Section]:
@@ -86,3 +92,42 @@ def _cautions(games: pd.DataFrame) -> Iterator[str]:
         yield "Not every agent met every other, so some may have had easier opponents."
     if any(seating[1:] + seating[:1] not in seatings for seating in seatings):
         yield "The agents did not all play from every seat, so a lead may be the seat's."
+
+
+def leader(standing: pd.DataFrame, trials: int) -> str:
+    """`standing` has agents' win rates, in order of their lead over an even share."""
+    if trials < FEWEST_TRIALS:
+        return "There are too few finished games to tell which agent is best."
+    first, *others = standing.itertuples()
+    won = (
+        f"won {with_interval((first.rate, first.low, first.high), '.1%')} of its games, where an "
+        f"even share is {first.even:.1%}"
+    )
+    close = [one.agent for one in others if one.high - one.even >= first.low - first.even]
+    if close:
+        return (
+            f"No agent is clearly best: {first.agent} {won}, but its interval overlaps "
+            f"{'that' if len(close) == 1 else 'those'} of {listed(close)}."
+        )
+    return f"The best agent was {first.agent}, which {won}."
+
+
+def fairness(seats: pd.DataFrame, trials: int) -> str:
+    """`seats` has the win rates of the seats at one table."""
+    if trials < FEWEST_TRIALS:
+        return "There are too few finished games to compare the seats."
+    even = f"an even share, {seats['even'].iloc[0]:.1%}"
+    odd = [
+        f"seat {one.seat} won {with_interval((one.rate, one.low, one.high), '.1%')}"
+        for one in seats.itertuples()
+        if not one.low <= one.even <= one.high and (len(seats) == 2 or _stands_out(one, len(seats)))
+    ]
+    if not odd:
+        return f"No seat won clearly more or less than {even}."
+    return f"Against {even}, {listed(odd)}."
+
+
+def _stands_out(seat: Any, seats: int) -> bool:
+    """Whether its wins are too far from even for any one of so many seats to have by chance."""
+    tails = bdtr(seat.wins, seat.games, seat.even), bdtrc(seat.wins - 1, seat.games, seat.even)
+    return bool(2 * min(tails) * seats <= MISS)

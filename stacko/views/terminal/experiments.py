@@ -14,13 +14,13 @@ from rich.table import Table
 from rich.text import Text
 
 from stacko.experiments import Results
-from stacko.experiments.intervals import Interval
 from stacko.experiments.kinds.protocol import FAILURES
 from stacko.experiments.storage.summary import Tally, short_table
 from stacko.inputs.spelling import counted, printable
+from stacko.intervals import Interval
 
 if TYPE_CHECKING:  # a run has no use for the libraries of the statistics
-    from stacko.experiments.statistics.fitting import Calibration
+    from stacko.experiments.calibration import Calibration
 
 _MOST_ROWS = 30
 _GAP = 3  # between columns

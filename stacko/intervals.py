@@ -1,4 +1,4 @@
-"""95% intervals in which the trial, not the game, is the independent unit."""
+"""95% intervals. Where games share a seed, the trial is the independent unit."""
 
 from collections.abc import Mapping
 from math import inf, nan, sqrt
@@ -13,7 +13,7 @@ _FEW_HITS = 3
 _WHOLE_GAME = 50  # about as many blocks, or card moves, as a game has that goes well
 
 # How many trials gave each (sum of the values, number of games).
-Trials = Mapping[tuple[float, int], int]
+TrialCounts = Mapping[tuple[float, int], int]
 
 
 class Interval(NamedTuple):
@@ -35,7 +35,7 @@ def wilson(share: Any, count: Any) -> tuple[Any, Any]:
     )
 
 
-def proportion(trials: Trials) -> Interval:
+def proportion(trials: TrialCounts) -> Interval:
     """Wilson's interval on as many independent games as would be this precise.
 
     That is at least one for each trial, and at most all of them. So with one game to a trial,
@@ -52,7 +52,7 @@ def proportion(trials: Trials) -> Interval:
     if 0 < share < 1 and 1 < trial_count < games:
         as_precise = min(games, share * (1 - share) / variance) if variance else games
         # Korn and Graubard's allowance for a variance that was judged from few trials.
-        count = max(count, as_precise * (Z / student(trial_count)) ** 2)
+        count = max(count, as_precise * (Z / student_t(trial_count)) ** 2)
     low, high = wilson(share, count)
     hits, misses = round(share * count, 6), round((1 - share) * count, 6)
     if 0 < hits <= min(_FEW_HITS, misses):
@@ -63,7 +63,7 @@ def proportion(trials: Trials) -> Interval:
 
 
 def mean(
-    trials: Trials, least: float = -inf, most: float | None = None, miss: float = MISS
+    trials: TrialCounts, least: float = -inf, most: float | None = None, miss: float = MISS
 ) -> Interval:
     """Student's interval, reaching farther where the trials may hide a rare outcome.
 
@@ -77,35 +77,35 @@ def mean(
         return Interval(value, nan, nan)
     sums, sizes, weights = _columns(trials)
     offsets = (sums - value * sizes) * count / games
-    below = above = student(count, miss) * sqrt(variance * count / (count - 1))
+    below = above = student_t(count, miss) * sqrt(variance * count / (count - 1))
     all_alike = np.ptp(offsets) <= 1e-12 * abs(value)
     if count >= _FEWEST_SKEWED and not all_alike:
         # Nothing here suggests a mean beyond every trial, and a limit may rule it out.
         below = min(max(below, _long_tail(-offsets, weights, miss)), -offsets.min())
         above = min(max(above, _long_tail(offsets, weights, miss)), offsets.max())
     if all_alike or (count >= _FEWEST_SKEWED and 2 * weights.max() > count):
-        chance = unseen(count, miss)
+        chance = unseen_chance(count, miss)
         below = max(below, abs(value) * chance)
         above = max(above, (abs(value) if most is None else most - value) * chance)
     return Interval(value, float(max(value - below, least)), float(value + above))
 
 
-def mean_length(trials: Trials, limit: float | None) -> Interval:
+def mean_length(trials: TrialCounts, limit: float | None) -> Interval:
     """`limit` is the length at which some of the games were stopped, if any were."""
-    return mean(trials, 0.0, longest(_ratio(trials)[0], limit)) if trials else UNKNOWN
+    return mean(trials, 0.0, longest_unseen(_ratio(trials)[0], limit)) if trials else UNKNOWN
 
 
-def longest(mean_length: float, limit: float | None) -> float:
+def longest_unseen(mean_length: float, limit: float | None) -> float:
     """How long a game might be that is unlike all those so far."""
     return mean_length + max(mean_length, _WHOLE_GAME) if limit is None else limit
 
 
-def unseen(trial_count: float, miss: float = MISS) -> float:
+def unseen_chance(trial_count: float, miss: float = MISS) -> float:
     """The greatest chance that an outcome may have, and yet be in none of so many trials."""
     return float(1 - (miss / 2) ** (1 / trial_count))
 
 
-def student(trial_count: float, miss: float = MISS) -> float:
+def student_t(trial_count: float, miss: float = MISS) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(trial_count - 1, 1 - miss / 2))
@@ -133,7 +133,7 @@ def _long_tail(offsets: Any, weights: Any, miss: float) -> float:
     return float(centre + spread * (gammaincinv(shape, 1 - miss / 2) - shape) / sqrt(shape))
 
 
-def _ratio(trials: Trials) -> tuple[float, float, float, float]:
+def _ratio(trials: TrialCounts) -> tuple[float, float, float, float]:
     """The mean for a game, that mean's variance, and the numbers of games and trials."""
     sums, sizes, weights = _columns(trials)
     games = float(weights @ sizes)
@@ -142,5 +142,5 @@ def _ratio(trials: Trials) -> tuple[float, float, float, float]:
     return value, variance, games, float(weights.sum())
 
 
-def _columns(trials: Trials) -> Any:
+def _columns(trials: TrialCounts) -> Any:
     return np.array(sorted((*key, weight) for key, weight in trials.items()), dtype=float).T

@@ -1,9 +1,14 @@
-"""Stopping in good order: on Ctrl-C, when told to, or when the terminal is closed."""
+"""The process round a command: stopping in good order, and what goes to stdout and stderr."""
 
+import ctypes
+import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+
+from stacko.inputs.spelling import printable
 
 _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -54,3 +59,29 @@ def stopping_as_ctrl_c() -> Iterator[None]:
     finally:
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Covers descriptor 1 too, to which compiled code and child processes write."""
+    _flush()
+    with ExitStack() as undo, redirect_stdout(sys.stderr):
+        with suppress(OSError):  # the command may have been started with either one closed
+            saved = os.dup(1)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, 1)
+            undo.callback(_flush)
+            os.dup2(2, 1)
+        yield
+
+
+def _flush() -> None:
+    """Buffered text goes wherever descriptor 1 leads when it is flushed."""
+    if sys.__stdout__ and not sys.__stdout__.closed:
+        sys.__stdout__.flush()
+    ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+
+
+def warn(*texts: str) -> None:
+    for text in texts:
+        print(printable(f"Warning: {text}"), file=sys.stderr)

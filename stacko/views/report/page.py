@@ -1,41 +1,79 @@
-"""What a report says of any run: what was played, what went wrong, and how to repeat it."""
+"""An experiment's report, which needs no network: its opening, and what it says of any run."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from stacko.experiments import statistics
-from stacko.experiments.kinds.protocol import FAILURES
-from stacko.experiments.statistics.groups import sound
+from stacko.errors import InputError
+from stacko.experiments import Results, load
+from stacko.experiments.statistics.groups import finished
 from stacko.experiments.storage.database import Header
 from stacko.game.catalogue import bundled_scenarios, read_scenario
+from stacko.inputs.arguments import checked
+from stacko.inputs.file_kinds import REPORT_PAGE
+from stacko.inputs.files import PathLike, check_output_path, write_atomically
 from stacko.inputs.spelling import counted
 from stacko.physics.abilities import ENGINES
-from stacko.views.key_words import name_of, phrase_of, with_unit
-from stacko.views.report import falls, html
+from stacko.views.key_words import listed, name_of, phrase_of, with_unit
+from stacko.views.report import figures, html, outcomes
+from stacko.views.report.comparing import Answer
 from stacko.views.report.html import Section
-from stacko.views.report.sentences import listed
-from stacko.views.report.sources import ASSUMED, CHOSEN, UNUSED, Setting
-from stacko.views.report.study import Study, statistics_table
+from stacko.views.report.layouts import LAYOUTS, Layout
+from stacko.views.report.sources import ASSUMED, CHOSEN, UNUSED, Setting, settings_of
+from stacko.views.report.study import Study
 
-_MOST_ERRORS = 10
+_NO_ANSWER = Answer("No game has been played to its end, so there is nothing to measure.", [], [])
+
 _MOST_NAMED = 3
 _LABELS = ("name", "description", "experiment.time_limit_s")  # setting these changes no game
 _IDEAL = (
     "The ideal engine has equal blocks and perfect hands, and statics decides the fall. "
     "It ignores the settings of friction, tolerance and the hand."
 )
-_ENDINGS = {
-    "stood": "the tower stood",
-    "no_match": "no block matched",
-    "no_reach": "no block was in reach",
-    "limit": "stopped at a limit",
-    "went_out": "a player went out",
-    "blocked": "nobody could play",
-    "target_score": "the target score was reached",
-} | {ending: f"failed: {meaning}" for ending, meaning in FAILURES.items()}
 
 
-def title(study: Study) -> str:
+@checked
+def write_report(results: Results | PathLike, to: PathLike) -> None:
+    """Write the findings, plots, tables and settings of a run, finished or not.
+
+    Args:
+        results: `Results`, or the file that `stacko run` wrote.
+        to: The `.html` file to write, or an earlier report to replace.
+
+    Raises:
+        InputError: `results` cannot be read, or `to` is not such a file.
+    """
+    now = results._afresh() if isinstance(results, Results) else load(results)
+    path = check_output_path(to, inputs=[part.path for part in now._parts], kind=REPORT_PAGE)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{to}: the name must end in .html")
+    layout = LAYOUTS[now._header.game]
+    study, settings = Study(now, layout.measure), settings_of(now)
+    makers = layout.sections if len(study.played) else ()
+    sections = [
+        _played_section(study, settings),
+        *(section for make in makers for section in make(study)),
+        *outcomes.endings_section(study),
+        _settings_section(settings),
+        _reproduce_section(study),
+    ]
+    opening = _opening(study, layout, settings)
+    write_atomically(to, html.page(_title(study), opening, sections))
+
+
+def _opening(study: Study, layout: Layout, settings: Sequence[Setting]) -> Iterator[str]:
+    first, *others = layout.answers(study) if len(study.played) else [_NO_ANSWER]
+    if text := description(study.header):
+        yield html.paragraph(text)
+    yield html.paragraph(first.sentence, "lead")
+    if said := first.details + [text for one in others for text in (one.sentence, *one.details)]:
+        yield html.bullets(said)
+    yield from (html.paragraph(text, "warning") for text in _warnings(study))
+    if pictures := [picture for one in (first, *others) for picture in one.figures]:
+        yield from figures.grid(pictures)
+        yield html.paragraph(_basis(study, settings), "note")
+
+
+def _title(study: Study) -> str:
     changed = ", with changes" if _changed_keys(study.header) else ""
     return f"Stacko experiment: {study.results.name}{changed}"
 
@@ -52,7 +90,7 @@ def description(header: Header) -> str:
     return header.description if written_for_this_run or not _changed_keys(header) else ""
 
 
-def warnings(study: Study) -> Iterator[str]:
+def _warnings(study: Study) -> Iterator[str]:
     stored, planned = len(study.games), study.results.planned
     if stored < planned:
         most = "at most " * any(part._header.precision is not None for part in study.results._parts)
@@ -63,7 +101,7 @@ def warnings(study: Study) -> Iterator[str]:
             f"{failed:,} of {stored:,} games failed; Endings says how. They are left out of means "
             "and rates, and count in curves only as far as they got, so all may be biased."
         )
-    lost = [study.describe(label) for label, games in study.conditions if sound(games).empty]
+    lost = [study.describe(label) for label, games in study.conditions if finished(games).empty]
     if lost and len(study.played):
         more = f", and in {counted(len(lost) - _MOST_NAMED, 'more condition')}"
         named = ", and with ".join(lost[:_MOST_NAMED]) + (more if lost[_MOST_NAMED:] else "")
@@ -72,7 +110,7 @@ def warnings(study: Study) -> Iterator[str]:
         yield f"{counted(cut, 'game')} stopped at a limit, so mean lengths are low."
 
 
-def basis(study: Study, settings: Sequence[Setting]) -> str:
+def _basis(study: Study, settings: Sequence[Setting]) -> str:
     """What the answer rests on."""
     assumed = any(setting.source == ASSUMED for setting in settings)
     return (
@@ -82,7 +120,7 @@ def basis(study: Study, settings: Sequence[Setting]) -> str:
     )
 
 
-def played_section(study: Study, settings: Sequence[Setting]) -> Section:
+def _played_section(study: Study, settings: Sequence[Setting]) -> Section:
     values: dict[str, list[str]] = {}
     for setting in settings:
         values.setdefault(setting.key, []).extend(setting.values)
@@ -119,24 +157,7 @@ def played_section(study: Study, settings: Sequence[Setting]) -> Section:
     return Section("What was played", [html.bullets(facts)])
 
 
-def endings_section(study: Study) -> Iterator[Section]:
-    if study.games.empty:
-        return
-    games = study.games.assign(ending=falls.endings_in_words(study))
-    endings = statistics.endings(games, by=study.by).replace({"ending": _ENDINGS})
-    parts = [statistics_table(endings, {"count": "with this ending"})]
-    failed = study.games[study.games["ending"].isin(list(FAILURES))]
-    if len(failed):
-        errors = failed.groupby(["ending", "error"])["game"].agg(["size", "min"])
-        commonest = errors.nlargest(_MOST_ERRORS, "size").reset_index()
-        parts += [
-            html.element("h3", "The commonest failures"),
-            html.table(["ending", "error", "games", "first game"], commonest.map(str).values),
-        ]
-    yield Section("Endings", parts)
-
-
-def settings_section(settings: Sequence[Setting]) -> Section:
+def _settings_section(settings: Sequence[Setting]) -> Section:
     parts = []
     sources = dict.fromkeys(setting.source for setting in settings)
     for source in sorted(sources, key=lambda name: (name == UNUSED, name == ASSUMED, name)):
@@ -160,7 +181,7 @@ def settings_section(settings: Sequence[Setting]) -> Section:
     return Section("Settings", parts)
 
 
-def reproduce_section(study: Study) -> Section:
+def _reproduce_section(study: Study) -> Section:
     parts = []
     for run in study.results._parts:
         parts.append(html.element("pre", run.command))

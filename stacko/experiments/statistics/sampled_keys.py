@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from stacko.errors import InputError
-from stacko.experiments.intervals import student
-from stacko.experiments.statistics.groups import Games, require_columns, sound
-from stacko.experiments.statistics.measures import measure_column
+from stacko.experiments.statistics.differences import measure_column
+from stacko.experiments.statistics.groups import Games, finished, require_columns
 from stacko.experiments.statistics.surface import Surface
 from stacko.experiments.storage.results import Results
 from stacko.inputs.spelling import quoted
+from stacko.intervals import student_t
 
 COLUMNS = ["key", "effect", "low", "high", "share"]
 
@@ -111,11 +111,13 @@ class Sensitivity:
         at = self.keys.index(key)
         low, high = self.ranges[key]
         fitted, error = self.surface.change(at, low, high)
-        (first, at_low), (last, at_high) = (self.surface.slip_at(at, end) for end in (low, high))
+        (first, at_low), (last, at_high) = (
+            self.surface.line_at_end(at, end) for end in (low, high)
+        )
         effect = fitted + last * at_high - first * at_low
         # The interval holds whether the spline or the lines are right.
         answers = fitted, effect, fitted + last - first
-        reach = student(self.surface.freedom + 1) * error
+        reach = student_t(self.surface.freedom + 1) * error
         share = self.surface.alone(at).variance / self._variance if self._variance else 0.0
         return effect, min(answers) - reach, max(answers) + reach, min(share, 1.0)
 
@@ -124,7 +126,7 @@ def _usable(games: pd.DataFrame, column: str, keys: Sequence[str]) -> pd.DataFra
     require_columns(games, keys)
     if column in keys:
         raise InputError(f"{quoted(column)} is the measure, so it cannot be a key too")
-    played = (sound(games) if "ending" in games else games).dropna(subset=[column, *keys])
+    played = (finished(games) if "ending" in games else games).dropna(subset=[column, *keys])
     for name in (column, *keys) if len(played) else ():
         values = played[name]
         if (

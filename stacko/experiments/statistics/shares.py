@@ -1,6 +1,6 @@
-"""Who wins, and who topples the tower."""
+"""Shares of games: who wins or topples, how games end, and why and where towers fall."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import pandas as pd
@@ -9,13 +9,14 @@ from stacko.errors import InputError
 from stacko.experiments.statistics.groups import (
     By,
     Games,
+    finished,
     for_each_group,
     keys_of,
     require_columns,
     share_of,
-    sound,
     table_of,
 )
+from stacko.game.record import CAUSES
 from stacko.inputs.spelling import quoted
 
 Of = Literal["seat", "agent"]
@@ -73,7 +74,7 @@ def _rates(games: Games, of: Of, by: By, seat_columns: list[str], count: str) ->
 
     def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         parts: dict[Any, list[pd.DataFrame]] = {}
-        for seating, seated in sound(group).groupby("seating", sort=False):
+        for seating, seated in finished(group).groupby("seating", sort=False):
             names = seating.split(",")
             holders = names if of == "agent" else list(range(1, len(names) + 1))
             for holder in dict.fromkeys(holders):
@@ -93,3 +94,69 @@ def _outcomes(winners: pd.DataFrame, seats: list[int], players: int) -> pd.DataF
     pairs = players // 2  # partners sit opposite each other
     even = {0: 0.0, 1: len(seats) / players, 2: len({seat % pairs for seat in seats}) / pairs}
     return pd.DataFrame({"hit": winners.isin(seats).any(axis=1), "even": named.map(even)})
+
+
+def endings(games: Games, *, by: By = None) -> pd.DataFrame:
+    """The share of all games, failed ones too, that had each ending.
+
+    Args:
+        games: `Results`, or a table of games.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and `ending`: the number of `games`, the `count` among them, and its `share`,
+        from 0 to 1, with its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: A column that is needed is missing.
+    """
+    return _shares(games, by, "ending", "games")
+
+
+def causes(games: Games, *, by: By = None) -> pd.DataFrame:
+    """The share of collapses that had each cause.
+
+    Args:
+        games: `Results`, or a table of games.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and `cause`: the number of `collapses`, the `count` among them, and its
+        `share`, from 0 to 1, with its 95% interval in `low` and `high`.
+
+    Raises:
+        InputError: A column that is needed is missing.
+    """
+    return _shares(games, by, "cause", "collapses", list(CAUSES))
+
+
+def failed_layers(games: Games, *, by: By = None) -> pd.DataFrame:
+    """The share of collapses in which each layer was the one that stopped carrying.
+
+    Args:
+        games: `Results`, or a table of games.
+        by: The columns to group by. By default, those that tell conditions apart.
+
+    Returns:
+        For each group and `failed_layer`, counted from 1 at the bottom: the number of `collapses`,
+        the `count` among them, and its `share`, from 0 to 1, with its 95% interval in `low` and
+        `high`.
+
+    Raises:
+        InputError: A column that is needed is missing.
+    """
+    return _shares(games, by, "failed_layer", "collapses")
+
+
+def _shares(
+    games: Games, by: By, column: str, whole: str, values: Sequence[Any] | None = None
+) -> pd.DataFrame:
+    require_columns(table_of(games), [column])
+
+    def rows(group: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+        known = group[["seed", column]].dropna()
+        for value in values or sorted(known[column].unique()):
+            label = value if isinstance(value, str) else int(value)
+            yield label, *share_of(known[column] == value, known)
+
+    return for_each_group(games, by, [column, whole, "count", "share", "low", "high"], rows)

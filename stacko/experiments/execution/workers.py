@@ -1,39 +1,48 @@
-"""One worker process, seen from outside: it is timed, and replaced when it dies."""
+"""Worker processes: one seen from outside, a pool of them, and the program that each runs."""
 
+import ctypes
 import io
 import json
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import _lru_cache_wrapper, cached_property, lru_cache
-from typing import Any, NamedTuple
+from queue import Empty, SimpleQueue
+from typing import Any, BinaryIO, NamedTuple
 
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
 from stacko.errors import InputError, StackoError
-from stacko.experiments.execution.job import Job
-from stacko.experiments.execution.watchdog import Watchdog
+from stacko.experiments.execution.job import Batches, Job, Watchdog
 from stacko.experiments.kinds.protocol import Played
-from stacko.experiments.planning.lineups import LineupAgents
-from stacko.experiments.planning.working_folder import present_folder
+from stacko.experiments.planning.agent_code import require_unedited
+from stacko.experiments.planning.lineups import LineupAgents, present_folder
+
+_BATCH_S = 0.1
+
+# None says that a batch is done.
+_Answers = SimpleQueue[Played | BaseException | None]
 
 # Unlike multiprocessing's, this start never runs the user's script again, so it needs no guard.
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from stacko.experiments.execution.worker_main import main; main()"
+    "from stacko.experiments.execution.workers import main; main()"
 )
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _ATTEMPTS = 4
 _DIED = (EOFError, OSError, pickle.UnpicklingError)
+
+_PR_SET_PDEATHSIG = 1
 
 
 class PackedJob(NamedTuple):
@@ -188,3 +197,111 @@ class WorkerProcess:
             with suppress(OSError), process:  # closes the pipes, and waits
                 pass
             process.wait()
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def play_in_pool(job: Job, games: Iterator[int], workers: int) -> Generator[Played, None, None]:
+    """Yields games as they end. Only a few batches are ever out, so memory stays flat."""
+    orders: SimpleQueue[list[int]] = SimpleQueue()
+    answers: _Answers = SimpleQueue()
+    packed, batches, out = pack(job), Batches(games, _BATCH_S), 0
+    pool: list[tuple[WorkerProcess, threading.Thread]] = []
+    try:
+        for _ in range(workers):
+            process = WorkerProcess(packed)
+            thread = threading.Thread(target=_serve, args=(process, orders, answers), daemon=True)
+            thread.start()
+            pool.append((process, thread))
+        while True:
+            while out <= workers and (batch := batches.take()):
+                orders.put(batch)
+                out += 1
+            if not out:
+                return
+            answer = _next(answers)
+            if isinstance(answer, BaseException):
+                raise answer
+            if answer is None:
+                out -= 1
+            else:
+                yield batches.note(answer)
+    finally:
+        for process, _ in pool:
+            process.cancel()
+        for _ in range(workers):
+            orders.put([])
+        for _, thread in pool:
+            thread.join()
+
+
+def _serve(process: WorkerProcess, orders: SimpleQueue[list[int]], answers: _Answers) -> None:
+    with closing(process):
+        try:
+            while batch := orders.get():
+                for played in process.play(batch):
+                    answers.put(played)
+                answers.put(None)
+        except BaseException as error:
+            answers.put(error)
+
+
+def _next(answers: _Answers) -> Played | BaseException | None:
+    while True:
+        with suppress(Empty):  # on Windows, Ctrl-C cannot end a wait that has no timeout
+            return answers.get(timeout=0.2)
+
+
+def main() -> None:
+    """The program that a worker process runs: game numbers in, played games out."""
+    orders, answers = _take_pipes()
+    if sys.platform == "linux":
+        # The kernel can end even an agent that is stuck in C, and never lets a thread run.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
+    try:
+        job = pickle.loads(inbox.get())
+        job.plan.check_players()
+        require_unedited(job.imported)
+    except Exception as error:
+        _send(answers, str(error) or repr(error))
+        return
+    _send(answers, None)
+    while True:
+        for game in inbox.get():
+            _send(answers, job.play(game))
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Keep the pipes to ourselves: an agent reads nothing, and what it prints goes to stderr."""
+    orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    if sys.platform != "win32":
+        # If an agent's own processes held the pipe open, this one's death would not be noticed.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, answers.fileno()))
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return orders, answers
+
+
+def _listen(orders: BinaryIO, inbox: queue.SimpleQueue[Any]) -> None:
+    """The pipe closes when the run ends, however it ends."""
+    try:
+        while True:
+            inbox.put(pickle.load(orders))
+    finally:
+        os._exit(0)
+
+
+def _send(answers: BinaryIO, message: object) -> None:
+    try:
+        answers.write(pickle.dumps(message))
+        answers.flush()
+    except OSError:
+        os._exit(0)
