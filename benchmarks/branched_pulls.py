@@ -18,8 +18,7 @@ import pandas as pd
 from study import arguments, collect, paired_difference, share
 
 import stacko
-from stacko.agents.chosen_technique import Choices
-from stacko.agents.skills import balanced_placing, technique_for
+from stacko.agents.skills import Choices, balanced_placing, technique_for
 from stacko.agents.table import Table
 from stacko.rules import Move, RuleOptions, State
 
@@ -57,7 +56,7 @@ def branch(game, rng, speeds, steadied):
 def any_block(game, rng, speed=None):
     settings = {"hand.max_speed_mm_s": speed} if speed else None
     copy = game.copy(seed=int(rng.integers(2**31)), settings=settings)
-    copy._state = State.start(game.tower, 2, RuleOptions(matching=False))
+    copy._progress.state = State.start(game.tower, 2, RuleOptions(matching=False))
     return copy
 
 

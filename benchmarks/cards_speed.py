@@ -16,7 +16,7 @@ from importlib.metadata import version
 import numpy as np
 
 from stacko import cards
-from stacko.cards.deal import RandomShuffler, deal
+from stacko.cards.match import RandomShuffler, deal
 
 try:
     import rlcard

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from stacko import cards
 from stacko.cards.agents import RandomCardAgent
-from stacko.cards.options import is_bluff
+from stacko.cards.scenario import is_bluff
 
 TARGET = 0.6
 

@@ -25,7 +25,8 @@ from speed import plain_step_s
 
 from stacko.lab import bump
 from stacko.physics.sim.scene import Scene
-from stacko.rules import BOXED_SET, Tower
+from stacko.rules import Tower
+from stacko.rules.blocks import BOXED_SET
 from stacko.solver import solve
 from stacko.stability import Arrangement, analyse, margin_mm, stands
 

@@ -10,7 +10,7 @@ from stacko.game.scenario import ready_to_play
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
-from stacko.rules.loaded_rules import RulesLike
+from stacko.rules.house import RulesLike
 
 
 @checked

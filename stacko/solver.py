@@ -14,7 +14,7 @@ from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.rules.tower import SLOT_LETTERS, Layer
 
-__all__ = ["MAX_LAYERS", "Solution", "solve"]
+__all__ = ["Solution", "solve"]
 
 MAX_LAYERS = 300  # as high as the tallest tower that can be typed could ever grow
 

@@ -11,9 +11,9 @@ from stacko.inputs.spelling import quoted
 from stacko.physics.engine import Feel
 from stacko.rules import Block, Colour, Move, Position, RuleOptions, State, Tower
 from stacko.rules.blocks import WILD, parse_block, parse_colour
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 from stacko.rules.moves import ROLLS, as_move
-from stacko.rules.positions import position as position_of
+from stacko.rules.referee import position as position_of
 from stacko.rules.seats import check_player_count
 
 

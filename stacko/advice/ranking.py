@@ -16,7 +16,7 @@ from stacko.inputs.spelling import counted
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Block, Move, Position, State, Tower
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 from stacko.rules.seats import next_seat
 from stacko.stability import Arrangement, margin_mm
 

@@ -10,9 +10,9 @@ from stacko.advice.positions import touches_of
 from stacko.agents.skills import balanced_placing, technique_for
 from stacko.errors import InputError
 from stacko.game import Game, Scenario
+from stacko.game.branching import try_move
 from stacko.game.scenario import TowerSettings, from_seat
-from stacko.inputs.arguments import checked
-from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
+from stacko.inputs.arguments import DRAWN_SEEDS, checked, seed_or_random
 from stacko.intervals import wilson
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
@@ -156,7 +156,7 @@ def as_felt(game: Game, loose: Mapping[Position, bool], rng: np.random.Generator
         sizes[redrawn] = fresh[redrawn]
         drawn = game.copy()
         try:
-            drawn._engine.arrange(places, None, sizes)
+            drawn._physical.engine.arrange(places, None, sizes)
         except InputError:  # it fell untouched, and the tower on the table stands
             continue
         wrong = _wrong_layers(drawn, loose)
@@ -175,8 +175,7 @@ def _wrong_layers(game: Game, loose: Mapping[Position, bool]) -> set[int]:
     wrong = set()
     for position, said in loose.items():
         if position.layer not in wrong:
-            with game.copy() as copy:
-                entry = copy.step(Move.probe(position))
+            entry = try_move(game, Move.probe(position)).entry
             if entry.feel is None or entry.feel.loose != said:
                 wrong.add(position.layer)
     return wrong

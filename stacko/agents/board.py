@@ -1,13 +1,18 @@
-"""A tower as a few integers, so that a search can look at thousands of them for one move.
+"""A game as the search sees it: the tower as a few integers, and whose pull follows each block.
 
-Slot `s` of layer `n` is cell `3 * (n - 1) + s`, and a set of cells has one bit for each.
+Slot `s` of layer `n` is cell `3 * (n - 1) + s`, and a set of cells has one bit for each. No rule
+of turns is written again here. The referee is asked once what follows each label, on a tower of
+one block, and the search looks the answer up from then on.
 """
 
-from functools import cache
+from collections import defaultdict
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from stacko.rules import Block, Colour, Position, Tower, matching
+from stacko.rules import Block, Colour, Move, Position, State, Tower, matching
 from stacko.rules.blocks import BLOCKS_BY_TOKEN
 from stacko.rules.matching import Demand
+from stacko.rules.moves import FALL, ROLLS
 
 LABELS = tuple(BLOCKS_BY_TOKEN.values())
 HORIZON = 36  # the blocks that a board has room for on top of its tower
@@ -24,6 +29,13 @@ _DEMANDS = (
 )
 _PLANE_OF = {demand.blocks: plane for plane, demand in enumerate(_DEMANDS)}
 _NEXT_SLOT = (1, 1, 0, 2, 1, 1, 0)  # by the slots that are filled: the centre first
+
+_NO_TOWER = Tower(((None, None, None),))
+_PULL, _PLACE = Move.pull(Position(1, 1)), Move.place(1)
+_NEGLIGIBLE = 1e-12  # the chance of rolling Reverse so many times in a row
+
+_REVERSE = Move("roll", face="reverse")
+_PULLING_ROLLS = tuple(roll for roll in ROLLS if roll != _REVERSE)
 
 
 def cell_of(position: Position) -> int:
@@ -86,4 +98,135 @@ def _demands_met(cells: int) -> tuple[int, ...]:
     return tuple(
         sum(1 << plane * cells for plane, demand in enumerate(_DEMANDS) if block in demand.blocks)
         for block in LABELS
+    )
+
+
+class Turn:
+    """A pull that is due."""
+
+    __slots__ = ("must_fit", "next_after", "plane", "seat", "winner_if_toppled")
+
+    def __init__(self, state: State) -> None:
+        self.seat = state.to_move
+        self.winner_if_toppled = winner_if_toppled(state)
+        self.plane = plane_of(state.demand)
+        self.must_fit = state.demand.can_lose and state.rules.no_match == "lose"
+        any_last_block = state._replace(last_block=None, named_colour=None)
+        self.next_after: dict[int, NextTurns] = _next_after(any_last_block)
+
+
+class NextTurns(NamedTuple):
+    """The pulls that can come next: one, or one for each colour of a Wild or face of the die."""
+
+    turns: tuple[Turn, ...]
+    chances: tuple[float, ...] = ()  # of the die; without them, whoever placed the block chooses
+
+
+class _NextAfterLabel(dict[int, NextTurns]):
+    """What follows a turn, by the label of the block that it moves."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def __missing__(self, label: int) -> NextTurns:
+        lone = self._state._replace(tower=Tower(((None, LABELS[label], None),)))
+        self[label] = found = next_turns(lone.after(_PULL).after(_PLACE))
+        return found
+
+
+def winner_if_toppled(state: State) -> int | None:
+    """Who wins if the seat to move topples the tower now."""
+    outcome = state._replace(last_toucher=state.to_move).after(FALL).outcome
+    return outcome.winner if outcome else None
+
+
+def without_tower(state: State) -> State:
+    """A position without its tower, so that it cannot be lost for want of a match."""
+    return state._replace(tower=_NO_TOWER, pullable=(), last_move=None, last_toucher=None)
+
+
+def next_turns(state: State) -> NextTurns:
+    """The pulls that can come next in a position where no block is in hand."""
+    state = without_tower(state)
+    if state.phase == "colour":
+        return NextTurns(tuple(turn_of(state.after(move)) for move in state.advancing_moves))
+    if state.phase == "roll":
+        return _rolled(state)
+    return NextTurns((turn_of(state),))
+
+
+def turn_of(state: State) -> Turn:
+    winner = winner_if_toppled(state)
+    return _turn(without_tower(state)._replace(last_placers=(winner,) if winner else ()))
+
+
+@lru_cache(maxsize=1024)
+def _rolled(state: State) -> NextTurns:
+    chances: dict[Turn, float] = defaultdict(float)
+    rolls = [(state, 1.0)]
+    while rolls:
+        before, chance = rolls.pop()
+        faces = before.advancing_moves
+        for after in map(before.after, faces):
+            if after.phase == "pull":
+                chances[turn_of(after)] += chance / len(faces)
+            elif chance > _NEGLIGIBLE:
+                rolls.append((after, chance / len(faces)))
+    return NextTurns(tuple(chances), tuple(chances.values()))
+
+
+_turn = lru_cache(maxsize=16384)(Turn)
+_next_after = lru_cache(maxsize=2048)(_NextAfterLabel)
+
+
+class HouseBoards(Boards):
+    """The turns hold the towers, so a board only counts the blocks moved, for the horizon."""
+
+    def safe_pulls(self, board: Board, plane: int, must_fit: bool) -> int:
+        return plane
+
+    def moved(self, board: Board, cell: int) -> tuple[Board, int]:
+        return (0, 0, board[2] + 1, 0, 0), cell
+
+
+class HouseTurn(Turn):
+    """A pull that is due under house rules. Its `plane` is its safe cells.
+
+    Such rules may look at anything, so no answer can be kept for another position. Each turn holds
+    its whole position, and the referee makes every move.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, state: State) -> None:
+        self.seat = state.to_move
+        self.winner_if_toppled = winner_if_toppled(state)
+        self.plane = sum(1 << cell_of(position) for position in state.safe_pulls)
+        self.must_fit = False
+        self.next_after = _NextAfterCell(state)
+
+
+class _NextAfterCell(dict[int, NextTurns]):
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def __missing__(self, cell: int) -> NextTurns:
+        return house_next_turns(self._state.after(Move.pull(Position(cell // 3 + 1, cell % 3))))
+
+
+def house_next_turns(state: State) -> NextTurns:
+    """The pulls that can come next. A block in hand goes in the centre, or else the first slot."""
+    if state.in_hand:
+        slots = state.open_slots
+        state = state.after(Move.place(1 if 1 in slots else slots[0]))
+    if state.phase == "colour":
+        return NextTurns(tuple(HouseTurn(state.after(move)) for move in state.advancing_moves))
+    if state.phase != "roll":
+        return NextTurns((HouseTurn(state),))
+    # A second Reverse brings the die back, so the chances are those of a geometric series.
+    faces = len(ROLLS)
+    rollers = ((state, faces / (faces**2 - 1)), (state.after(_REVERSE), 1 / (faces**2 - 1)))
+    return NextTurns(
+        tuple(HouseTurn(roller.after(roll)) for roller, _ in rollers for roll in _PULLING_ROLLS),
+        tuple(chance for _, chance in rollers for _ in _PULLING_ROLLS),
     )

@@ -1,21 +1,23 @@
 """Agents by name. Nothing is imported until it is asked for."""
 
 import copy
-from collections.abc import Sequence
+import importlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stacko.errors import AgentError, InputError
 from stacko.game import Agent
 from stacko.game.hands import split_player
-from stacko.inputs.plugins import load_agent_class
+from stacko.inputs.plugins import load_class
+from stacko.inputs.spelling import quoted, suggest
 
 BUILT_IN = {
     "random": "stacko.agents.simple:Random",
     "safe": "stacko.agents.simple:Safe",
-    "careful": "stacko.agents.careful:Careful",
+    "careful": "stacko.agents.simple:Careful",
     "strategist": "stacko.agents.strategist:Strategist",
-    "cheat": "stacko.agents.careful:Cheat",
     "human": "stacko.views.terminal.play:Human",
+    "cheat": "stacko.agents.simple:Cheat",
 }
 _NAMES = {reference: name for name, reference in BUILT_IN.items()}
 
@@ -26,6 +28,17 @@ def agent_class(name: str) -> Any:
     Raises InputError if there is none.
     """
     return load_agent_class(split_player(name)[0], BUILT_IN)
+
+
+def load_agent_class(name: str, built_in: Mapping[str, str]) -> Any:
+    """The class of an agent named in `built_in` (name to `module:Class`), or as `module:Class`."""
+    if ":" in name:
+        return load_class(name)
+    if name.lower() not in built_in:
+        choices = suggest(name, [*built_in, "module:Class"])
+        raise InputError(f"unknown agent {quoted(name)}; {choices}")
+    module, _, attribute = built_in[name.lower()].partition(":")
+    return getattr(importlib.import_module(module), attribute)
 
 
 def create_agent(player: str | Agent) -> Agent:

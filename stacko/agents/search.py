@@ -5,19 +5,38 @@ A value is the chance that the searching seat wins, if the game goes as this mod
 
 from collections.abc import Mapping, Sequence
 
-from stacko.agents import house_turns, turns
-from stacko.agents.board import HORIZON, Board, Boards, cell_of, label_of
+from stacko.agents.board import (
+    HORIZON,
+    Board,
+    Boards,
+    HouseBoards,
+    NextTurns,
+    Turn,
+    cell_of,
+    house_next_turns,
+    label_of,
+    next_turns,
+    turn_of,
+    without_tower,
+)
 from stacko.agents.situations import NO_RISK, Risk
-from stacko.agents.turns import NextTurns, Turn
 from stacko.rules import Move, Position, State
 from stacko.rules.referee import house_of
 
 # Assumed. On the ideal engine the win rate changes little over a wide range of each.
-WIT = 0.2  # how often an opponent finds the move that is worst for us
-CONFIDENCE = 0.35  # a game still open is worth players ** -CONFIDENCE; 1 would be a fair share
-DIE_CONFIDENCE = 0.9  # with the die nobody is led into a trap, so an open game is nearly even
-SQUEEZE = 0.1  # what a lone safe pull is worth to whoever wins by a fall, beyond an open game
-DOUBT = 0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
+BEST_REPLY_RATE = 0.2  # how often an opponent finds the move that is worst for us
+OPEN_GAME_EXPONENT = (
+    0.35  # a game still open is worth players ** -OPEN_GAME_EXPONENT; 1 would be a fair share
+)
+DIE_OPEN_GAME_EXPONENT = (
+    0.9  # with the die nobody is led into a trap, so an open game is nearly even
+)
+LONE_PULL_WORTH = (
+    0.1  # what a lone safe pull is worth to whoever wins by a fall, beyond an open game
+)
+DISCOUNT = (
+    0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
+)
 
 _TAKES_TIGHT = 0.1  # assumed: how readily an opponent takes a tight block, where a loose one is 1.1
 
@@ -26,29 +45,29 @@ def move_values(
     state: State,
     nodes: int,
     risks: Mapping[Position, Risk] | None = None,
-    confidence: float = CONFIDENCE,
+    exponent: float = OPEN_GAME_EXPONENT,
 ) -> dict[Move, float]:
     """The value of each safe pull, placing or colour, provided that the tower survives it.
 
     The search visits about `nodes` positions at most. `risks` are those of later pulls.
     """
-    return Search(state, risks or {}, confidence).move_values(nodes)
+    return Search(state, risks or {}, exponent).move_values(nodes)
 
 
 class Search:
     """Each position shares its budget among its moves, so narrow lines are followed farthest."""
 
     def __init__(
-        self, state: State, risks: Mapping[Position, Risk], confidence: float = CONFIDENCE
+        self, state: State, risks: Mapping[Position, Risk], exponent: float = OPEN_GAME_EXPONENT
     ) -> None:
         self.visited = 0
         self._state, self._seat = state, state.to_move
         self._has_house_rules = house_of(state) is not None
-        kind = house_turns.HouseBoards if self._has_house_rules else Boards
+        kind = HouseBoards if self._has_house_rules else Boards
         self._boards = boards = kind(state.tower)
         self._safe_pulls, self._moved = boards.safe_pulls, boards.moved
         self._last_top = boards.start[2] + HORIZON
-        self._open: float = state.players**-confidence
+        self._open: float = state.players**-exponent
         self._breadth = 10 if state.rules.edition == "die" else 1  # five faces, for two seats
         typical = sorted(risks.values(), key=lambda risk: risk.topple)
         self._risks = [typical[len(typical) // 2] if typical else NO_RISK] * boards.cells
@@ -67,17 +86,17 @@ class Search:
     def _after(self, move: Move) -> tuple[Board, NextTurns]:
         state, boards = self._state, self._boards
         if self._has_house_rules:
-            return boards.start, house_turns.next_turns(state.after(move))
+            return boards.start, house_next_turns(state.after(move))
         if move.position is not None:
             board, label = boards.moved(boards.start, cell_of(move.position))
-            return board, turns.turn(state).next_after[label]
-        following = turns.next_turns(turns.without_tower(state).after(move))
+            return board, turn_of(state).next_after[label]
+        following = next_turns(without_tower(state).after(move))
         if move.slot is not None and state.in_hand is not None:
             return boards.placed(boards.start, label_of(state.in_hand), move.slot), following
         return boards.start, following
 
-    def _value(self, board: Board, next_turns: NextTurns, nodes: int, ours: bool) -> float:
-        following, chances = next_turns
+    def _value(self, board: Board, coming: NextTurns, nodes: int, ours: bool) -> float:
+        following, chances = coming
         if len(following) == 1:
             return self._pull(board, following[0], nodes)
         if chances:
@@ -96,7 +115,7 @@ class Search:
             return if_toppled
         count = pulls.bit_count()
         if nodes <= count * self._breadth or board[2] >= self._last_top:
-            return self._open + (if_toppled - self._open) * SQUEEZE / count
+            return self._open + (if_toppled - self._open) * LONE_PULL_WORTH / count
         ours, limit = turn.seat == self._seat, self.visited + nodes - 1
         cells, values = [], []
         while pulls:
@@ -124,9 +143,9 @@ class Search:
             all_tight *= tight
             least = if_tight if if_tight < least else least
         value = _imperfect(total / weights, min(values))
-        value += DOUBT * (self._open - value)
+        value += DISCOUNT * (self._open - value)
         return value + all_tight * least * (if_toppled - value)
 
 
 def _imperfect(usual: float, worst: float) -> float:
-    return usual + WIT * (worst - usual)
+    return usual + BEST_REPLY_RATE * (worst - usual)

@@ -1,11 +1,13 @@
 """A careful player's hands: what to probe first, how to pull, and where to place."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from stacko.game import Felt, Observation, Scenario
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Feel, Technique
+from stacko.physics.engine import Feel, Style, Technique
 from stacko.rules import Move, Position, Tower
 from stacko.stability.arrangement import slot_centre_mm
 
@@ -16,6 +18,9 @@ _TIGHT_WEIGHTS = 1.0  # beyond the friction under a lone block: too tight to pus
 _STAYS_TIGHT = 12  # blocks moved; a tight block seldom comes loose sooner
 _CROOKED_WIDTHS = 1 / 3  # a step between two layers that is worth straightening
 _LOOSE, _UNKNOWN, _TIGHT = range(3)
+
+Speed = Literal["slow", "steady", "fast"]
+SPEEDS_MM_S: dict[Speed, float | None] = {"slow": 60.0, "steady": 250.0, "fast": None}
 
 
 def technique_for(
@@ -123,7 +128,7 @@ def _least_margin(
 ) -> float:
     """How far inside the outer blocks' centres the mass above stays, at the worst layer.
 
-    `lean` is how far downhill a plumb line strays in the height of a layer.
+    `lean` is how far downhill a plumb line moves in the height of a layer.
     """
     least, total, count = float("inf"), added, 1
     top = tower.landing(0).layer
@@ -135,3 +140,26 @@ def _least_margin(
         total += sum(centres) + lean * (count + len(centres) / 2)
         count += len(centres)
     return least
+
+
+class Choices(NamedTuple):
+    """What a terminal or a page lets a person choose of a pull. The rest is as `careful` does."""
+
+    style: Style | None = None
+    speed: Speed | None = None
+    gently: bool = False  # give up if the tower follows
+    back: bool = False  # go the other way
+    brace: bool | None = None  # rest a spare finger on the layer above
+
+    def technique(self, position: Position, observation: Observation) -> Technique:
+        felt = observation.felt.get(position)
+        suited = technique_for(
+            position, felt.feel if felt else None, observation.scenario, may_give_up=self.gently
+        )
+        return replace(
+            suited,
+            style=self.style or suited.style,
+            speed_mm_s=SPEEDS_MM_S[self.speed] if self.speed else suited.speed_mm_s,
+            direction=-1 if self.back else suited.direction,
+            brace=suited.brace if self.brace is None else self.brace,
+        )

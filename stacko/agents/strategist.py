@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from stacko.agents.careful import Careful
 from stacko.agents.risk import pull_risks
-from stacko.agents.search import CONFIDENCE, DIE_CONFIDENCE, move_values
+from stacko.agents.search import DIE_OPEN_GAME_EXPONENT, OPEN_GAME_EXPONENT, move_values
+from stacko.agents.simple import Careful
 from stacko.agents.situations import Risk
 from stacko.agents.skills import (
     balanced_placing,
@@ -15,9 +15,10 @@ from stacko.agents.skills import (
     trusted_feels,
 )
 from stacko.errors import InputError
-from stacko.game import Decision, Felt, Observation
+from stacko.game import Felt, Observation
+from stacko.game.observation import Decision
 from stacko.rules import Move, Position, State
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 from stacko.rules.moves import COLOUR_MOVES
 from stacko.solver import solve
 from stacko.stability.arrangement import slot_centre_mm
@@ -88,8 +89,10 @@ def _worth_feeling_beside(
     return next((at for at in sides if at not in feels and Move.probe(at) in probes), None)
 
 
-def _confidence(observation: Observation) -> float:
-    return DIE_CONFIDENCE if observation.state.rules.edition == "die" else CONFIDENCE
+def _open_game_exponent(observation: Observation) -> float:
+    return (
+        DIE_OPEN_GAME_EXPONENT if observation.state.rules.edition == "die" else OPEN_GAME_EXPONENT
+    )
 
 
 def pull_values(
@@ -99,7 +102,7 @@ def pull_values(
     state = observation.state
     if winning := _exactly_winning(state):
         return {at: 1.0 if at in winning else 0.5 for at in state.safe_pulls}
-    values = move_values(state, nodes, risks, _confidence(observation))
+    values = move_values(state, nodes, risks, _open_game_exponent(observation))
     return {at: max(values[Move.pull(at)], _STAYING_IN) for at in state.safe_pulls}
 
 
@@ -112,7 +115,7 @@ def best_placing(observation: Observation, nodes: int) -> Move:
             return balanced
     elif len(slots) == 1:  # house rules can make any choice of slot matter
         return balanced
-    values = move_values(state, nodes, pull_risks(observation), _confidence(observation))
+    values = move_values(state, nodes, pull_risks(observation), _open_game_exponent(observation))
     steady = [Move.place(slot) for slot in _slots_against_the_lean(observation) if slot in slots]
     best = max(steady, key=values.__getitem__, default=balanced)
     return best if values[best] > values[balanced] + _WORTH_LEANING else balanced

@@ -5,10 +5,9 @@ from stacko.cards.deck import Card
 from stacko.cards.game import CardGame
 from stacko.cards.judge import check
 from stacko.cards.moves import CardMove
-from stacko.cards.observation import CardObservation
-from stacko.cards.options import CardRules
 from stacko.cards.record import CardRecord, load_record
-from stacko.cards.scenario import CardScenario, load_scenario
+from stacko.cards.round import CardObservation
+from stacko.cards.scenario import CardRules, CardScenario, load_scenario
 from stacko.cards.table import play
 
 __all__ = [

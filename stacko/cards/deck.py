@@ -1,14 +1,13 @@
-"""The 108 cards, and which of them fits on which."""
+"""The 108 cards, which of them fits on which, and the two piles that they lie in."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from stacko.errors import InputError
 from stacko.inputs.spelling import quoted
 from stacko.rules.blocks import Colour
 
-SKIP, REVERSE, DRAW_TWO = "S", "R", "D"
 ACTION_POINTS, WILD_POINTS = 20, 50
 
 
@@ -69,3 +68,31 @@ def require_one_deck(cards: Iterable[Card]) -> None:
     for card, count in Counter(cards).items():
         if count > _COPIES[card]:
             raise InputError(f"there are {count} copies of {card}; the deck holds {_COPIES[card]}")
+
+
+# Given the discards less the top card (perhaps none), returns the new draw pile, top first.
+Refill = Callable[[list[Card]], Sequence[Card]]
+
+
+class Piles:
+    """Both piles. They are given top first, and kept top last."""
+
+    def __init__(self, discard: Sequence[Card], draw: Sequence[Card], refill: Refill) -> None:
+        self.discard = list(reversed(discard))
+        self.draw = list(reversed(draw))
+        self._refill = refill
+
+    def take(self) -> Card | None:
+        """The next card, or None if there is none even after a refill."""
+        if not self.draw:
+            self.draw.extend(reversed(self._refill(self.discard[:-1])))
+            del self.discard[:-1]
+        return self.draw.pop() if self.draw else None
+
+    def give(self, hand: list[Card], count: int) -> None:
+        """Add `count` cards to a hand, or what there is."""
+        for _ in range(count):
+            card = self.take()
+            if card is None:
+                return
+            hand.append(card)

@@ -3,30 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from stacko.cards.deal import RandomShuffler
 from stacko.cards.deck import Card
-from stacko.cards.match import Match
+from stacko.cards.match import Match, RandomShuffler
 from stacko.cards.moves import CardMove
-from stacko.cards.observation import CardObservation
 from stacko.cards.record import CardRecord, RoundRecord
-from stacko.cards.round import Outcome
+from stacko.cards.round import CardObservation, Outcome
 from stacko.cards.scenario import CardScenario, load_scenario
 from stacko.errors import InputError
 from stacko.game.record import versions_used
-from stacko.inputs.arguments import checked
+from stacko.game.seeding import generator
+from stacko.inputs.arguments import checked, seed_or_random
 from stacko.inputs.files import PathLike
-from stacko.inputs.seeds import seed_or_random
 
 _UNFINISHED = Outcome(None, (), 0)
 
 # Each source of chance has a stream of its own, so that another agent leaves the deals the same.
 DEALS, REFILLS, FORGETTING, AGENTS = range(4)
-
-
-def stream(seed: int, *purpose: int) -> np.random.Generator:
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
 
 
 class _Deal(NamedTuple):
@@ -41,7 +33,7 @@ class _SeededShuffler:
     def __init__(self, seed: int) -> None:
         self.deals: list[_Deal] = []
         self._seed = seed
-        self._dealing = RandomShuffler(stream(seed, DEALS))
+        self._dealing = RandomShuffler(generator(seed, DEALS))
 
     def new_deal(self, players: int) -> tuple[int, Sequence[Card]]:
         dealer, deck = self._dealing.new_deal(players)
@@ -52,7 +44,7 @@ class _SeededShuffler:
         if not discards:
             return []
         refills = self.deals[-1].refills
-        rng = stream(self._seed, REFILLS, len(self.deals), len(refills))
+        rng = generator(self._seed, REFILLS, len(self.deals), len(refills))
         refills.append(RandomShuffler(rng).refill(discards))
         return refills[-1]
 

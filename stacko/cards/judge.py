@@ -1,17 +1,15 @@
 """Judging a written card game: a case file or a record."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
-from stacko.cards.deck import WILD_FOUR, Card, parse_cards, require_one_deck
+from stacko.cards.deck import WILD_FOUR, Card, Piles, parse_cards, require_one_deck
 from stacko.cards.match import Match
 from stacko.cards.moves import CardMove
-from stacko.cards.options import CardRules, require_seats
-from stacko.cards.piles import Piles
 from stacko.cards.record import MAX_RECORD_BYTES, CardRecord, RecordedShuffler, record_from_dict
 from stacko.cards.round import Round
-from stacko.errors import IllegalMoveError, InputError
+from stacko.cards.scenario import CardRules, require_seats
+from stacko.errors import InputError
 from stacko.inputs.arguments import checked
 from stacko.inputs.cases import (
     CaseFile,
@@ -19,8 +17,9 @@ from stacko.inputs.cases import (
     Verdict,
     WrittenGame,
     at,
-    check_seat,
-    illegal_verdict,
+    check_seat_key,
+    first_illegal,
+    read_moves,
     read_written_game,
 )
 from stacko.inputs.files import PathLike
@@ -44,11 +43,7 @@ def check(path: PathLike) -> Verdict:
 
     Raises InputError if the file at `path` cannot be read. An illegal move is a verdict.
     """
-    return judge_file(Path(path)).verdict
-
-
-def judge_file(path: Path) -> Judged:
-    return judge_written(read_written_game(path, MAX_RECORD_BYTES), str(path))
+    return judge_written(read_written_game(path, MAX_RECORD_BYTES), str(path)).verdict
 
 
 def judge_written(written: WrittenGame, where: str) -> Judged:
@@ -62,13 +57,13 @@ def judge_written(written: WrittenGame, where: str) -> Judged:
     case = validate(Case, data, where)
     with at(where):
         played = set_out(case)
-        illegal = first_illegal(case.moves, played.step)
+        illegal = follow(case.moves, played.step)
     return _judged(played, illegal or verdict_of(played), case.moves, case.expect)
 
 
 def _judged_record(record: CardRecord) -> Judged:
     match = Match(record.settings, RecordedShuffler(record.rounds))
-    illegal = first_illegal(record.moves, match.step)
+    illegal = follow(record.moves, match.step)
     verdict = illegal or verdict_of(match.round) | {"scores": list(match.scores)}
     return _judged(match.round, verdict, record.moves, None)
 
@@ -105,7 +100,7 @@ def set_out(case: Case) -> Round:
     with at("draw"):
         draw = parse_cards(case.draw)
     require_one_deck(card for cards in (*hands, discard, draw) for card in cards)
-    check_seat("to_move", case.to_move, len(hands))
+    check_seat_key("to_move", case.to_move, len(hands))
     with at("colour"):
         colour = None if case.colour is None else parse_colour(case.colour)
     if colour and discard[0].colour:
@@ -116,6 +111,11 @@ def set_out(case: Case) -> Round:
     return Round(
         hands, piles, case.rules, to_move=case.to_move, direction=case.direction, colour=colour
     )
+
+
+def follow(texts: Sequence[str], step: Callable[[CardMove], None]) -> Verdict | None:
+    """Make the moves, and give the verdict on any illegal one."""
+    return first_illegal(read_moves(texts, CardMove.parse), step)
 
 
 def verdict_of(played: Round) -> Verdict:
@@ -137,23 +137,6 @@ def describe(verdict: Verdict) -> str:
     if verdict["winner"] is None:
         return "legal; the round is blocked, with no winner"
     return f"legal; seat {verdict['winner']} went out and scores {verdict['score']}"
-
-
-def first_illegal(texts: Sequence[str], step: Callable[[CardMove], None]) -> Verdict | None:
-    # All are read first: a move that cannot be read is bad input even after an illegal one.
-    moves: dict[str, CardMove] = {}
-    for number, text in enumerate(texts, 1):
-        if text not in moves:
-            with at(f"move {number}"):
-                moves[text] = CardMove.parse(text)
-    for number, text in enumerate(texts, 1):
-        try:
-            step(moves[text])
-        except IllegalMoveError as error:
-            return illegal_verdict(number, error)
-        except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
-    return None
 
 
 def _cards(text: str, place: str) -> list[Card]:

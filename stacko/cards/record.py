@@ -6,14 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from stacko.cards.deal import HAND_SIZE
 from stacko.cards.deck import DECK, WILD_FOUR, Card, parse_cards
-from stacko.cards.match import Ending
+from stacko.cards.match import HAND_SIZE, Ending
 from stacko.cards.scenario import CardScenario
 from stacko.errors import InputError
 from stacko.inputs.arguments import checked
-from stacko.inputs.file_kinds import CARDS_RECORD
-from stacko.inputs.files import PathLike, parse_json, read_text, write_atomically
+from stacko.inputs.files import PathLike, parse_json, read_text
+from stacko.inputs.saving import CARDS_RECORD, write_atomically
 from stacko.inputs.validation import ListOf, check_version, validate
 
 RECORD_FORMAT = "stacko-cards-record"

@@ -1,21 +1,68 @@
-"""One round of card UNO: the state, and every rule that changes it."""
+"""One round of card UNO: its state, what a player sees of it, and every rule that changes it."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
 
-from stacko.cards import refusals
-from stacko.cards.deck import DRAW_TWO, FITTING, REVERSE, SKIP, WILD, WILD_FOUR, Card
-from stacko.cards.moves import ANSWERS, DRAW, NAMINGS, PASS, CardMove, plays_by_hand_size
-from stacko.cards.observation import CardObservation, Phase
-from stacko.cards.options import CardRules, is_bluff, team_of
-from stacko.cards.piles import Piles
+from stacko.cards.deck import FITTING, WILD, WILD_FOUR, Card, Piles
+from stacko.cards.moves import ANSWERS, DRAW, NAMINGS, PASS, CardMove, Kind, plays_by_hand_size
+from stacko.cards.scenario import CardRules, is_bluff, team_of
 from stacko.errors import IllegalMoveError
-from stacko.rules.blocks import Colour
+from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP, Colour
 from stacko.rules.seats import ANTICLOCKWISE, CLOCKWISE, next_seat
+
+Phase = Literal["turn", "drawn", "answer", "colour", "over"]
 
 FINE = 2
 _NOTHING: frozenset[Card] = frozenset()
 _ONLY_DRAW, _ONLY_PASS = (DRAW,), (PASS,)
+
+_WAITING_FOR = {
+    "drawn": "has drawn, and must play the drawn card or pass",
+    "answer": "must answer the Wild Draw Four with accept or challenge",
+    "colour": "must first name the opening Wild's colour, as in 'colour red'",
+}
+_NO_OCCASION = {
+    "pass": "must draw before passing",
+    "accept": "has no Wild Draw Four to accept",
+    "challenge": "has no Wild Draw Four to challenge",
+    "colour": "has no opening Wild to name; a played Wild is written 'play W red'",
+}
+
+
+@dataclass(slots=True)
+class CardObservation:
+    """A copy of one seat's hand and of what is public. It holds no way back to the round."""
+
+    seat: int
+    hand: tuple[Card, ...]
+    legal_moves: tuple[CardMove, ...]  # empty unless this seat is to move
+    phase: Phase
+    to_move: int
+    direction: int  # 1 clockwise, -1 anticlockwise
+    top: Card
+    colour: Colour | None
+    hand_sizes: tuple[int, ...]  # seat 1 first
+    draw_pile: int
+    discards: tuple[Card, ...]  # the top card last
+    catchable: int | None  # the seat that forgot to call UNO, while it can be caught
+    must_miss: tuple[int, ...]  # culprits with a turn to miss
+    shown: tuple[Card, ...] | None  # the hand that this seat's last challenge showed it
+    scores: tuple[int, ...]  # before this round
+    rules: CardRules
+    # The log only grows, so its length stands in for a copy at every move.
+    _log: list[tuple[int, CardMove]] = field(repr=False, compare=False)
+    _log_length: int = field(repr=False)
+
+    @property
+    def history(self) -> list[tuple[int, CardMove]]:
+        """Each move of the round so far, with the seat that was to move at the time."""
+        return self._log[: self._log_length]
+
+    @property
+    def team(self) -> tuple[int, ...]:
+        """This seat, and its partner if it has one."""
+        return team_of(self.seat, len(self.hand_sizes), self.rules)
 
 
 class Outcome(NamedTuple):
@@ -125,7 +172,7 @@ class Round:
         kind, seat = move.kind, self.to_move
         handler = self._HANDLERS[self.phase].get(kind)
         if handler is None:
-            raise refusals.out_of_phase(self.phase, kind, seat)
+            raise _out_of_phase(self.phase, kind, seat)
         handler(self, move)
         if kind != "play" and kind != "prompt":
             self.catchable = None
@@ -142,15 +189,15 @@ class Round:
         seat, card = self.to_move, move.card
         hand = self.hands[seat - 1]
         if self.phase == "drawn" and card is not self._drawn:
-            raise refusals.not_the_drawn_card(self._drawn)
+            raise _not_the_drawn_card(self._drawn)
         if card not in self._fitting or card not in hand:
-            raise refusals.unplayable(card, seat, hand, self.top, self.colour)
+            raise _unplayable(card, seat, hand, self.top, self.colour)
         colour = card.colour or move.colour
         if colour is None or (card.colour and move.colour):
-            raise refusals.wrong_colour_word(card)
+            raise _wrong_colour_word(card)
         moves_hands = self._seven_zero and card.face in "07" and len(hand) > 1
         if moves_hands or move.seat is not None:
-            refusals.check_swap(move, seat, self._players, due=moves_hands and card.face == "7")
+            _check_swap(move, seat, self._players, due=moves_hands and card.face == "7")
 
         hand.remove(card)
         if card is WILD_FOUR:
@@ -234,7 +281,7 @@ class Round:
 
     def _name_colour(self, move: CardMove) -> None:
         if move.colour is None:
-            raise refusals.wrong_colour_word(WILD)
+            raise _wrong_colour_word(WILD)
         self.colour, self._fitting, self.phase = move.colour, FITTING[move.colour][WILD], "turn"
 
     def _accept(self, _: CardMove) -> None:
@@ -253,18 +300,18 @@ class Round:
             self._pass_over_culprits()
 
     def _catch(self, move: CardMove) -> None:
-        seat = refusals.seated(move.seat, self._players)
+        seat = _seated(move.seat, self._players)
         if seat != self.catchable:
-            raise refusals.nothing_to_catch(seat)
+            raise _nothing_to_catch(seat)
         self._give(seat, FINE)
 
     def _prompt(self, move: CardMove) -> None:
-        self._give(refusals.seated(move.seat, self._players), FINE)
+        self._give(_seated(move.seat, self._players), FINE)
 
     def _misplay(self, move: CardMove) -> None:
         hand = self.hands[self.to_move - 1]
         if move.card not in hand:
-            raise refusals.unplayable(move.card, self.to_move, hand, self.top, self.colour)
+            raise _unplayable(move.card, self.to_move, hand, self.top, self.colour)
         if move.card in self._fitting:
             raise IllegalMoveError(f"{move.card} fits, so laying it is a play and not a misplay")
         self._give(self.to_move, FINE)
@@ -284,3 +331,54 @@ class Round:
         "colour": {"colour": _name_colour, "prompt": _prompt},
         "over": {},
     }
+
+
+def _out_of_phase(phase: Phase, kind: Kind, seat: int) -> IllegalMoveError:
+    if phase == "over":
+        return IllegalMoveError("the round is over, and no move is legal after its end")
+    why = _WAITING_FOR.get(phase) or _NO_OCCASION.get(kind, "must play or draw")
+    return IllegalMoveError(f"seat {seat} {why}")
+
+
+def _not_the_drawn_card(drawn: Card | None) -> IllegalMoveError:
+    if drawn is None:
+        return IllegalMoveError("there was no card to draw, so the only move left is pass")
+    return IllegalMoveError(f"after a draw only the drawn card, {drawn}, may be played")
+
+
+def _unplayable(
+    card: Card | None, seat: int, hand: list[Card], top: Card, colour: Colour | None
+) -> IllegalMoveError:
+    if card not in hand:
+        return IllegalMoveError(f"seat {seat} does not hold {card}")
+    face = f", a card with the face of {top}" if top.colour else ""
+    return IllegalMoveError(f"{card} does not fit: play a {colour} card{face} or a Wild, or draw")
+
+
+def _wrong_colour_word(card: Card) -> IllegalMoveError:
+    if card.colour:
+        return IllegalMoveError(f"only a Wild names a colour, and {card} is not one")
+    return IllegalMoveError(f"a Wild must name a colour, as in 'play {card} red'")
+
+
+def _nothing_to_catch(seat: int) -> IllegalMoveError:
+    return IllegalMoveError(
+        f"seat {seat} cannot be caught: a catch must come straight after it plays its last card "
+        "but one without calling UNO, and not after a 0 or 7 that moves hands"
+    )
+
+
+def _seated(seat: int | None, players: int) -> int:
+    if seat is None or not 1 <= seat <= players:
+        raise IllegalMoveError(f"there is no seat {seat}: the seats are 1 to {players}")
+    return seat
+
+
+def _check_swap(move: CardMove, mover: int, players: int, *, due: bool) -> None:
+    if move.seat is None:
+        if due:
+            raise IllegalMoveError("in Seven-O a 7 swaps hands: add 'swap SEAT' to the play")
+    elif not due:
+        raise IllegalMoveError("only a 7 in Seven-O swaps hands, and not as a last card")
+    elif _seated(move.seat, players) == mover:
+        raise IllegalMoveError(f"seat {mover} cannot swap hands with itself")

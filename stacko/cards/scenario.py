@@ -1,19 +1,49 @@
-"""The settings of a card game."""
+"""The settings of a card game, and the small rules that turn on its `[rules]` table."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from stacko.cards.options import CardRules, require_seats
+from stacko.cards.deck import Card
 from stacko.errors import InputError
-from stacko.game.catalogue import read_scenario
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
-from stacko.inputs.overrides import apply_overrides, split_names
+from stacko.inputs.overrides import apply_overrides
+from stacko.inputs.scenario_files import read_scenario
 from stacko.inputs.validation import TupleOf, validate
-from stacko.rules.seats import check_player_count
+from stacko.rules.blocks import Colour
+from stacko.rules.seats import check_player_count, player_names
 from stacko.settings import Section
+
+
+class CardRules(Section):
+    """The options and variants of card UNO."""
+
+    draw_two_skips: bool = True
+    wild_four: Literal["colour_or_face", "colour"] = "colour_or_face"
+    partners: bool = False
+    seven_zero: bool = False
+
+
+def require_seats(players: int, rules: CardRules) -> None:
+    check_player_count(players)
+    if rules.partners and (players < 4 or players % 2):
+        raise InputError(f"rules.partners needs an even number of players from 4, not {players}")
+
+
+def is_bluff(hand: Iterable[Card], colour: Colour | None, top: Card, rules: CardRules) -> bool:
+    """Whether a Wild Draw Four from this hand is dishonest. Wilds in it do not count."""
+    face = None if rules.wild_four == "colour" else top.face
+    return any(card.colour and (card.colour == colour or card.face == face) for card in hand)
+
+
+def team_of(seat: int, players: int, rules: CardRules) -> tuple[int, ...]:
+    """The seats that win together with this one, itself included, in order."""
+    if not rules.partners:
+        return (seat,)
+    across = players // 2
+    return (seat, seat + across) if seat <= across else (seat - across, seat)
 
 
 class CardLimits(Section):
@@ -29,19 +59,12 @@ class CardScenario(Section):
     version: Literal[1] = 1
     name: str = "custom"
     description: str = ""
-    players: TupleOf[str] = ("careful",) * 4
+    players: Annotated[TupleOf[str], BeforeValidator(player_names)] = ("careful",) * 4
     mode: Literal["round", "match"] = "round"
     target_score: int = Field(500, ge=1, le=10_000)  # ends a match
     forget_uno: float = Field(0.0, ge=0, le=1)  # the chance that an agent leaves out a call
     rules: CardRules = CardRules()
     limits: CardLimits = CardLimits()
-
-    @field_validator("players", mode="before")
-    @classmethod
-    def _names_or_a_count(cls, players: Any) -> Any:
-        if type(players) is int:
-            return ("careful",) * check_player_count(players)
-        return split_names(players) if isinstance(players, str) else players
 
     @model_validator(mode="after")
     def _seats_suit_the_rules(self) -> Self:
@@ -71,5 +94,4 @@ def load_scenario(
         raise InputError(
             f'{raw.where}: a card scenario has game = "cards"; play a tower with stacko play'
         )
-    where = f"{raw.where} (with the settings given)" if overrides else raw.where
-    return validate(CardScenario, raw.settings(overrides), where)
+    return raw.checked(CardScenario, overrides)

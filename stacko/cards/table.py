@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from stacko.agents.base_table import BaseTable
-from stacko.agents.names import agent_name, create_agent, one_to_a_seat
-from stacko.cards.game import AGENTS, FORGETTING, CardGame, stream
+from stacko.agents.names import agent_name, create_agent, load_agent_class, one_to_a_seat
+from stacko.agents.table import BaseTable
+from stacko.cards.game import AGENTS, FORGETTING, CardGame
 from stacko.cards.moves import CardMove
 from stacko.cards.record import CardRecord
 from stacko.cards.scenario import CardScenario, load_scenario
 from stacko.errors import IllegalMoveError
+from stacko.game.seeding import generator
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
-from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
 from stacko.rules.seats import other_seats
 
 BUILT_IN = {
     "random": "stacko.cards.agents:RandomCardAgent",
-    "careful": "stacko.cards.careful:CarefulCardAgent",
+    "careful": "stacko.cards.agents:CarefulCardAgent",
     "human": "stacko.views.terminal.cards:HumanCardAgent",
 }
 _NAMES = {reference: name for name, reference in BUILT_IN.items()}
@@ -82,7 +82,7 @@ class CardTable(BaseTable[CardMove]):
         self._forget_uno = game.scenario.forget_uno
         self._catch_offered = False
         agents = dict(enumerate(map(_create, one_to_a_seat(players or game.scenario.players)), 1))
-        super().__init__(names, agents, partial(stream, game.seed, AGENTS))
+        super().__init__(names, agents, partial(generator, game.seed, AGENTS))
 
     def advance(self) -> None:
         """Make one move: a catch, if one is open and wanted, or that of the seat to move."""
@@ -116,7 +116,7 @@ class CardTable(BaseTable[CardMove]):
 
     @cached_property
     def _forgetting(self) -> np.random.Generator:
-        return stream(self._game.seed, FORGETTING)
+        return generator(self._game.seed, FORGETTING)
 
     def _step(self, seat: int, move: CardMove) -> None:
         try:

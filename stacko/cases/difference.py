@@ -6,18 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stacko.cases.tower_excerpts import restated, starts_a_turn, tower_case_text
-from stacko.cases.writing import as_toml
+from stacko.cases.excerpts import as_toml, restated, starts_a_turn, tower_case_text
 from stacko.errors import InputError
 from stacko.game import Scenario, load_scenario
 from stacko.game.judge import facts_of
-from stacko.game.scenario import starting_tower
-from stacko.inputs.arguments import checked
+from stacko.game.seeding import starting_tower
+from stacko.inputs.arguments import checked, seed_or_random
 from stacko.inputs.files import PathLike
-from stacko.inputs.seeds import seed_or_random
 from stacko.inputs.validation import validate
 from stacko.rules import Colour, Move, Position, RuleOptions, State, Tower
-from stacko.rules.loaded_rules import RulesLike
+from stacko.rules.house import RulesLike
 from stacko.rules.options import with_house
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS, check_player_count
 

@@ -1,24 +1,43 @@
-"""Judging a case of either game, and saying how it fell short."""
+"""Finding cases of either game, judging them, and saying how one falls short of its `[expect]`."""
 
-from collections.abc import Iterator
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from textwrap import indent, wrap
-from typing import Any
+from typing import Any, NoReturn
 
 from stacko.cards import judge as cards
 from stacko.cards.record import MAX_RECORD_BYTES
-from stacko.cases import expectations
+from stacko.errors import InputError
 from stacko.game import judge as tower
 from stacko.inputs.arguments import checked
 from stacko.inputs.cases import Verdict, at, read_written_game
-from stacko.inputs.files import PathLike
-from stacko.inputs.spelling import printable
-from stacko.rules.loaded_rules import STANDARD, RulesLike, house_value
+from stacko.inputs.files import PathLike, read_text
+from stacko.inputs.spelling import british, printable, quoted, suggest
+from stacko.rules import parse_tower
+from stacko.rules.house import STANDARD, RulesLike, house_value
 
 _COLUMN = 38
 _MOVES_SHOWN = 8
+
+Differences = dict[str, tuple[Any, Any]]  # for each key, what was expected and what was got
+
+_SHARED_KEYS = ("legal", "move", "reason")
+_UNORDERED_KEYS = ("pullable", "safe_pulls", "in_reach", "slots", "playable")
+
+CASE_SUFFIX = ".stacko.toml"
+
+# Looked for in the text, so that a case with a slip in it is reported, and not passed over.
+_CASE = re.compile(
+    r"""^\s*(?:["']?(?:tower["']?\s*=(?!\s*\{)|(?:moves|hands|discard)["']?\s*=)|\[\s*expect\s*\])""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_CARD_CASE = re.compile(r"""^\s*["']?(?:hands|discard)["']?\s*=""", re.MULTILINE | re.IGNORECASE)
+_RECORD = re.compile(r'"format"\s*:\s*"stacko-(cards-)?record"')
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -36,7 +55,7 @@ class Judgement:
     @property
     def differences(self) -> dict[str, tuple[Any, Any]]:
         """For each key that is not as expected: what was expected, and what was got."""
-        return expectations.differences(self.facts, self.expected or {"legal": True})
+        return _differences(self.facts, self.expected or {"legal": True})
 
     @property
     def passed(self) -> bool:
@@ -47,7 +66,7 @@ class Judgement:
         return self.passed
 
     def __repr__(self) -> str:
-        found = expectations.differences_in_words(self.differences) or "as expected"
+        found = differences_in_words(self.differences) or "as expected"
         return printable(f"<Judgement of {self.path.name}: {found}>")
 
     def __str__(self) -> str:
@@ -70,13 +89,13 @@ class Judgement:
         return f"{after}, and before move {illegal}, {moves[illegal - 1]}:"
 
 
-def _side_by_side(found: expectations.Differences) -> Iterator[str]:
+def _side_by_side(found: Differences) -> Iterator[str]:
     yield f"{'':<12}{'expected':<{_COLUMN}}  got"
     for key, values in found.items():
         columns = (
             value.splitlines()
             if key == "tower" and isinstance(value, str)
-            else wrap(expectations.shown(value), _COLUMN)
+            else wrap(_shown(value), _COLUMN)
             for value in values
         )
         for label, wanted, got in zip_longest([key], *columns, fillvalue=""):
@@ -121,7 +140,7 @@ def judge_written(
             judged = tower.judge(case)
         keys, describe = (*tower.VERDICT_KEYS, *tower.FURTHER_KEYS), tower.describe
     with at(path):
-        expected = expectations.read_expected(judged.expect if use_expect else None, keys)
+        expected = _read_expected(judged.expect if use_expect else None, keys)
     verdict = judged.verdict
     summary = describe(verdict) if verdict["legal"] else _refusal(verdict)
     return Judgement(
@@ -145,3 +164,107 @@ def house_rules_named_by(path: Path) -> str:
     name = table.get("house") if isinstance(table, dict) else None
     with at(path):
         return house_value(name) if isinstance(name, str) else STANDARD
+
+
+class _Nothing:
+    """What is got for a key that does not apply, such as the winner of a game that goes on."""
+
+    def __repr__(self) -> str:
+        return "nothing"
+
+
+NOTHING = _Nothing()
+
+
+def _read_expected(table: Mapping[str, Any] | None, keys: Sequence[str]) -> dict[str, Any]:
+    """The table with its keys checked, and any tower as we write it."""
+    known, expected = [*_SHARED_KEYS, *keys], {}
+    for key, value in (table or {}).items():
+        if british(key) not in known:
+            raise InputError(f"unknown key {quoted(key)} in [expect]; {suggest(key, known)}")
+        expected[british(key)] = value
+    if "tower" in expected:
+        with at("tower in [expect]"):
+            if not isinstance(expected["tower"], str):
+                raise InputError(f"it must be text in quotes, not {quoted(expected['tower'])}")
+            expected["tower"] = str(parse_tower(expected["tower"]))
+    return expected
+
+
+def _differences(facts: Verdict, expected: Mapping[str, Any]) -> Differences:
+    return {
+        key: (wanted, facts.get(key, NOTHING))
+        for key, wanted in expected.items()
+        if key not in facts or not _agrees(key, facts[key], wanted)
+    }
+
+
+def differences_in_words(found: Differences) -> str:
+    return "; ".join(
+        f"expected {key} = {_shown(wanted)}, got {f'no {key}' if got is NOTHING else _shown(got)}"
+        for key, (wanted, got) in found.items()
+    )
+
+
+def _shown(value: Any) -> str:
+    return repr(value) if value is NOTHING else json.dumps(value, default=str)
+
+
+def _agrees(key: str, actual: Any, wanted: Any) -> bool:
+    if key == "reason":  # part of it is enough
+        return _plain(wanted) in _plain(actual)
+    if key == "tower":  # a typed tower cannot have an empty top layer
+        return bool(str(parse_tower(actual)) == wanted)
+    if key in _UNORDERED_KEYS and isinstance(wanted, list):
+        return sorted(map(_plain, actual)) == sorted(map(_plain, wanted))
+    if key == "cards" and isinstance(wanted, list):
+        return list(map(_hand, actual)) == list(map(_hand, wanted))
+    return _plain(actual) == _plain(wanted)
+
+
+def _hand(cards: Any) -> list[str]:
+    return sorted(_plain(cards).replace(",", " ").split())
+
+
+def _plain(value: Any) -> str:
+    """As text, `None` equals "none", case does not count, and `true` is not 1."""
+    return str(value).strip().lower()
+
+
+def games_in(
+    folder: Path, *, cards_only: bool, with_records: bool
+) -> tuple[list[Path], list[Path]]:
+    """The written games at any depth, in order, and the TOML and JSON files that are none."""
+    games: list[Path] = []
+    others: list[Path] = []
+    for path in sorted(_candidates(folder)):
+        (games if _is_game(path, cards_only, with_records) else others).append(path)
+    return games, others
+
+
+def _candidates(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in names:
+            if name.lower().endswith((".toml", ".json")) and not name.startswith("."):
+                yield Path(parent, name)
+
+
+def _refuse(error: OSError) -> NoReturn:
+    raise InputError(f"{error.filename}: cannot be read: {error.strerror}")
+
+
+def _is_game(path: Path, cards_only: bool, with_records: bool) -> bool:
+    is_toml = path.suffix.lower() == ".toml"
+    if not (is_toml or with_records) or (path.exists() and not path.is_file()):
+        return False
+    try:
+        text = read_text(path, max_json_bytes=MAX_RECORD_BYTES)
+    except InputError:
+        return is_toml  # judging it will say what is wrong
+    if not is_toml:
+        record = _RECORD.search(text)
+        return bool(record and (record[1] or not cards_only))
+    if cards_only:
+        return bool(_CARD_CASE.search(text))
+    return path.name.lower().endswith(CASE_SUFFIX) or bool(_CASE.search(text))

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from stacko.inputs.arguments import seed_or_random
 from stacko.inputs.overrides import parse_overrides, split_names
-from stacko.inputs.seeds import seed_or_random
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a bundled scenario's name.")

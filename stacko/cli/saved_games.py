@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def record_under(record: "Record", rules: str | None, file: Path) -> "Record":
     """The record, ready to be played again. Raises InputError if it needs rules and has none."""
     from stacko.inputs.cases import at
-    from stacko.rules.loaded_rules import STANDARD, loaded
+    from stacko.rules.house import STANDARD, loaded
 
     if rules is not None:
         return record.with_rules(rules)
@@ -60,7 +60,7 @@ def tower_record_in(file: Path, game: int | None) -> "Record":
 
 def _saved_record(file: Path) -> "Record":
     from stacko.cards.record import RECORD_FORMAT as CARDS_FORMAT
-    from stacko.game.record_file import MAX_RECORD_BYTES, record_from_dict
+    from stacko.game.record import MAX_RECORD_BYTES, record_from_dict
     from stacko.inputs.files import parse_json, read_text
 
     data = parse_json(read_text(file, max_bytes=MAX_RECORD_BYTES), str(file))

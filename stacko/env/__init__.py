@@ -4,17 +4,23 @@
 on a plain install.
 """
 
-from stacko.env.actions import ACTIONS, action_to_move, move_to_action
-from stacko.env.limits import MAX_BLOCKS, VERSION
 from stacko.env.making import env, gym_env
-from stacko.env.observations import CELL_FEATURES, GAME_FEATURES, encode, split
 from stacko.env.policy import PolicyAgent
+from stacko.env.spaces import (
+    ACTIONS,
+    CELL_FEATURES,
+    GAME_FEATURES,
+    VERSION,
+    action_to_move,
+    encode,
+    move_to_action,
+    split,
+)
 
 __all__ = [
     "ACTIONS",
     "CELL_FEATURES",
     "GAME_FEATURES",
-    "MAX_BLOCKS",
     "VERSION",
     "PolicyAgent",
     "action_to_move",

@@ -1,20 +1,23 @@
-"""The PettingZoo environment."""
+"""The PettingZoo environment, and its game as text or as a picture."""
 
+import io
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from rich.console import Console
 
 from stacko.agents.table import view_of_foul
-from stacko.env import rendering
-from stacko.env.actions import ACTIONS, legal_move, technique
-from stacko.env.limits import VERSION
-from stacko.env.observations import SIZE, Encoded, encode
+from stacko.env.spaces import ACTIONS, SIZE, VERSION, Encoded, encode, legal_move, technique
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Observation, Scenario
-from stacko.inputs.seeds import DRAWN_SEEDS, seed_or_random
+from stacko.inputs.arguments import DRAWN_SEEDS, seed_or_random
 from stacko.inputs.spelling import quoted
+from stacko.rules import State
+from stacko.rules.words import allowed
+from stacko.views.terminal.tower import tower_text
 
 METADATA = {
     "name": f"stacko_v{VERSION}",
@@ -22,6 +25,8 @@ METADATA = {
     "render_fps": 2,
     "is_parallelizable": False,
 }
+
+_INCHES, _DPI = (4.8, 6.4), 100
 
 
 class StackoEnv(AECEnv):  # type: ignore[misc]
@@ -112,8 +117,8 @@ class StackoEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode is None:
             return None
         if self.render_mode == "rgb_array":
-            return rendering.as_picture(self.game, self._caption())
-        text = rendering.as_text(self.game, self._caption())
+            return _as_picture(self.game, self._caption())
+        text = _as_text(self.game, self._caption())
         if self.render_mode == "human":
             print(text)
             return None
@@ -190,3 +195,40 @@ def _require_among(name: str, value: object, choices: list[Any]) -> None:
     if value not in choices:
         listed = ", ".join(map(repr, choices))
         raise InputError(f"{name} must be one of {listed}, not {quoted(value)}")
+
+
+def _as_text(game: Game, caption: str | None) -> str:
+    """The tower in ANSI colours, with a star by each legal pull, and what is due."""
+    console = Console(file=io.StringIO(), force_terminal=True, color_system="256", width=200)
+    with console.capture() as captured:
+        console.print(tower_text(game.tower, marked=game.state.pullable))
+    caption = caption or (_ending(game) if game.over else allowed(game.state))
+    return f"{captured.get()}{caption}\n"
+
+
+def _as_picture(game: Game, caption: str | None) -> NDArray[np.uint8]:
+    """The blocks as they really lie, from two sides."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    from stacko.views.plots.tower import plot_tower
+
+    figure = Figure(figsize=_INCHES, dpi=_DPI)
+    canvas = FigureCanvasAgg(figure)
+    front, side = figure.subplots(1, 2, gridspec_kw={"wspace": 0.5})
+    plot_tower(game.arrangement(), front, across="x")
+    plot_tower(game.arrangement(), side, across="y")
+    figure.suptitle(caption or (_ending(game) if game.over else _due(game.state)))
+    pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+
+def _due(state: State) -> str:
+    task = {"place": f"place {state.in_hand}", "colour": "name a colour"}
+    return f"seat {state.to_move} to {task.get(state.phase, state.phase)}"
+
+
+def _ending(game: Game) -> str:
+    record = game.record()
+    winner = f"seat {record.winner}" if record.winner else "nobody"
+    return f"game over ({record.ending}): {winner} wins"

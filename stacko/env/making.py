@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from stacko.env.limits import require_room
+from stacko.env.spaces import require_room
 from stacko.errors import InputError
 from stacko.game import Agent, Scenario, load_scenario
 from stacko.game.hands import split_player, with_hand
-from stacko.game.scenario import ready_to_play, starting_tower
+from stacko.game.scenario import ready_to_play
+from stacko.game.seeding import starting_tower
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.overrides import split_names
 from stacko.inputs.plugins import require_extra
 from stacko.inputs.spelling import quoted
-from stacko.rules.loaded_rules import RulesLike
+from stacko.rules.house import RulesLike
 
 if TYPE_CHECKING:
     from stacko.env.aec import StackoEnv

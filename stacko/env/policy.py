@@ -5,10 +5,10 @@ from typing import SupportsIndex
 
 import numpy as np
 
-from stacko.env.actions import legal_move, technique
-from stacko.env.observations import Encoded, encode
+from stacko.env.spaces import Encoded, encode, legal_move, technique
 from stacko.errors import InputError
-from stacko.game import Decision, Observation
+from stacko.game import Observation
+from stacko.game.observation import Decision
 from stacko.rules import Move
 
 

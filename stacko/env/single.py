@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from stacko.agents.names import agent_name, create_agent, one_to_a_seat
 from stacko.agents.table import Table
 from stacko.env.aec import METADATA, StackoEnv
-from stacko.env.observations import Encoded
+from stacko.env.spaces import Encoded
 from stacko.errors import InputError, StackoError
 from stacko.game import Agent, Game
 from stacko.game.hands import split_player, with_hand
-from stacko.inputs.seeds import seed_or_random
+from stacko.inputs.arguments import seed_or_random
 from stacko.inputs.spelling import quoted
 
 _MOST_DEALS = 100

@@ -23,10 +23,10 @@ from stacko.experiments.planning.varied_keys import Ranges, spread_over
 from stacko.experiments.statistics.groups import finished
 from stacko.experiments.statistics.surface import Surface
 from stacko.experiments.storage.results import Results
-from stacko.inputs.file_kinds import FileKind, head_of
 from stacko.inputs.files import PathLike
 from stacko.inputs.game_lengths import read_lengths
 from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.saving import FileKind, head_of
 from stacko.inputs.spelling import counted
 from stacko.inputs.validation import validate
 from stacko.intervals import MISS

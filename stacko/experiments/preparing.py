@@ -24,9 +24,9 @@ from stacko.experiments.storage.database import (
     without_labels,
 )
 from stacko.experiments.storage.stopping import Means
-from stacko.inputs.file_kinds import FileKind
-from stacko.inputs.files import PathLike, check_output_path
-from stacko.inputs.seeds import seed_or_random
+from stacko.inputs.arguments import seed_or_random
+from stacko.inputs.files import PathLike
+from stacko.inputs.saving import FileKind, check_output_path
 from stacko.inputs.spelling import counted, quoted
 from stacko.physics.abilities import PACKAGES
 

@@ -21,7 +21,7 @@ from stacko.experiments.storage.stopping import UntilPrecise
 from stacko.experiments.storage.writer import write_lock, writing
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
-from stacko.rules.loaded_rules import HOUSE_KEY, RulesLike
+from stacko.rules.house import HOUSE_KEY, RulesLike
 
 
 @checked

@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from stacko.game import Felt, MoveRecord, Record
-from stacko.game.falls import fall_in_words
+from stacko.game.falls import fall_in_words, is_slow, reason_in_words, reason_of
 from stacko.game.playback import Source
-from stacko.game.reasons import is_slow, reason_in_words, reason_of
 from stacko.inputs.spelling import counted, printable
 from stacko.physics.engine import Reason, Technique
 from stacko.physics.hand.pulled_block import way_out

@@ -8,12 +8,11 @@ from stacko.errors import InputError
 from stacko.explaining.explanation import Explanation, MarginLoss, Tried
 from stacko.explaining.trials import Trials, is_hopeless, likely_fall_rate, other_ways
 from stacko.game import Game, Record
-from stacko.game.game import blocks_of_seed
+from stacko.game.falls import reason_by_feel, reason_of
 from stacko.game.playback import other_version, recall
-from stacko.game.reasons import reason_by_feel, reason_of
 from stacko.game.record import ENDINGS
-from stacko.inputs.arguments import checked
-from stacko.inputs.seeds import seed_or_random
+from stacko.game.seeding import blocks_of_seed
+from stacko.inputs.arguments import checked, seed_or_random
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
 from stacko.stability import margin_mm

@@ -10,7 +10,8 @@ from stacko.agents.risk import pull_risks
 from stacko.agents.skills import technique_for
 from stacko.explaining.explanation import Tried
 from stacko.game import Game, Observation
-from stacko.inputs.seeds import DRAWN_SEEDS
+from stacko.game.branching import try_move
+from stacko.inputs.arguments import DRAWN_SEEDS
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Reason, Style, Technique
 from stacko.rules import Move, Position
@@ -140,12 +141,10 @@ class Trials:
     def _trial(self, way: Tried) -> Tried:
         scenario = self._game.scenario
         seed = int(np.random.default_rng([self._seed, way.trials]).integers(DRAWN_SEEDS))
-        with self._game.copy(seed=seed) as game:
-            before = game._work
-            entry = game.step(way.move, way.technique)
-            # An engine that takes longer steps divides them.
-            work_per_step = _USUAL_HZ / (abilities(scenario.physics).base_hz or _USUAL_HZ)
-            self._spent += (game._work - before) * work_per_step / _WORK
+        entry, work, _ = try_move(self._game, way.move, way.technique, seed=seed)
+        # An engine that takes longer steps divides them.
+        work_per_step = _USUAL_HZ / (abilities(scenario.physics).base_hz or _USUAL_HZ)
+        self._spent += work * work_per_step / _WORK
         if entry.reason:
             self._reasons[way.move, way.technique, entry.reason] += 1
         return way._replace(

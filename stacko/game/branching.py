@@ -1,7 +1,7 @@
-"""The settings that a branch of a game may change, and how its record keeps them."""
+"""Branches of a game: trying a move on a copy, and the settings that a copy may change."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stacko.errors import InputError
 from stacko.game.scenario import Scenario
@@ -9,10 +9,37 @@ from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import validate
 from stacko.physics.abilities import abilities
+from stacko.physics.engine import Reading, Technique
+from stacko.rules import Move
+
+if TYPE_CHECKING:
+    from stacko.game.game import Game
+    from stacko.game.record import MoveRecord
 
 Changes = Mapping[str, Any]  # by dotted key
 
 _TABLES = {"physics", "hand", "hands"}
+
+
+class Attempt(NamedTuple):
+    entry: "MoveRecord"
+    work: int  # the engine's, which is the same on any machine
+    readings: list[Reading]  # of each moment, if it was traced
+
+
+def try_move(
+    game: "Game",
+    move: Move,
+    technique: Technique | None = None,
+    *,
+    seed: int | None = None,
+    traced: bool = False,
+) -> Attempt:
+    """Make a move on a copy. The hand's errors come from `seed`, or are those that `step` has."""
+    with game.copy(seed) as twin:
+        engine = twin._physical.engine
+        work, readings = engine.work, engine.trace() if traced else []
+        return Attempt(twin.step(move, technique), engine.work - work, readings)
 
 
 def branched(scenario: Scenario, settings: Changes) -> Scenario:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from stacko.errors import IllegalMoveError, InputError
-from stacko.game.record_file import MAX_RECORD_BYTES, StoredMoves, check_record_header
+from stacko.game.record import MAX_RECORD_BYTES, StoredMoves, check_record_header
 from stacko.game.scenario import Scenario
 from stacko.inputs.cases import (
     CaseFile,
@@ -14,22 +14,21 @@ from stacko.inputs.cases import (
     Verdict,
     WrittenGame,
     at,
-    check_seat,
-    illegal_verdict,
+    check_seat_key,
+    first_illegal,
+    read_moves,
     read_written_game,
 )
 from stacko.inputs.files import PathLike
 from stacko.inputs.validation import validate
 from stacko.rules import Move, RuleOptions, State, parse_tower
 from stacko.rules.blocks import WILD, parse_block, parse_colour
-from stacko.rules.house import blocks_act
-from stacko.rules.loaded_rules import RulesLike
-from stacko.rules.objections import GAME_OVER
+from stacko.rules.house import RulesLike, blocks_act
 from stacko.rules.options import with_house
-from stacko.rules.positions import position
+from stacko.rules.referee import position
 from stacko.rules.seats import MAX_PLAYERS, MIN_PLAYERS
-from stacko.rules.state_text import state_picture
 from stacko.rules.tower import SLOT_LETTERS
+from stacko.rules.words import GAME_OVER, state_picture
 
 VERDICT_KEYS = ("to_move", "owed", "pullable", "winner", "toppler")
 FURTHER_KEYS = (
@@ -83,7 +82,7 @@ def case_of(
         scenario, case = None, validate(_TowerCase, data, where)
     in_force = with_house(case.rules.model_copy(update=options), rules)
     with at(where):
-        moves = tuple(_read_move(text, number) for number, text in enumerate(case.moves, start=1))
+        moves = read_moves(case.moves, Move.parse)
         return Case(_start(case, in_force), moves, case.expect, is_record, scenario)
 
 
@@ -99,10 +98,10 @@ def _start(case: _TowerCase, rules: RuleOptions) -> State:
         raise InputError('the last block is a Wild; give its colour, such as colour = "red"')
     if case.owed and rules.edition == "die":
         raise InputError("in the die edition a turn starts with a roll; leave out owed")
-    check_seat("to_move", case.to_move, case.players)
+    check_seat_key("to_move", case.to_move, case.players)
     placers = case.placed_by or ()
     for seat in placers:
-        check_seat("each of placed_by", seat, case.players)
+        check_seat_key("each of placed_by", seat, case.players)
     if len(placers) > min(2, len(set(placers))):
         raise InputError("placed_by has the last one or two different seats to place, latest first")
     return position(
@@ -118,24 +117,17 @@ def _start(case: _TowerCase, rules: RuleOptions) -> State:
     )
 
 
-def _read_move(text: str, number: int) -> Move:
-    with at(f"move {number}"):
-        return Move.parse(text)
-
-
 def follow(case: Case) -> tuple[list[State], Verdict | None]:
     """The start and the position after each legal move, and the verdict on any illegal one."""
     states = [case.start]
-    for number, move in enumerate(case.moves, start=1):
+
+    def step(move: Move) -> None:
         # Only physics can show that a placing fell before the next player lost for want of a match.
         if move.kind == "fall" and states[-1].outcome and not case.is_record:
-            return states, illegal_verdict(number, f"{move}: {GAME_OVER}")
-        try:
-            with at(f"move {number}"):
-                states.append(states[-1].apply(move))
-        except IllegalMoveError as error:
-            return states, illegal_verdict(number, error)
-    return states, None
+            raise IllegalMoveError(f"{move}: {GAME_OVER}")
+        states.append(states[-1].apply(move))
+
+    return states, first_illegal(case.moves, step)
 
 
 def facts_of(state: State) -> Verdict:
@@ -168,12 +160,6 @@ def judge(case: Case) -> Judged:
     verdict = {key: value for key, value in facts.items() if key not in FURTHER_KEYS}
     moves = tuple(map(str, case.moves))
     return Judged(verdict, case.expect, facts, state_picture(states[-1]), moves)
-
-
-def judge_file(path: PathLike, rules: RulesLike | None = None) -> Judged:
-    case = read_case(path, rules)
-    with at(path):
-        return judge(case)
 
 
 def describe(verdict: Verdict) -> str:

@@ -20,13 +20,13 @@ import numpy as np
 from stacko._version import __version__
 from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, MissingExtraError, SolverError, StackoError
-from stacko.game.game import Game, blocks_of_seed, tower_of_seed
+from stacko.game.game import Game
 from stacko.game.motion import GameMotion
-from stacko.game.packed_standing import unpack_standing
-from stacko.game.record import MoveRecord, Record, versions_used
+from stacko.game.packing import unpack_standing
+from stacko.game.record import MoveRecord, Record, positions_after, versions_used
 from stacko.game.recorder import Recorder
 from stacko.game.scenario import Scenario, TowerSettings
-from stacko.game.watchers import positions_after
+from stacko.game.seeding import blocks_of_seed, tower_of_seed
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
@@ -204,7 +204,7 @@ def _from_nearest_state(record: Record, moves: int) -> Game:
         return _from_the_seed(record, moves)
     game = _new_game(record, moving=nearest < made)
     try:
-        game._engine.restore(standing)
+        game._physical.engine.restore(standing)
     except InputError:
         return _from_the_seed(record, moves)
     game._take_up(record, len(log))
@@ -315,9 +315,9 @@ def _bedded(
 ) -> Game:
     """`stood` is the number of moves before any fall. Only stored poses can show what followed."""
     game = Game(scenario, record.seed)
-    engine, positions = game._engine, positions_after(record.tower, record.log[:stood])
+    engine, positions = game._physical.engine, positions_after(record.tower, record.log[:stood])
     engine.arrange(positions, motion and _poses(motion, stood), motion and motion.sizes_mm)
-    game._own_sizes_mm = motion.sizes_mm if motion else None
+    game._physical.own_sizes_mm = motion.sizes_mm if motion else None
     standing = engine.standing()
     assert standing is not None
     changes: dict[str, object] = {"time_s": record.log[moves - 1].time_s if moves else 0.0}
@@ -333,7 +333,7 @@ def _in_statics(record: Record, moves: int, scenario: Scenario) -> Game:
     game = Game(scenario, record.seed)
     for entry in record.log[:moves]:
         if entry.position:
-            game._carry_out(entry.move, entry.position, Technique())
+            game._physical.carry_out(entry.move, entry.position, Technique())
     game._take_up(record, moves)
     return game
 

@@ -1,26 +1,34 @@
-"""The record of a game: enough to judge it, study it and play it again."""
+"""The record of a game: enough to judge it, study it and play it again.
+
+A saved one is data alone: no agent or house rule that it names is imported when it is read.
+"""
 
 import json
 import platform
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from stacko._version import __version__
 from stacko.errors import InputError
-from stacko.game.packed_poses import PackedPoses
-from stacko.game.scenario import Scenario, under_rules
-from stacko.inputs.arguments import checked
-from stacko.inputs.file_kinds import TOWER_RECORD
-from stacko.inputs.files import PathLike, check_output_path, write_atomically
+from stacko.game.branching import with_changes
+from stacko.game.packing import PackedPoses
+from stacko.game.scenario import Scenario, stored_by_0_1, under_rules
+from stacko.inputs.arguments import MAX_SEED, checked
+from stacko.inputs.files import PathLike, parse_json, read_text
+from stacko.inputs.saving import TOWER_RECORD, check_output_path, write_atomically
+from stacko.inputs.spelling import quoted
+from stacko.inputs.validation import ListOf, check_version, validate
 from stacko.physics.abilities import ENGINES
 from stacko.physics.engine import Feel, Reason, Technique
-from stacko.rules import Block, Move, Position, Tower
-from stacko.rules.loaded_rules import RulesLike
+from stacko.rules import Block, Move, Position, Tower, parse_tower
+from stacko.rules.blocks import BLOCKS_BY_TOKEN, TOKEN_HELP
+from stacko.rules.house import RulesLike
 from stacko.settings import HandSettings
 
 if TYPE_CHECKING:
@@ -50,6 +58,8 @@ CAUSES: dict[Cause, str] = {
     "probe": "a probe upset it",
     "straighten": "straightening upset it",
 }
+
+MAX_RECORD_BYTES = 20_000_000
 
 
 class MoveRecord(NamedTuple):
@@ -209,7 +219,7 @@ class Record:
         its positions are built square, with a warning.
         """
         from stacko.game.playback import arrangements
-        from stacko.game.stability_table import stability_table
+        from stacko.game.tables import stability_table
 
         towers, warning = arrangements(self)
         if warning:
@@ -303,4 +313,154 @@ def versions_used(engine: str) -> dict[str, str]:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:
             versions[package] = "unknown"
+    return versions
+
+
+def positions_after(start: Tower, log: Iterable[MoveRecord]) -> list[Position | None]:
+    """Where each block of the starting tower has got to. The one in hand is nowhere."""
+    positions: list[Position | None] = [at for at, _ in start.items()]
+    follow_blocks(positions, log)
+    return positions
+
+
+def follow_blocks(positions: list[Position | None], log: Iterable[MoveRecord]) -> None:
+    for entry in log:
+        if entry.move.kind == "pull":
+            positions[positions.index(entry.position)] = None
+        elif entry.move.kind == "place":
+            positions[positions.index(None)] = entry.position
+
+
+def _known_token(token: str) -> str:
+    if token not in BLOCKS_BY_TOKEN:
+        raise ValueError(f"{quoted(token)} is not a block; {TOKEN_HELP}")
+    return token
+
+
+def _no_longer_than_a_feel(feel: object) -> object:
+    """pydantic would keep a complaint about each item too many."""
+    if isinstance(feel, list) and len(feel) > len(Feel._fields):
+        raise ValueError(f"it has {len(feel):,} items, and a feel has {len(Feel._fields)}")
+    return feel
+
+
+class _Stored(BaseModel):
+    # Later releases may add keys without a new version.
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
+
+
+class _StoredMove(_Stored):
+    move: str
+    seat: int = Field(ge=1)
+    asked: str | None
+    technique: Technique | None
+    block: Annotated[str, AfterValidator(_known_token)] | None
+    position: str | None
+    feel: Annotated[Feel | None, BeforeValidator(_no_longer_than_a_feel)]
+    force_n: float
+    sway_mm: float
+    margin_mm: float | None
+    time_s: float
+    restless: bool = False
+    load_n: float | None = None
+    error_seed: int | None = Field(None, ge=0, le=MAX_SEED)
+    disturbed_mm: float | None = None
+    sway_estimated: bool | None = None
+    reason: Reason | None = None
+    settings: dict[str, Any] | None = None
+
+    def restored(self) -> MoveRecord:
+        return MoveRecord(**dict(self))._replace(
+            move=Move.parse(self.move),
+            asked=Move.parse(self.asked) if self.asked else None,
+            block=BLOCKS_BY_TOKEN[self.block] if self.block else None,
+            position=Move.parse(f"pull {self.position}").position if self.position else None,
+        )
+
+
+class StoredMoves(_Stored):
+    """The part of a record that the rules judge."""
+
+    settings: Scenario
+    tower: str
+    moves: ListOf[str]
+
+
+class _StoredRecord(StoredMoves):
+    seed: int = Field(ge=0, le=MAX_SEED)
+    log: ListOf[_StoredMove]
+    blocks_moved: int = Field(ge=0)
+    winner: int | None
+    toppler: int | None
+    ending: Ending
+    cause: Cause | None
+    failed_layer: int | None
+    sim_seconds: float
+    pose_hash: str
+    versions: dict[str, str]
+    rate_hz: int | None = None
+    blocks_fallen: int | None = Field(None, ge=0)
+    standing: str | None = None
+    poses: Any = None
+
+
+class _StoredPoses(_Stored):
+    poses: PackedPoses
+
+
+@checked
+def load_record(path: PathLike) -> Record:
+    """Read a file that `Record.save` or `stacko play --record` wrote.
+
+    The agents and house rules that it names are not imported. Raises InputError if `path` is not
+    a record, or is of a newer version.
+    """
+    text = read_text(path, max_bytes=MAX_RECORD_BYTES)
+    return record_from_dict(parse_json(text, str(path)), str(path))
+
+
+def check_record_header(data: object, where: str) -> Mapping[str, Any]:
+    if not isinstance(data, Mapping) or data.get("format") != RECORD_FORMAT:
+        raise InputError(f"{where}: this is not a Stacko record; stacko play --record writes one")
+    check_version(data.get("version"), RECORD_VERSION, "record", where)
+    settings = data.get("settings")
+    if data["version"] < RECORD_VERSION and isinstance(settings, Mapping):
+        return {**data, "settings": stored_by_0_1({"version": data["version"], **settings})}
+    return data
+
+
+def record_from_dict(data: object, where: str = "the record") -> Record:
+    """The reverse of `Record.to_dict`."""
+    stored = validate(_StoredRecord, check_record_header(data, where), where)
+    fields: dict[str, Any] = dict(stored, poses=None)
+    fields["scenario"], moves = fields.pop("settings"), fields.pop("moves")
+    try:
+        fields["tower"] = parse_tower(stored.tower)
+        fields["log"] = tuple(entry.restored() for entry in stored.log)
+        with_changes(stored.settings, (entry.settings for entry in stored.log))
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    record = Record(**fields)
+    if record.moves != moves:
+        raise InputError(f"{where}: its moves and its log differ, so it has been edited")
+    seats = (record.winner, record.toppler, *(entry.seat for entry in record.log))
+    if any(seat is not None and not 1 <= seat <= len(record.players) for seat in seats):
+        raise InputError(f"{where}: it names a seat that is not among its players")
+    if stored.poses is None:
+        return record
+    try:
+        poses = validate(_StoredPoses, {"poses": stored.poses}, where).poses
+        if mismatch := poses.mismatch(record.tower, len(record.log)):
+            raise InputError(f"{where}: poses: they {mismatch}")
+    except InputError as error:
+        raise InputError(f'{error}\nThe record can be opened without its "poses" key.') from None
+    return replace(record, poses=poses)
+
+
+def versions_of_game(scenario: Scenario, log: Iterable[MoveRecord]) -> dict[str, str]:
+    """With those of any engine that a branch changed to."""
+    versions = dict(versions_used(scenario.physics.engine))
+    for entry in log:
+        if entry.settings and "physics.engine" in entry.settings:
+            versions |= versions_used(entry.settings["physics.engine"])
     return versions

@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.game.finger_tracks import FingerTracks
 from stacko.game.game import Game
-from stacko.game.motion import GameMotion, Motion, Snapshot
-from stacko.game.packed_poses import pack
-from stacko.game.packed_standing import pack_standing
+from stacko.game.motion import FingerTracks, GameMotion, Motion, Snapshot
+from stacko.game.packing import pack, pack_standing
 from stacko.game.record import MoveRecord, Record
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Frame
@@ -66,7 +64,7 @@ class Recorder:
         """The exact state after each block, so that no position is more than a turn from one."""
         by_hand = [entry for entry in entries if entry.technique]
         placed = by_hand and by_hand[-1].move.kind == "place" and not by_hand[-1].fell
-        if placed and (standing := self._game._engine.standing()):
+        if placed and (standing := self._game._physical.engine.standing()):
             made = sum(entry.technique is not None for entry in self._game.log)
             self._standings[made] = pack_standing(standing)
 

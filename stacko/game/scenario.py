@@ -1,15 +1,13 @@
-"""A scenario: every setting of a game but its seed."""
+"""A scenario: every setting of a game but its seed, checked once `inputs/` has read it."""
 
 import re
 from collections.abc import Mapping
 from math import atan, degrees
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
 from stacko.errors import InputError
-from stacko.game.catalogue import read_scenario
 from stacko.game.hands import (
     HandTables,
     checked_tables,
@@ -18,29 +16,29 @@ from stacko.game.hands import (
     split_player,
     with_hand,
 )
-from stacko.game.migration import from_version_1
 from stacko.inputs.arguments import checked
 from stacko.inputs.files import PathLike
 from stacko.inputs.measured_blocks import with_measurements
-from stacko.inputs.overrides import apply_overrides, flattened, split_names
+from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.scenario_files import read_scenario
 from stacko.inputs.spelling import quoted
 from stacko.inputs.validation import TupleOf, validate
 from stacko.rules.blocks import (
     BLOCKS_BY_TOKEN,
-    BOXED_SET,
-    NUMBER_SET,
     TOKEN_HELP,
     UNLABELLED,
     block_typed,
 )
-from stacko.rules.loaded_rules import STANDARD, RulesLike
+from stacko.rules.house import STANDARD, RulesLike
 from stacko.rules.options import RuleOptions, with_house
-from stacko.rules.seats import check_player_count
-from stacko.rules.tower import Tower
+from stacko.rules.seats import check_player_count, check_seat, player_names
 from stacko.rules.typed_tower import MAX_LAYERS, parse_tower
 from stacko.settings import BlockSettings, HandSettings, PhysicsSettings, Section, TableSettings
 
 _BOXED_LAYERS = 15
+
+# In 0.1.0 the flick ignored these, and they were stored with whatever values they had.
+_IGNORED_BY_THE_FLICK = ("reflex_s", "reaction_s", "aim_deg", "place_mm", "tap_hz", "force_sense")
 
 
 class TowerSettings(Section):
@@ -114,9 +112,7 @@ class Scenario(Section):
     @field_validator("players", mode="before")
     @classmethod
     def _names_or_a_count(cls, players: Any) -> Any:
-        if isinstance(players, int) and not isinstance(players, bool):
-            return ("careful",) * check_player_count(players)
-        names = split_names(players) if isinstance(players, str) else players
+        names = player_names(players)
         if isinstance(names, list | tuple):
             check_player_count(len(names))
         return names
@@ -124,7 +120,7 @@ class Scenario(Section):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, settings: Any) -> Any:
-        settings = from_version_1(settings)
+        settings = _from_version_1(settings)
         if isinstance(settings, Mapping) and "hands" in settings:
             return {**settings, "hands": checked_tables(settings["hands"])}
         return settings
@@ -149,8 +145,7 @@ class Scenario(Section):
 
     def hand_of(self, seat: int) -> HandSettings:
         """The whole hand that plays in `seat`. Raises InputError if there is no such seat."""
-        if seat not in range(1, len(self.players) + 1):
-            raise InputError(f"there is no seat {seat!r}; the seats are 1 to {len(self.players)}")
+        check_seat(seat, len(self.players))
         return named_hand(split_player(self.players[seat - 1])[1], self.hand, self.hands)
 
     @checked
@@ -183,8 +178,7 @@ def load_scenario(
         raise InputError(f"{raw.where}: this is a card game; play it with stacko cards play")
     if raw.game == "single-pull":
         raise InputError(f"{raw.where}: this is an experiment of single pulls; use stacko run")
-    where = f"{raw.where} (with the settings given)" if overrides else raw.where
-    return validate(Scenario, raw.settings(overrides), where)
+    return raw.checked(Scenario, overrides)
 
 
 def under_rules(scenario: Scenario, rules: RulesLike | None) -> Scenario:
@@ -201,12 +195,12 @@ def ready_to_play(scenario: Scenario, rules: RulesLike | None = None) -> Scenari
     return under_rules(scenario, scenario.rules.house if rules is None else rules)
 
 
-def as_players_know_it(scenario: Scenario) -> Scenario:
-    """The scenario with the means and spreads of any measured blocks, but not their own sizes."""
-    if scenario.blocks.measured is None:
-        return scenario
-    blocks = BlockSettings(**scenario.blocks.model_dump(exclude={"measured"}))
-    return scenario.model_copy(update={"blocks": blocks})
+def known_by_seat(scenario: Scenario) -> list[Scenario]:
+    """What each is told: its own hand as `[hand]`, and only the spread of any measured blocks."""
+    if scenario.blocks.measured is not None:
+        blocks = BlockSettings(**scenario.blocks.model_dump(exclude={"measured"}))
+        scenario = scenario.model_copy(update={"blocks": blocks})
+    return [from_seat(scenario, seat) for seat in range(1, len(scenario.players) + 1)]
 
 
 def hands_in_play(scenario: Scenario) -> dict[str, HandSettings]:
@@ -233,18 +227,27 @@ def from_seat(scenario: Scenario, seat: int) -> Scenario:
     return scenario.model_copy(update=changes)
 
 
-def starting_tower(scenario: Scenario, shuffle_seed: np.random.SeedSequence) -> Tower:
-    """The typed tower, or a shuffled one. A set that is too small is used more than once."""
-    settings = scenario.tower
-    if settings.start is not None:
-        return parse_tower(settings.start)
-    box = NUMBER_SET if scenario.rules.edition == "die" else BOXED_SET
-    if settings.set is not None:
-        box = tuple(BLOCKS_BY_TOKEN[token] for token in settings.set)
-    rng = np.random.default_rng(shuffle_seed)
-    copies, extra = divmod(3 * settings.layers, len(box))
-    blocks = list(box * copies)
-    if extra:
-        blocks += [box[index] for index in rng.permutation(len(box))[:extra]]
-    stack = [blocks[index] for index in rng.permutation(len(blocks)).tolist()]
-    return Tower(tuple(zip(stack[0::3], stack[1::3], stack[2::3], strict=True)))
+def _from_version_1(settings: Any) -> Any:
+    """A scenario of version 1 has the flick, unless it names another hand."""
+    if not isinstance(settings, Mapping) or settings.get("version") != 1:
+        return settings
+    hand = settings.get("hand", {})
+    if isinstance(hand, BaseModel):
+        hand = hand.model_dump(exclude_unset=True)
+    if isinstance(hand, Mapping):
+        hand = {"model": "flick", **hand}
+    return {**settings, "version": 2, "hand": hand}
+
+
+def stored_by_0_1(settings: Any) -> Any:
+    """The settings in a record or an experiment file that stacko 0.1.0 wrote."""
+    settings = _from_version_1(settings)
+    if isinstance(settings, Mapping) and isinstance(players := settings.get("players"), list):
+        # An experiment's own agents could have any name, and none named a hand.
+        names = [name.replace("@", " at ") if isinstance(name, str) else name for name in players]
+        settings = {**settings, "players": names}
+    hand = settings.get("hand") if isinstance(settings, Mapping) else None
+    if not isinstance(hand, Mapping) or hand.get("model") != "flick":
+        return settings
+    used = {key: value for key, value in hand.items() if key not in _IGNORED_BY_THE_FLICK}
+    return {**settings, "hand": used}

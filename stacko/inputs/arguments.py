@@ -1,13 +1,14 @@
-"""Checking the arguments of a public function against its annotations."""
+"""Checking the arguments of a public function: their types, and a seed."""
 
 import functools
 import inspect
 import os
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Any, ParamSpec, SupportsIndex, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -30,6 +31,10 @@ _WORDS: dict[type, str] = {
     NoneType: "None",
     type: "a class",
 }
+
+MAX_SEED = 2**63 - 1  # the largest integer that SQLite and TOML hold
+# Seeds that we draw are below this. A double holds them, and a spreadsheet shows them whole.
+DRAWN_SEEDS = 10**11
 
 
 def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -93,3 +98,12 @@ def _hint(wanted: str, value: object) -> str:
     if "Arrangement" in wanted and callable(getattr(value, "arrangement", None)):
         return "; game.arrangement() gives its true poses"
     return ""
+
+
+def seed_or_random(seed: int | None) -> int:
+    """Check a seed, or draw one that is short enough to type."""
+    if seed is None:
+        return secrets.randbelow(10**9)
+    if isinstance(seed, bool) or not isinstance(seed, SupportsIndex) or not 0 <= seed <= MAX_SEED:
+        raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {quoted(seed)}")
+    return int(seed)

@@ -1,17 +1,18 @@
-"""What the case files of both games have in common."""
+"""What both games' judges share: reading a case file or a record, and following its moves."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from stacko.errors import InputError, RulesError
+from stacko.errors import IllegalMoveError, InputError, RulesError
 from stacko.inputs.files import PathLike, parse_json, parse_toml, read_text
 from stacko.inputs.validation import TupleOf, check_version
 from stacko.settings import Section
 
 Verdict = dict[str, Any]
+AnyMove = TypeVar("AnyMove")
 
 CASE_VERSION = 1
 
@@ -70,11 +71,7 @@ class Judged(NamedTuple):
     moves: tuple[str, ...]
 
 
-def illegal_verdict(move_number: int, reason: object) -> Verdict:
-    return {"legal": False, "move": move_number, "reason": str(reason)}
-
-
-def check_seat(key: str, seat: int, players: int) -> None:
+def check_seat_key(key: str, seat: int, players: int) -> None:
     if not 1 <= seat <= players:
         raise InputError(f"{key} must be a seat from 1 to {players}, not {seat}")
 
@@ -88,3 +85,26 @@ def at(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
     except RulesError as error:
         raise RulesError(f"{place}: {error}") from error.__cause__
+
+
+def read_moves(texts: Sequence[str], parse: Callable[[str], AnyMove]) -> tuple[AnyMove, ...]:
+    """All are read before any is made: a move that cannot be read is bad input wherever it is."""
+    moves: dict[str, AnyMove] = {}
+    for number, text in enumerate(texts, start=1):
+        if text not in moves:
+            with at(f"move {number}"):
+                moves[text] = parse(text)
+    return tuple(moves[text] for text in texts)
+
+
+def first_illegal(moves: Iterable[AnyMove], step: Callable[[AnyMove], object]) -> Verdict | None:
+    """Make the moves until one is illegal, and give the verdict on that one."""
+    for number, move in enumerate(moves, start=1):
+        try:
+            step(move)
+        except IllegalMoveError as error:
+            return {"legal": False, "move": number, "reason": str(error)}
+        except (InputError, RulesError):
+            with at(f"move {number}"):  # too slow to enter for each of a million moves
+                raise
+    return None

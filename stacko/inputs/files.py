@@ -1,11 +1,10 @@
-"""Reading text files however they were saved, and writing files without losing any."""
+"""Reading text, TOML and JSON however they were saved, in bounded time and memory."""
 
 import codecs
+import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,6 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from stacko.errors import InputError
-from stacko.inputs.bounded_json import TooLargeError, load_json
-from stacko.inputs.file_kinds import KINDS_BY_SUFFIX, FileKind, head_of
-from stacko.inputs.scratch import scratch_in
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 1_000_000
@@ -33,6 +29,13 @@ _TOML_TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+
+MAX_MARKS = 5_000_000  # the longest record of either game has about half as many
+MAX_KEYS = 10_000
+MAX_TEXT = 1_000_000  # any text but packed poses may be split into words
+
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_BASE64 = re.compile(r'"(?:[A-Za-z0-9+/=]++|\\/)*+"')
 
 
 def read_text(path: PathLike, *, max_bytes: int = MAX_BYTES, max_json_bytes: int = 0) -> str:
@@ -134,61 +137,28 @@ def parse_json(text: str, where: str) -> Any:
         raise InputError(f"{where}: not valid JSON: {error}") from None
 
 
-def check_output_path(
-    path: PathLike, *, inputs: Iterable[PathLike | None] = (), kind: FileKind | None = None
-) -> Path:
-    """Refuse, before any long work, a path that cannot be written or that is one of `inputs`.
+class TooLargeError(ValueError):
+    """The JSON may be valid, but no record is so large."""
 
-    A file that is there must be empty or of `kind`, by default the kind that its suffix names.
-    """
-    target = Path(path)
+
+def load_json(text: str) -> Any:
+    """As `json.loads`, in which a few bytes can take hundreds. It raises only ValueError."""
+    if sum(map(text.count, "{[:,")) > MAX_MARKS:
+        raise TooLargeError(f"it is over the limit of {MAX_MARKS:,} keys, values and brackets")
+    if any(map(_is_too_long, _STRING.finditer(text))):
+        raise TooLargeError(f"a text in it is over the limit of {MAX_TEXT:,} characters")
     try:
-        if target.is_dir():
-            raise InputError(f"{path}: this is a folder; give a file name")
-        folder = absolute(target).resolve().parent
-        if not folder.is_dir():
-            raise InputError(f"{path}: the folder {target.parent} does not exist")
-        if target.exists() and not target.is_file():
-            raise InputError(f"{path}: this is a pipe or a device; give a file name")
-        if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
-            raise InputError(f"{path}: no permission to write there")
-        if any(source is not None and _same_file(target, source) for source in inputs):
-            raise InputError(f"{path}: this is an input of the command; choose another name")
-        kind = kind or KINDS_BY_SUFFIX.get(target.suffix.lower())
-        if kind and target.exists() and not _may_replace(target, kind):
-            raise InputError(
-                f"{path}: this file is not {kind.name}, so it is not replaced; "
-                "choose another name, or delete it"
-            )
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    return target
+        return json.loads(text, object_hook=_not_too_wide)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
 
 
-def _may_replace(target: Path, kind: FileKind) -> bool:
-    head = head_of(target)
-    return (not head.strip() and len(head) == target.stat().st_size) or kind.holds(target)
+def _is_too_long(string: re.Match[str]) -> bool:
+    return len(string[0]) > MAX_TEXT and not _BASE64.fullmatch(string[0])
 
 
-def _same_file(target: Path, source: PathLike) -> bool:
-    return target.exists() and Path(source).exists() and target.samefile(source)
-
-
-@contextmanager
-def replacing(path: PathLike, kind: FileKind | None = None) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
-    target = check_output_path(path, kind=kind).resolve()
-    try:
-        with scratch_in(target.parent, Path(path).suffix) as scratch:
-            yield scratch
-            scratch.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from None
-
-
-def write_atomically(path: PathLike, content: str | bytes, kind: FileKind | None = None) -> None:
-    """Write the whole of `content`, or leave what was there. Text is saved as UTF-8."""
-    with replacing(path, kind) as scratch, scratch.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+def _not_too_wide(table: dict[str, Any]) -> dict[str, Any]:
+    # pydantic would keep a complaint about every key.
+    if len(table) > MAX_KEYS:
+        raise TooLargeError(f"an object in it is over the limit of {MAX_KEYS:,} keys")
+    return table

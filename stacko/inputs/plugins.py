@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -21,17 +20,6 @@ def require_extra(module: str, extra: str) -> ModuleType:
             f"this needs {module} ({error}). In a clone of stacko, run: "
             f'pip install ".[{extra}]" (the extra is stacko[{extra}])'
         ) from None
-
-
-def load_agent_class(name: str, built_in: Mapping[str, str]) -> Any:
-    """The class of an agent named in `built_in` (name to `module:Class`), or as `module:Class`."""
-    if ":" in name:
-        return load_class(name)
-    if name.lower() not in built_in:
-        choices = suggest(name, [*built_in, "module:Class"])
-        raise InputError(f"unknown agent {quoted(name)}; {choices}")
-    module, _, attribute = built_in[name.lower()].partition(":")
-    return getattr(importlib.import_module(module), attribute)
 
 
 def load_class(reference: str) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import InputError
-from stacko.inputs.seeds import seed_or_random
+from stacko.inputs.arguments import seed_or_random
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import Outcome, Stillness, settle, wait_for_rest

@@ -1,6 +1,6 @@
 """The rules of UNO Stacko, with no physics in them."""
 
-from stacko.rules.blocks import BOXED_SET, Block, Colour
+from stacko.rules.blocks import Block, Colour
 from stacko.rules.house import HouseRules, NextTurn
 from stacko.rules.moves import Move
 from stacko.rules.options import RuleOptions
@@ -9,7 +9,6 @@ from stacko.rules.tower import Position, Tower
 from stacko.rules.typed_tower import parse_tower, read_tower
 
 __all__ = [
-    "BOXED_SET",
     "Block",
     "Colour",
     "HouseRules",

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import PlainSerializer, PlainValidator
 
-from stacko.rules.loaded_rules import STANDARD, RulesLike, house_value, load_rules
+from stacko.rules.house import STANDARD, RulesLike, house_value, load_rules
 from stacko.settings import Section
 
 # As a plain `str`, it would lose the class that a LoadedRules carries.

@@ -1,20 +1,25 @@
 """The referee: where a game stands by the rules, and what each move does to that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.arguments import checked
 from stacko.rules import matching
 from stacko.rules.blocks import WILD, Block, Colour
-from stacko.rules.house import HouseRules, blocks_act, standard_next_turn
-from stacko.rules.loaded_rules import STANDARD, LoadedRules, loaded
+from stacko.rules.house import (
+    STANDARD,
+    HouseRules,
+    LoadedRules,
+    blocks_act,
+    loaded,
+    standard_next_turn,
+)
 from stacko.rules.moves import COLOUR_MOVES, ROLLS, STRAIGHTEN, SWITCH, Move, as_move
-from stacko.rules.objections import objection
 from stacko.rules.options import RuleOptions, with_house
 from stacko.rules.seats import CLOCKWISE, check_player_count, next_seat, other_seats
-from stacko.rules.state_text import state_text
 from stacko.rules.tower import Position, Tower, safe_among
+from stacko.rules.words import objection, state_text
 
 Phase = Literal["roll", "pull", "place", "colour", "over"]
 
@@ -408,3 +413,37 @@ def _house_pull_due(state: State, house: LoadedRules) -> State:
 def _lost(state: State, toppler: int, ending: Literal["collapse", "no_match"]) -> State:
     winner = next((seat for seat in state.last_placers if seat != toppler), None)
     return state._replace(phase="over", pullable=(), outcome=Outcome(winner, toppler, ending))
+
+
+def position(
+    tower: Tower,
+    players: int,
+    rules: RuleOptions,
+    *,
+    to_move: int = 1,
+    direction: int = CLOCKWISE,
+    last: Block | None = None,
+    colour: Colour | None = None,
+    owed: int | None = None,
+    placed_by: Sequence[int] | None = None,
+) -> State:
+    """A turn's start in mid-game. What is not given follows from `last` having ended the last."""
+    state = State(tower, players, rules, last_block=last, named_colour=colour)
+    if last and (owed is None or placed_by is None):
+        placer, pulls = _turn_before(state._replace(pulls_left=0), to_move, direction)
+        owed, placed_by = owed or pulls, (placer,) if placed_by is None else placed_by
+    placers = tuple(placed_by or ())
+    state = state._replace(last_placers=placers, last_toucher=placers[0] if placers else None)
+    return begin_turn(state, owed or 1, to_move, direction)
+
+
+def _turn_before(ending: State, to_move: int, direction: int) -> tuple[int, int]:
+    """The nearest seat whose last block would pass the turn here, and what that turn would owe."""
+    players = ending.players
+    seats = [next_seat(to_move, -direction, players, steps) for steps in range(1, players + 1)]
+    for seat in seats:
+        for way in (direction, -direction):
+            *leads_to, pulls = next_turn(ending._replace(to_move=seat, direction=way))
+            if leads_to == [to_move, direction]:
+                return seat, pulls
+    return seats[0], 1

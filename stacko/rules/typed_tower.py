@@ -1,4 +1,4 @@
-"""Reading a tower as people type it, or as a spreadsheet saves it."""
+"""Reading a tower as people type it, or as a spreadsheet saves it, under any titles."""
 
 import re
 import unicodedata
@@ -10,20 +10,16 @@ from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.spelling import quoted
 from stacko.rules.blocks import TOKEN_HELP, UNLABELLED, Block, block_typed
 from stacko.rules.tower import Layer, Tower
-from stacko.rules.tower_titles import (
-    CELL_ERROR,
-    GAP,
-    is_token,
-    looks_like_a_layer,
-    might_hold_a_layer,
-)
 
 MAX_LAYERS = 100
 _MAX_TITLES = 1000
 
+_GAP = re.compile("[-\u2010-\u2015\u2212]")
+# What a spreadsheet leaves in a cell that it cannot work out, such as #N/A or #REF!.
+_CELL_ERROR = r"#(?:N/?[ABDV]\b|[\u00a1\u00bf]?[A-Z][A-Z/0_]+[!?])"
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _QUOTES = " \t\"'\u2018\u2019\u201c\u201d"
-_COMMENT = re.compile(f"(?!{CELL_ERROR})#")
+_COMMENT = re.compile(f"(?!{_CELL_ERROR})#")
 _CODE_FENCE = re.compile(r"\s*(?:```+|~~~+)(?:[a-z]{3,})?\s*")
 _TABLE_RULE = re.compile(r"\s*\|?(?: *:?-+:? *\|){2,}(?: *:?-+:?)?\s*")  # under a Markdown header
 _LAYER_NUMBER = re.compile(r"(?:(?:layer|level|row|l) ?)?(\d+)(?:\.0+)?[:.)]?", re.IGNORECASE)
@@ -31,6 +27,19 @@ _FILE_NAME = re.compile(  # by its suffix, by a folder, or as one word
     r"[^\n#]{1,300}\.[a-zA-Z]{2,8}|[^\s#,;|]{0,300}[/\\][^\s#,;|]{1,300}|[\w.:~-]{0,300}[a-z]{3}[_-]?\d{0,9}"
 )
 _SLOT_HEADERS = (["A", "B", "C"], ["LEFT", "MIDDLE", "RIGHT"], ["LEFT", "CENTRE", "RIGHT"])
+
+
+# A slip of the finger, such as R5, 1R or R1G2.
+_MISTYPED = re.compile(r"[A-Z]\d\d?|[RYGB][A-Z]?|\d[RYGB]|(?:[RYGB][1-4SRD]|W|X|-){2,3}")
+_COLOUR = "(?:RED|YELLOW|GREEN|BLUE)"
+_NAMES_A_BLOCK = re.compile(
+    rf"""{_CELL_ERROR.replace("#", "[#]")} | (?<![\w'\u2019]) (?:
+        [RYGB][1-4SRD\u21c4\u2298] | W | WILD | SKIP | REVERSE | DRAW[ -]?(?:2|TWO) | [RYGB]?\+2
+        | (?:{_COLOUR}|[RYGB]) [ _-]? (?:[1-4]|ONE|TWO|THREE|FOUR|SKIP|REV\w*|DRAW\w*|\+2)
+        | [1-4] [ _-]? {_COLOUR} | {_COLOUR} \W+ {_COLOUR}
+    ) (?!\w)""",
+    re.VERBOSE,
+)
 
 
 class _Row(NamedTuple):
@@ -96,7 +105,7 @@ def _titles_and_layers(text: str) -> tuple[list[_Row], list[_Row]]:
         elif rows:
             rows.append(row)
         elif not (_TABLE_RULE.fullmatch(content) or _is_header(row)):
-            (rows if looks_like_a_layer(row.cells) else titles).append(row)
+            (rows if _looks_like_a_layer(row.cells) else titles).append(row)
         if len(rows) > MAX_LAYERS:
             raise InputError(f"line {line}: the tower is over the limit of {MAX_LAYERS} layers")
         if len(titles) > _MAX_TITLES:
@@ -108,7 +117,7 @@ def _titles_and_layers(text: str) -> tuple[list[_Row], list[_Row]]:
 
 def _check_title(title: _Row, first_slot: int) -> None:
     slots = title.cells[first_slot : first_slot + 3]
-    if might_hold_a_layer(title.cells, slots):
+    if _might_hold_a_layer(title.cells, slots):
         raise InputError(
             f"line {title.line}: {quoted(' '.join(title.cells).strip())} could be a layer or a "
             f"title. Write a layer as three blocks or gaps, such as - G2 -, where {TOKEN_HELP}; "
@@ -119,7 +128,7 @@ def _check_title(title: _Row, first_slot: int) -> None:
 def _check_comment(line: int, comment: str) -> None:
     """`#4 - G2 -` may be layer number 4. With a space after the `#`, it is surely a comment."""
     cells = _cells(comment)
-    if comment[:1].strip(" #") and len(cells) > 2 and any(cells) and looks_like_a_layer(cells):
+    if comment[:1].strip(" #") and len(cells) > 2 and any(cells) and _looks_like_a_layer(cells):
         raise InputError(
             f"line {line}: {quoted('#' + comment)} could be a layer or a comment; "
             "delete the #, or put a space after it"
@@ -148,7 +157,7 @@ def _cells(content: str) -> list[str]:
     # Spaces can part tokens within a cell too, as in `R1 G2 B3;` or `R1, G2 B3`.
     tokens = " ".join(cells).split()
     filled = sum(map(bool, cells))
-    return tokens if filled < len(tokens) == 3 and all(map(is_token, tokens)) else cells
+    return tokens if filled < len(tokens) == 3 and all(map(_is_token, tokens)) else cells
 
 
 def _tabs_only_align(content: str, words: list[str]) -> bool:
@@ -207,7 +216,7 @@ def _layer(row: _Row, allow_unlabelled: bool) -> Layer:
 
 
 def _block(cell: str, line: int, allow_unlabelled: bool) -> Block | None:
-    if not cell or GAP.fullmatch(cell):
+    if not cell or _GAP.fullmatch(cell):
         return None
     block = block_typed(cell)
     if block is None:
@@ -215,3 +224,31 @@ def _block(cell: str, line: int, allow_unlabelled: bool) -> Block | None:
     if block == UNLABELLED and not allow_unlabelled:
         raise InputError(f"line {line}: a game needs each block's label, not x; {TOKEN_HELP}")
     return block
+
+
+def _is_token(cell: str) -> bool:
+    return bool(block_typed(cell) or _GAP.fullmatch(cell))
+
+
+def _looks_like_a_layer(cells: list[str]) -> bool:
+    """Whether the cells are mostly blocks and gaps, well or badly typed."""
+    filled = [cell.upper() for cell in cells if cell]
+    if 3 in (len(cells), len(filled)) and any(map(_is_token, filled)):
+        return True
+    blocklike = sum(_is_token(cell) or bool(_MISTYPED.fullmatch(cell)) for cell in filled)
+    return 2 * blocklike >= len(filled)
+
+
+def _might_hold_a_layer(cells: list[str], slots: list[str]) -> bool:
+    """Whether a line of words could still be a layer. `slots` are its cells above the slots."""
+    words = " ".join(cells).upper().split()
+    marks = [word for word in words if _is_token(word)]
+    if len(marks) > 1 or _NAMES_A_BLOCK.search(" ".join(words)):
+        return True
+    if len(slots) < 3 or not slots[1]:
+        return False
+    if not all(slots):  # a gap, unless this is a name and its value, such as `Date:,1 May,`
+        return not (slots[0].endswith(":") or re.search(r"\d\d", slots[1]))
+    # Blocks in another language differ in their colours; headings such as Slot 1 do not.
+    numbered = [slot[:-1] for slot in slots if re.fullmatch(r"\D+[1-4]", slot)]
+    return len(set(numbered)) > 1

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.inputs.arguments import checked
-from stacko.inputs.seeds import seed_or_random
+from stacko.inputs.arguments import checked, seed_or_random
 from stacko.rules import Position, Tower
 from stacko.settings import BlockSettings, TableSettings
 from stacko.stability.arrangement import Arrangement, with_real_blocks

@@ -3,8 +3,7 @@
 from rich.text import Text
 
 from stacko.game import MoveRecord, Record
-from stacko.game.falls import WHOLE, Fall, cause_in_words, fall_in_words
-from stacko.game.reasons import reason_in_words, reason_of
+from stacko.game.falls import WHOLE, Fall, cause_in_words, fall_in_words, reason_in_words, reason_of
 from stacko.game.record import ENDINGS
 from stacko.inputs.spelling import counted, printable
 from stacko.physics import Feel

@@ -12,7 +12,7 @@ from stacko.explaining import Explanation
 from stacko.game import Game, Record
 from stacko.lab import BumpResult
 from stacko.rules import State, Tower
-from stacko.rules.objections import allowed, pull_rule
+from stacko.rules.words import allowed, pull_rule
 from stacko.settings import BlockSettings
 from stacko.stability import Analysis, Arrangement
 from stacko.views import palette

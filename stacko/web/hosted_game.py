@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from stacko.agents.chosen_technique import Choices
+from stacko.agents.skills import Choices
 from stacko.agents.table import Table
 from stacko.array_types import Floats
 from stacko.errors import IllegalMoveError, InputError, StackoError

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from stacko.agents.chosen_technique import Choices, Speed
 from stacko.agents.names import BUILT_IN
+from stacko.agents.skills import Choices, Speed
 from stacko.errors import IllegalMoveError, InputError
 from stacko.game import Record, Scenario
 from stacko.game.hands import split_player, with_hand

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from stacko.agents.chosen_technique import SPEEDS_MM_S
+from stacko.agents.skills import SPEEDS_MM_S
 from stacko.array_types import Floats
 from stacko.game import Felt, Game, Observation
 from stacko.game.hands import split_player
@@ -11,8 +11,8 @@ from stacko.game.scenario import Scenario
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
 from stacko.rules import Move, Position, State
-from stacko.rules.objections import allowed, objection, pull_rule
 from stacko.rules.tower import SLOT_LETTERS
+from stacko.rules.words import allowed, objection, pull_rule
 from stacko.settings import HAND_MODELS
 from stacko.views.replay.clips import Clip, packed, packed_fingers, table_as_dict
 from stacko.views.replay.page import result_as_dict, set_as_dict

@@ -81,7 +81,7 @@ def check_flags(words):
 def follow(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    monkeypatch.setattr("stacko.game.catalogue.read_toml", with_a_short_tower)
+    monkeypatch.setattr("stacko.inputs.scenario_files.read_toml", with_a_short_tower)
     monkeypatch.setattr("stacko.experiments.preparing.available_cores", lambda: 1)
     monkeypatch.setattr("stacko.explaining.trials._WORK", 1)
     monkeypatch.setattr("stacko.advice.ranking.NODES", 200)

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stacko.cards import Card, CardMove, CardRules
-from stacko.cards.deal import RandomShuffler, deal, draw_for_dealer
 from stacko.cards.deck import CARDS, DECK, parse_cards
+from stacko.cards.match import RandomShuffler, deal, draw_for_dealer
 from stacko.errors import InputError
 from stacko.rules import Colour
 

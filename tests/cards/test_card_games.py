@@ -9,10 +9,8 @@ import pytest
 
 from stacko import cards
 from stacko.cards import CardAgent, CardGame, CardMove, CardRules, CardScenario
-from stacko.cards.agents import RandomCardAgent
-from stacko.cards.careful import CarefulCardAgent
-from stacko.cards.deck import parse_cards
-from stacko.cards.piles import Piles
+from stacko.cards.agents import CarefulCardAgent, RandomCardAgent
+from stacko.cards.deck import Piles, parse_cards
 from stacko.cards.round import Round
 from stacko.errors import AgentError, IllegalMoveError, InputError
 

@@ -5,8 +5,7 @@ import copy
 import pytest
 
 from stacko.cards import CardMove, CardRules
-from stacko.cards.deck import parse_cards
-from stacko.cards.piles import Piles
+from stacko.cards.deck import Piles, parse_cards
 from stacko.cards.round import Round
 from stacko.errors import IllegalMoveError
 

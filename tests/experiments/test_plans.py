@@ -13,8 +13,8 @@ from stacko.experiments import dry_run, statistics
 from stacko.experiments.planning.plan import make_plan
 from stacko.experiments.planning.request import read_request
 from stacko.experiments.planning.varied_keys import parse_sweeps
-from stacko.game.catalogue import bundled_scenarios
-from stacko.game.scenario import starting_tower
+from stacko.game.seeding import starting_tower
+from stacko.inputs.scenario_files import bundled_scenarios
 from stacko.physics.sim.timestep import solver_for_game
 
 MATCHING = {"rules.matching": [True, False]}

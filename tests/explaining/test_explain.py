@@ -13,8 +13,8 @@ from stacko.errors import InputError
 from stacko.explaining import Tried
 from stacko.explaining.investigation import last_loss
 from stacko.explaining.trials import other_ways
+from stacko.game.falls import reason_in_words
 from stacko.game.observation import Touch
-from stacko.game.reasons import reason_in_words
 from stacko.physics import Feel
 from stacko.views import Replay
 from stacko.views.move_words import result_in_words

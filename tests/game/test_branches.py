@@ -8,7 +8,7 @@ import pytest
 import stacko
 from stacko.agents import Table
 from stacko.errors import IllegalMoveError, InputError
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.views import Replay
 
 SMALL = {"tower.layers": 4, "limits.max_blocks": 2}
@@ -91,7 +91,7 @@ def test_a_branch_with_other_settings_keeps_the_poses_and_is_played_back(changes
     entry = branch.step("probe 2a")
     assert entry.settings[key] == value and entry.disturbed_mm < 1
     if key == "physics.fidelity":  # a shortcut takes its own step at either fidelity
-        assert branch._engine.rate_hz == 2 * trunk.record().rate_hz
+        assert branch._physical.engine.rate_hz == 2 * trunk.record().rate_hz
     else:
         assert entry.force_n != trunk.copy(seed=3).step("probe 2a").force_n
     assert branch.step("probe 3c").settings is None

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko import Game, Position, Technique, load_record, load_scenario, parse_tower
+from stacko.cases import judge_case
 from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Offset
-from stacko.game.judge import judge_file
 from stacko.game.observation import visible_shifts
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.physics.engine import Effect, Feel
 from stacko.physics.ideal import IdealEngine
 from stacko.stability import Arrangement
@@ -77,7 +77,7 @@ def test_any_game_is_legal_repeats_and_replays(
     record, path = stacko.play(scenario, seed=seed), tmp_path_factory.getbasetemp() / "game.json"
     path.write_text(record.to_json())
     verdict = {"legal": True, "winner": record.winner, "toppler": record.toppler}
-    assert judge_file(path).verdict == verdict
+    assert judge_case(path).verdict == verdict
     assert (record.ending == "collapse") == (record.moves[-1] == "fall")
     assert record.blocks_moved == sum(move.startswith("place") for move in record.moves)
     assert record == stacko.play(scenario, seed=seed) == replayed(load_record(path))

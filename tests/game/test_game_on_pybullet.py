@@ -1,12 +1,12 @@
 import stacko
-from stacko.game.judge import judge_file
+from stacko.cases import judge_case
 
 
 def test_a_short_game_is_legal_and_replays_exactly_while_watched(tmp_path):
     record = stacko.play(seed=1, players=["careful", "cheat"], settings={"tower.layers": 3})
     record.save(tmp_path / "game.json")
     verdict = {"legal": True, "winner": record.winner, "toppler": record.toppler}
-    assert judge_file(tmp_path / "game.json").verdict == verdict
+    assert judge_case(tmp_path / "game.json").verdict == verdict
     assert record.ending == "collapse"
 
     saved, frames = stacko.load_record(tmp_path / "game.json"), []

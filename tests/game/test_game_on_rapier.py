@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import stacko
+from stacko.cases import judge_case
 from stacko.errors import InputError
-from stacko.game.judge import judge_file
 from stacko.lab.bench import AT_REST
 from stacko.lab.measurements import rest
 from stacko.lab.towers import late_tower, tower_of
@@ -34,7 +34,7 @@ def record(with_loose):
 
 def test_a_game_is_legal_and_names_its_library(record, tmp_path):
     record.save(tmp_path / "game.json")
-    assert judge_file(tmp_path / "game.json").verdict["legal"]
+    assert judge_case(tmp_path / "game.json").verdict["legal"]
     assert record.ending == "collapse"
     assert record.blocks_fallen is not None
     assert "rapier3d" in record.versions

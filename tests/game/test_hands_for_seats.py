@@ -11,7 +11,7 @@ from stacko.agents.table import Table
 from stacko.errors import InputError
 from stacko.game import Game, Scenario, load_record, load_scenario
 from stacko.game.cautions import setting_cautions
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.game.scenario import from_seat
 from stacko.settings import HAND_MODELS, HandSettings
 

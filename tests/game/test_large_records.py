@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from stacko.game.packed_poses import PackedPoses
-from stacko.game.record_file import _StoredRecord
+from stacko.game.packing import PackedPoses
+from stacko.game.record import _StoredRecord
 
 RECORD = json.loads((Path(__file__).parents[1] / "samples" / "record-v3.json").read_text())
 BAD = [None] * 1000

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko.agents import Table
-from stacko.game.packed_standing import unpack_standing
+from stacko.game.packing import unpack_standing
 from stacko.game.playback import arrangements, recall
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.game.recorder import Recorder
 from stacko.stability import Arrangement
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import stacko
 from stacko.errors import InputError
 from stacko.game import Game, load_record, load_scenario
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.lab.towers import tower_of
 from stacko.physics.sim.tray import load_tray
 from stacko.rules import Position

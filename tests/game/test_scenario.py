@@ -6,7 +6,7 @@ import pytest
 import stacko
 from stacko.errors import InputError
 from stacko.game import Game, Scenario, load_scenario
-from stacko.game.catalogue import bundled_scenarios, read_scenario
+from stacko.inputs.scenario_files import bundled_scenarios, read_scenario
 from stacko.inputs.validation import dotted_keys
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +31,8 @@ def test_each_bundled_scenario_is_valid_and_described(name):
 
 
 def test_the_manual_lists_every_key():
-    manual = (ROOT / "docs/reference/scenarios.md").read_text(encoding="utf-8")
+    pages = (ROOT / "docs/reference" / name for name in ("scenarios.md", "hands.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     assert [key for key in dotted_keys(Scenario) if f"`{key}`" not in manual] == []
 
 

@@ -107,7 +107,7 @@ def test_a_tilt_that_the_blocks_would_slide_down_is_refused():
 
 def test_the_shortcuts_bounds_are_those_of_a_leaning_column():
     with stacko.Game(scenario(["b"] * 9, 5, 90), 1) as game:
-        joints = joints_of(game._engine._stack)
+        joints = joints_of(game._physical.engine._stack)
     tilt, margin, rise = radians(5), 1.25, 9 * 1.5 / 2
     lift = hypot(rise, margin) - (rise * cos(tilt) + margin * sin(tilt))
     assert joints.tipping_energy() == pytest.approx(9 * GRAVITY * lift, rel=0.05)
@@ -131,7 +131,7 @@ def test_no_shortcut_is_taken_on_a_tower_that_the_tilt_has_brought_near_its_edge
 
     with stacko.Game(scenario(["b"] * 8 + ["abc"], tilt_deg, 90), 1) as game:
         monkeypatch.setattr(Scene, "run", counted)
-        game._engine.probe(Position(9, 0), stacko.Technique(), False)
+        game._physical.engine.probe(Position(9, 0), stacko.Technique(), False)
     assert free[0] == moving
 
 

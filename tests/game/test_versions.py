@@ -7,7 +7,7 @@ import pytest
 
 import stacko
 from stacko.game import Scenario, load_record, load_scenario
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.settings import HandSettings
 
 SAMPLES = Path(__file__).parents[1] / "samples"

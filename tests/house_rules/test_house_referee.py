@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from stacko.agents.search import move_values
 from stacko.errors import IllegalMoveError, InputError, RulesError
 from stacko.rules import (
-    BOXED_SET,
     HouseRules,
     Move,
     NextTurn,
@@ -23,6 +22,7 @@ from stacko.rules import (
     Tower,
     parse_tower,
 )
+from stacko.rules.blocks import BOXED_SET
 
 TOWER = parse_tower("R1 G2 B3\nY4 RS G1\nB2 GR YD\nR3 W Y1\nG4 B1 RD")
 OPTIONS = st.fixed_dictionaries(

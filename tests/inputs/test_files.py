@@ -9,16 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stacko.errors import InputError, MissingExtraError
-from stacko.inputs.files import (
-    check_output_path,
-    parse_toml,
-    read_text,
-    read_toml,
-    replacing,
-    write_atomically,
-)
+from stacko.inputs.files import parse_toml, read_text, read_toml
 from stacko.inputs.overrides import apply_overrides, parse_overrides
 from stacko.inputs.plugins import require_extra
+from stacko.inputs.saving import check_output_path, replacing, write_atomically
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -138,7 +132,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
 
 HALF_A_SAVE = """
 import sys
-from stacko.inputs.files import replacing
+from stacko.inputs.saving import replacing
 with replacing(sys.argv[1]) as scratch:
     scratch.write_text("half")
     print(flush=True)

@@ -9,10 +9,9 @@ import pytest
 
 import stacko
 from stacko.errors import InputError
-from stacko.game import packed_poses
-from stacko.game.finger_tracks import FingerTracks
-from stacko.game.motion import Snapshot
-from stacko.game.record_file import record_from_dict
+from stacko.game import packing
+from stacko.game.motion import FingerTracks, Snapshot
+from stacko.game.record import record_from_dict
 from stacko.physics import Frame
 from stacko.views.replay import Replay
 from stacko.views.replay.clips import _FINGER_UNITS, packed_fingers
@@ -198,7 +197,7 @@ def test_no_fingers_are_invented_where_none_were_recorded(watched, ideal):
 
 
 def tips_table(row, count=1):
-    return packed_poses._encoded(np.tile(np.array(row, np.int32), (count, 1)))
+    return packing._encoded(np.tile(np.array(row, np.int32), (count, 1)))
 
 
 SOUND = [0, 0, 0, 0, 0, 0, 1000, 180, 360, 180]

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko.errors import InputError
-from stacko.game import packed_poses, playback
+from stacko.game import packing, playback
 from stacko.game.motion import GameMotion, Motion, Snapshot
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.views.replay import Replay
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "record-with-poses-v2.json"
@@ -92,12 +92,12 @@ def test_a_game_that_cannot_be_played_again_is_saved_without_poses(scripted, tmp
 def test_a_record_that_would_be_too_large_is_thinned_and_keeps_where_each_move_ends(saved):
     whole = saved.poses.unpacked()
     size = len(json.dumps(saved.poses.model_dump()))
-    thin = packed_poses.pack(whole, len(saved.log) - 2, size // 2)
+    thin = packing.pack(whole, len(saved.log) - 2, size // 2)
     assert len(json.dumps(thin.model_dump())) <= size // 2
     for one, other in zip(whole.moves, thin.unpacked().moves, strict=True):
         for end, thin_end in zip(one.snapshots[-1:], other.snapshots[-1:], strict=True):
             assert thin_end.poses[:, :3] == pytest.approx(end.poses[:, :3], abs=TRUE_MM)
-    assert packed_poses.pack(whole, 0, 100) is None
+    assert packing.pack(whole, 0, 100) is None
 
 
 @settings(max_examples=25)
@@ -113,7 +113,7 @@ def test_any_motion_is_read_back_as_it_was_packed(seed, blocks, counts):
 
     motions = [Motion([snapshot(n / 10) for n in range(count)]) for count in [1, *counts]]
     motion = GameMotion(np.tile([75.0, 25, 15], (blocks, 1)), motions[0], motions[1:])
-    again = packed_poses.pack(motion, 0, 10**6).unpacked()
+    again = packing.pack(motion, 0, 10**6).unpacked()
     for one, other in zip(motions, [again.start, *again.moves], strict=True):
         for was, now in zip(one.snapshots, other.snapshots, strict=True):
             assert now.poses == pytest.approx(was.poses, abs=0.01)

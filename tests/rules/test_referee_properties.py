@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stacko.errors import IllegalMoveError, InputError
-from stacko.rules import BOXED_SET, Colour, Move, Position, RuleOptions, State, Tower
+from stacko.rules import Colour, Move, Position, RuleOptions, State, Tower
+from stacko.rules.blocks import BOXED_SET
 from stacko.rules.moves import COLOUR_MOVES, FALL, ROLLS, STRAIGHTEN, SWITCH
 
 OPTIONS = st.builds(

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from stacko.errors import InputError
 from stacko.game import load_scenario
-from stacko.rules import BOXED_SET, Tower, parse_tower, read_tower
-from stacko.rules.blocks import parse_block
+from stacko.rules import Tower, parse_tower, read_tower
+from stacko.rules.blocks import BOXED_SET, parse_block
 from stacko.views import palette
 
 CLEAN = "-  G2 -\nR1 BS Y3\nB4 -  W\nG1 YR RD"

@@ -5,8 +5,8 @@ import pytest
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
-from stacko.rules import BOXED_SET, Colour, parse_tower
-from stacko.rules.blocks import UNLABELLED
+from stacko.rules import Colour, parse_tower
+from stacko.rules.blocks import BOXED_SET, UNLABELLED
 from stacko.stability import analyse
 from stacko.views import palette
 from stacko.views.plots import tower as tower_plots

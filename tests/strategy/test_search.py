@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stacko.agents import search, turns
-from stacko.agents.board import HORIZON, LABELS, Boards, cell_of
+from stacko.agents import search
+from stacko.agents.board import HORIZON, LABELS, Boards, cell_of, next_turns, turn_of
 from stacko.agents.search import Search, move_values
 from stacko.agents.situations import Risk
-from stacko.rules import BOXED_SET, Colour, Move, Position, RuleOptions, State, Tower, parse_tower
-from stacko.rules.blocks import WILD
+from stacko.rules import Colour, Move, Position, RuleOptions, State, Tower, parse_tower
+from stacko.rules.blocks import BOXED_SET, WILD
 
 RULES = st.builds(
     RuleOptions,
@@ -46,7 +46,7 @@ def test_the_board_and_the_turns_follow_the_referee(seed, layers, players, rules
                 caller = state.to_move % players + 1
                 state = state.apply("straighten two-handed").apply(Move.uno(caller, Colour.RED))
             boards = Boards(state.tower)
-            board, turn = boards.start, turns.turn(state)
+            board, turn = boards.start, turn_of(state)
             if not state.safe_pulls:
                 return
         position, slots = rng.choice(state.safe_pulls), state.tower.open_slots
@@ -54,7 +54,7 @@ def test_the_board_and_the_turns_follow_the_referee(seed, layers, players, rules
         assert LABELS[label] == state.tower[position]
         state = state.apply(Move.pull(position)).apply(Move.place(1 if 1 in slots else slots[0]))
         state, following = up_to_a_pull(state, rng), turn.next_after[label].turns
-        turn = turns.turn(state._replace(phase="pull", outcome=None))
+        turn = turn_of(state._replace(phase="pull", outcome=None))
         assert turn in following
         assert turn.seat == state.to_move
         safe = sum(1 << cell_of(at) for at in state.safe_pulls)
@@ -66,7 +66,7 @@ def test_the_board_and_the_turns_follow_the_referee(seed, layers, players, rules
 def test_the_die_gives_the_pull_to_the_seat_before_once_in_seven():
     # After Reverse (1 in 6) the seat before rolls, so its share p = (1 - p) / 6.
     state = State.start(parse_tower("R1 G2 B3\nY4 R2 G1"), 4, RuleOptions(edition="die"))
-    following, chances = turns.next_turns(state)
+    following, chances = next_turns(state)
     by_seat = dict.fromkeys((1, 4), 0.0)
     for turn, chance in zip(following, chances, strict=True):
         by_seat[turn.seat] += chance
@@ -85,9 +85,11 @@ def plain_value(state, seat):
         return float(ended.outcome.winner == seat)
     if state.to_move == seat:
         return max(values)
-    value = (1 - search.WIT) * sum(values) / len(values) + search.WIT * min(values)
-    doubt = search.DOUBT if state.phase == "pull" else 0
-    return (1 - doubt) * value + doubt * state.players**-search.CONFIDENCE
+    value = (1 - search.BEST_REPLY_RATE) * sum(values) / len(values) + search.BEST_REPLY_RATE * min(
+        values
+    )
+    discount = search.DISCOUNT if state.phase == "pull" else 0
+    return (1 - discount) * value + discount * state.players**-search.OPEN_GAME_EXPONENT
 
 
 @settings(max_examples=40)

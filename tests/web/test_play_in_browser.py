@@ -5,7 +5,7 @@ import pytest
 
 from stacko.errors import InputError
 from stacko.game.falls import fall_of
-from stacko.game.record_file import record_from_dict
+from stacko.game.record import record_from_dict
 from stacko.views.replay import Replay
 
 NAME = "<img src=x>Ann"

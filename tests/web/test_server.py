@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import stacko
-from stacko.agents.base_table import PlayerLeftError
+from stacko.agents.table import PlayerLeftError
 from stacko.errors import StackoError
 from stacko.web.lobby import Lobby
 from stacko.web.server import MAX_REQUEST_BYTES

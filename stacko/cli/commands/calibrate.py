@@ -32,7 +32,7 @@ def calibrate(
 ) -> None:
     """Find the sampled values that give games as long as your real ones."""
     from stacko.experiments import calibration, load
-    from stacko.inputs.files import check_output_path, write_atomically
+    from stacko.inputs.saving import check_output_path, write_atomically
     from stacko.inputs.spelling import printable
     from stacko.views.terminal.experiments import calibration_in_words
 

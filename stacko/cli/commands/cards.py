@@ -32,9 +32,8 @@ def play(
     """Play a round or a match. The agents are random, careful, human and module:Class."""
     from stacko.cards import CardGame, load_scenario
     from stacko.cards.table import agent_class
-    from stacko.game.catalogue import find_scenario
-    from stacko.inputs.file_kinds import CARDS_RECORD
-    from stacko.inputs.files import check_output_path
+    from stacko.inputs.saving import CARDS_RECORD, check_output_path
+    from stacko.inputs.scenario_files import find_scenario
     from stacko.views.terminal.cards import play_in_terminal
 
     overrides = options.overrides_from(assignments, players) | ({"mode": "match"} if match else {})

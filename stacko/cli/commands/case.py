@@ -134,14 +134,14 @@ def _list_moves(record: Any) -> None:
 
 def _require_new(to: Path | None) -> None:
     """A case that is there may have been edited since it was written."""
-    from stacko.inputs.files import check_output_path
+    from stacko.inputs.saving import check_output_path
 
     if to is not None and check_output_path(to).exists() and to.stat().st_size:
         raise InputError(f"{to}: this file exists, and is not replaced; choose another name")
 
 
 def _write(text: str, to: Path | None) -> None:
-    from stacko.inputs.files import write_atomically
+    from stacko.inputs.saving import write_atomically
 
     if to is None:
         print(text, end="")

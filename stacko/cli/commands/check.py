@@ -44,8 +44,8 @@ def run_checks(
 
     If any file is bad input, this prints nothing, and raises an InputError that names them all.
     """
-    from stacko.cases.expectations import differences_in_words
-    from stacko.rules.loaded_rules import load_rules
+    from stacko.cases.judging import differences_in_words
+    from stacko.rules.house import load_rules
 
     with stdout_to_stderr():  # whatever the rules print is no part of the result
         judged = _judge_all(paths, cards, expect, None if rules is None else load_rules(rules))
@@ -95,7 +95,7 @@ def _judge_all(
 
 
 def _files(paths: Iterable[Path], cards: bool, expect: bool) -> Iterator[tuple[Path, bool]]:
-    from stacko.cases.folders import games_in
+    from stacko.cases.judging import games_in
 
     for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)

@@ -41,7 +41,7 @@ def explain(
 
     from stacko import explaining
     from stacko.cli.saved_games import record_under, tower_record_in
-    from stacko.inputs.files import check_output_path
+    from stacko.inputs.saving import check_output_path
     from stacko.views.terminal.moves import explanation_text
 
     if plot is not None:

@@ -56,11 +56,11 @@ def play(
     """
     from stacko.agents.names import agent_class
     from stacko.game import Game, load_scenario
-    from stacko.game.catalogue import find_scenario
     from stacko.game.cautions import setting_cautions
     from stacko.game.scenario import ready_to_play
-    from stacko.inputs.file_kinds import TOWER_RECORD
-    from stacko.inputs.files import PathLike, check_output_path
+    from stacko.inputs.files import PathLike
+    from stacko.inputs.saving import TOWER_RECORD, check_output_path
+    from stacko.inputs.scenario_files import find_scenario
 
     if not 0 <= pace <= _SLOWEST_PACE_S:
         raise InputError(f"--pace must be from 0 to {_SLOWEST_PACE_S} seconds, not {pace:g}")

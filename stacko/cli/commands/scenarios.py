@@ -20,8 +20,8 @@ def scenarios(
     as_json: options.Json = False,
 ) -> None:
     """List the bundled scenarios, or print one."""
-    from stacko.game.catalogue import bundled_scenarios
     from stacko.inputs.files import read_text, read_toml
+    from stacko.inputs.scenario_files import bundled_scenarios
     from stacko.inputs.spelling import quoted, suggest
 
     bundled = bundled_scenarios()

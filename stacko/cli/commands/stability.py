@@ -21,7 +21,7 @@ from stacko.cli.options import (
 from stacko.cli.process import stdout_to_stderr, warn
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import InputError
-from stacko.inputs.files import check_output_path
+from stacko.inputs.saving import check_output_path
 
 if TYPE_CHECKING:
     from stacko.game import Scenario

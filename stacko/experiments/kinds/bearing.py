@@ -4,7 +4,7 @@ from stacko.game import Scenario
 from stacko.game.hands import keys_of_its_own, split_player
 from stacko.physics.abilities import abilities
 from stacko.rules.blocks import DRAW_TWO, REVERSE, SKIP
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 
 # Each is a key, or the start of several.
 _NOT_IDEAL = (

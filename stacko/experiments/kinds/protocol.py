@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from stacko.agents.base_table import PlayerLeftError
+from stacko.agents.table import PlayerLeftError
 from stacko.errors import AgentError, RulesError, StackoError
 from stacko.inputs.spelling import printable
 

@@ -17,8 +17,10 @@ from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Column, Row
 from stacko.experiments.kinds.tower_games import TowerGames, rows_of
 from stacko.game import Game, Record, Scenario
-from stacko.game.scenario import TowerSettings, starting_tower
-from stacko.inputs.seeds import DRAWN_SEEDS
+from stacko.game.branching import try_move
+from stacko.game.scenario import TowerSettings
+from stacko.game.seeding import starting_tower
+from stacko.inputs.arguments import DRAWN_SEEDS
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import SLOWEST_MM_S, Feel, Technique
 from stacko.physics.hand.pulled_block import way_out
@@ -279,8 +281,7 @@ def _settled(scenario: Scenario, seed: int) -> Game | str:
 
 
 def _feel(game: Game, position: Position) -> Feel | None:
-    with game.copy() as copy:
-        return copy.step(Move.probe(position)).feel
+    return try_move(game, Move.probe(position)).entry.feel
 
 
 def _always_slides(scenario: PullScenario) -> bool:

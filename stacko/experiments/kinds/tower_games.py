@@ -15,16 +15,16 @@ from stacko.experiments.kinds import bearing
 from stacko.experiments.kinds.protocol import FAILURES, Column, Row, failure
 from stacko.game import Game, MoveRecord, Record, Scenario
 from stacko.game.cautions import setting_cautions
-from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, versions_used
-from stacko.game.record_file import record_from_dict
-from stacko.game.scenario import hands_in_play, starting_tower
+from stacko.game.record import RECORD_FORMAT, RECORD_VERSION, record_from_dict, versions_used
+from stacko.game.scenario import hands_in_play
+from stacko.game.seeding import starting_tower
 from stacko.inputs.files import parse_json
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.engine import Feel, Technique
 from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.physics.sim.world import world_class
 from stacko.rules import Move
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 
 _LEAST_GIVE_UM = 0.02  # that the key takes
 _PLAIN = asdict(Technique())

@@ -7,13 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from stacko.agents.names import BUILT_IN, agent_name
+from stacko.agents.names import BUILT_IN, agent_name, load_agent_class
 from stacko.errors import AgentError, InputError
 from stacko.game.hands import split_player, with_hand
 from stacko.inputs.overrides import split_names
-from stacko.inputs.plugins import load_agent_class
 from stacko.inputs.spelling import quoted
-from stacko.rules.loaded_rules import LoadedRules, house_value, load_rules, loaded
+from stacko.rules.house import LoadedRules, house_value, load_rules, loaded
 
 
 class LineupAgents:

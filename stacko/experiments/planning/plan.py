@@ -14,12 +14,12 @@ from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.request import Request, house_named_in, seated
 from stacko.experiments.planning.varied_keys import Ranges, Sample, Values, as_shown
 from stacko.game.scenario import under_rules
+from stacko.inputs.arguments import DRAWN_SEEDS
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
-from stacko.inputs.seeds import DRAWN_SEEDS
 from stacko.inputs.validation import validate
 from stacko.measured import MEASURED_COLUMNS
-from stacko.rules.loaded_rules import STANDARD
+from stacko.rules.house import STANDARD
 
 MAX_POINTS = 1000
 

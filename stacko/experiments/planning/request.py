@@ -20,13 +20,18 @@ from stacko.experiments.planning.varied_keys import (
     read_ranges,
     read_sweep,
 )
-from stacko.game.catalogue import EXPERIMENT_TABLES, RawScenario, bundled_scenarios, read_scenario
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.measured_blocks import MEASURED_KEY, located
 from stacko.inputs.overrides import apply_overrides, flattened
+from stacko.inputs.scenario_files import (
+    EXPERIMENT_TABLES,
+    RawScenario,
+    bundled_scenarios,
+    read_scenario,
+)
 from stacko.inputs.spelling import british, nearest, quoted
 from stacko.inputs.validation import plain, validate
-from stacko.rules.loaded_rules import HOUSE_KEY, STANDARD
+from stacko.rules.house import HOUSE_KEY, STANDARD
 from stacko.rules.seats import check_player_count
 from stacko.settings import Section
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stacko.errors import InputError
 from stacko.experiments.kinds.protocol import Column, Kind
-from stacko.game.migration import stored_by_0_1
+from stacko.game.scenario import stored_by_0_1
 from stacko.inputs.files import parse_json
 from stacko.inputs.overrides import flattened
 from stacko.inputs.validation import ListOf, check_version, validate

@@ -33,8 +33,9 @@ from stacko.experiments.storage.database import (
 from stacko.experiments.storage.summary import Tally, condition_keys, short_table, tally
 from stacko.game.cautions import move_cautions
 from stacko.inputs.arguments import checked
-from stacko.inputs.files import PathLike, absolute, check_output_path, parse_json, replacing
+from stacko.inputs.files import PathLike, absolute, parse_json
 from stacko.inputs.overrides import apply_overrides
+from stacko.inputs.saving import check_output_path, replacing
 from stacko.inputs.spelling import counted, printable, quoted
 from stacko.inputs.validation import validate
 

@@ -13,8 +13,8 @@ from stacko.experiments.kinds.protocol import Column, Kind
 from stacko.experiments.planning.varied_keys import as_shown
 from stacko.experiments.storage.database import GAME_KEYS, MOVE_KEYS, SAMPLED, Header, selection
 from stacko.experiments.storage.summary import point_labels
-from stacko.inputs.file_kinds import MARK
 from stacko.inputs.plugins import require_extra
+from stacko.inputs.saving import MARK
 
 _CHUNK = 20_000
 _DTYPES = {"INTEGER": "Int64", "REAL": "float64", "TEXT": "string", "BOOLEAN": "boolean"}

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stacko.errors import InputError
-from stacko.inputs.file_kinds import MARK
-from stacko.inputs.files import PathLike, replacing
+from stacko.inputs.files import PathLike
+from stacko.inputs.saving import MARK, replacing
 
 LINE, FALL = "#2F5F8F", "#D9660B"
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor, ImageDraw
 
 from stacko.array_types import Floats
-from stacko.inputs.file_kinds import MARK
+from stacko.inputs.saving import MARK
 from stacko.inputs.spelling import printable
 from stacko.rules import Block, State
 from stacko.rules.blocks import BLOCKS_BY_TOKEN

@@ -8,8 +8,8 @@ from stacko.errors import InputError
 from stacko.game import Record
 from stacko.game.playback import judged, motion_of
 from stacko.inputs.arguments import checked
-from stacko.inputs.file_kinds import REPLAY_PAGE
-from stacko.inputs.files import PathLike, check_output_path, write_atomically
+from stacko.inputs.files import PathLike
+from stacko.inputs.saving import REPLAY_PAGE, check_output_path, write_atomically
 from stacko.inputs.spelling import quoted
 from stacko.views.replay.gif import gif_of
 from stacko.views.replay.page import page_of

@@ -7,10 +7,10 @@ from stacko.errors import InputError
 from stacko.experiments import Results, load
 from stacko.experiments.statistics.groups import finished
 from stacko.experiments.storage.database import Header
-from stacko.game.catalogue import bundled_scenarios, read_scenario
 from stacko.inputs.arguments import checked
-from stacko.inputs.file_kinds import REPORT_PAGE
-from stacko.inputs.files import PathLike, check_output_path, write_atomically
+from stacko.inputs.files import PathLike
+from stacko.inputs.saving import REPORT_PAGE, check_output_path, write_atomically
+from stacko.inputs.scenario_files import bundled_scenarios, read_scenario
 from stacko.inputs.spelling import counted
 from stacko.physics.abilities import ENGINES
 from stacko.views.key_words import listed, name_of, phrase_of, with_unit

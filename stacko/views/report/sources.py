@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from stacko.experiments import Results
 from stacko.experiments.planning.varied_keys import NOT_SETTINGS
 from stacko.experiments.storage.database import settings_today
-from stacko.game.catalogue import read_scenario
 from stacko.inputs.measured_blocks import MEASURED_KEY
 from stacko.inputs.overrides import flattened
+from stacko.inputs.scenario_files import read_scenario
 from stacko.measured import MEASURED_COLUMNS
 from stacko.settings import HandSettings
 from stacko.views.key_words import value_text

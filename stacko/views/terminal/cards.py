@@ -8,7 +8,7 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from stacko.agents.base_table import PlayerLeftError, PlayerQuitError
+from stacko.agents.table import PlayerLeftError, PlayerQuitError
 from stacko.cards import (
     Card,
     CardAgent,

@@ -12,7 +12,7 @@ from stacko.explaining import Explanation
 from stacko.explaining.explanation import falls_in_words, way_in_words
 from stacko.inputs.spelling import counted
 from stacko.rules import Position, State
-from stacko.rules.objections import pull_rule
+from stacko.rules.words import pull_rule
 from stacko.views.palette import block_text
 
 _KEY = (

@@ -12,18 +12,18 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from stacko.agents.base_table import PlayerLeftError, PlayerQuitError
-from stacko.agents.chosen_technique import SPEEDS_MM_S, Choices
-from stacko.agents.table import Table
+from stacko.agents.skills import SPEEDS_MM_S, Choices
+from stacko.agents.table import PlayerLeftError, PlayerQuitError, Table
 from stacko.errors import IllegalMoveError, InputError
-from stacko.game import Decision, Game, MoveRecord, Observation
+from stacko.game import Game, MoveRecord, Observation
 from stacko.game.falls import WHOLE, fall_of
 from stacko.game.hands import is_person
+from stacko.game.observation import Decision
 from stacko.inputs.spelling import printable
 from stacko.physics.engine import Style, Technique
 from stacko.rules import Colour, Move, State
 from stacko.rules.moves import FREE_KINDS
-from stacko.rules.objections import allowed, pull_rule
+from stacko.rules.words import allowed, pull_rule
 from stacko.views.move_words import (
     action_in_words,
     feel_in_words,

@@ -1,4 +1,4 @@
-"""Finding and reading a scenario file, whichever game it is for."""
+"""Reading a scenario of either game: its file, the keys given beside it, and any measurements."""
 
 import os
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from stacko.inputs.files import PathLike, read_toml
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import quoted, suggest
-from stacko.inputs.validation import check_version
+from stacko.inputs.validation import Model, check_version, validate
 
 SCENARIO_VERSION = 2
 CARD_SCENARIO_VERSION = 1
@@ -37,6 +37,11 @@ class RawScenario(NamedTuple):
         if MEASURED_KEY not in given:
             base = with_measurements(base, self.path.parent)
         return with_measurements(apply_overrides({"name": self.path.stem, **base}, overrides))
+
+    def checked(self, model: type[Model], overrides: Mapping[str, Any] | None) -> Model:
+        """Those keys as a game's settings. All reading is done by now, and none follows."""
+        where = f"{self.where} (with the settings given)" if overrides else self.where
+        return validate(model, self.settings(overrides), where)
 
 
 def bundled_scenarios() -> dict[str, Path]:

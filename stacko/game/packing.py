@@ -1,4 +1,4 @@
-"""A game's motion, small enough for its record. What is read from a file is not trusted."""
+"""A game's motion and exact states, small enough for its record. What is read is not trusted."""
 
 import base64
 import json
@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from stacko.array_types import Floats
 from stacko.game.motion import UNSEEN_MM, GameMotion, Motion, Snapshot, Tips, shifts_mm
 from stacko.inputs.validation import ListOf
+from stacko.physics.standing import Standing
 from stacko.rules import Tower
 
 MOST_NUMBERS = 10_000_000  # in the table, once it is decompressed
@@ -35,6 +36,8 @@ _Count = Annotated[int, Field(ge=0, le=MOST_NUMBERS)]
 _Percent = Annotated[int, Field(ge=0, le=100)]
 _Loads = Annotated[list[_Percent] | None, Field(fail_fast=True)]
 _Table = NDArray[np.int32]
+
+_MOST_BYTES = 1_000_000  # once it is decompressed; the tallest tower needs a tenth of that
 
 
 class PackedFingers(BaseModel):
@@ -224,3 +227,16 @@ def _decoded(text: str, rows: int, columns: int) -> _Table:
     if table.min(initial=0) < -_LARGEST or table.max(initial=0) > _LARGEST:
         raise ValueError("its table has a time, a force or a distance that no game reaches")
     return table
+
+
+def pack_standing(standing: Standing) -> str:
+    return base64.b64encode(zlib.compress(standing.model_dump_json().encode())).decode()
+
+
+def unpack_standing(text: str) -> Standing | None:
+    """None if it cannot be read. A record's moves give the same position, more slowly."""
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(text), _MOST_BYTES)
+        return Standing.model_validate_json(data)
+    except (ValueError, zlib.error):
+        return None
