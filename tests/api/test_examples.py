@@ -5,8 +5,9 @@
 - In an `sh` or `console` block, each `stacko` command must succeed. After a `$ ` prompt, it must
   also print the lines that follow. Of other programs, only `printf` is run.
 
-To be quick, a simulated tower has three layers and a run has one trial. A command that waits for a
-person, needs more than the page gives, or is a long study has only its flags checked.
+To be quick, a run has one trial, a simulated tower has two layers, and its game stops after one
+block unless it is recorded. A command that waits for a person, needs more than the page gives, or
+is the evidence for a figure has only its flags checked.
 """
 
 import re
@@ -28,11 +29,11 @@ from stacko.rules import State, parse_tower
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
-STUDIES = {"findings.md", "speed.md", "validation.md"}
+EVIDENCE = {name for name, page in PAGES.items() if page.parent.name == "evidence"}
 NOT_RUN = re.compile(r"--web|\bhuman\b|\bsolo\b|--scheduler|examples\.|stacko (validate|calibrate)")
 FILE_NAME = re.compile(r"\b(?:as|into)\s`([\w.-]+\.(?:py|toml|txt|csv))`")
 FENCE = re.compile(r"((?:^.+\n)*)\n^```(\w+)\n((?s:.*?))^```", re.MULTILINE)
-LAYERS = 3
+LAYERS = 2
 
 
 class Block(NamedTuple):
@@ -57,16 +58,28 @@ def commands(text):
     return [(line, "") for line in text.splitlines()]
 
 
+def is_simulated(scenario):
+    return scenario.get("game") != "cards" and scenario.get("physics", {}).get("engine") != "ideal"
+
+
 def with_a_short_tower(path):
     scenario = read_toml(path)
-    if scenario.get("game") != "cards" and scenario.get("physics", {}).get("engine") != "ideal":
+    if is_simulated(scenario):
         scenario.setdefault("tower", {})["layers"] = LAYERS
     return scenario
 
 
+def plays_simulated_games(first_argument):
+    bundled = ROOT / "scenarios" / f"{first_argument}.toml"
+    scenario = read_toml(bundled) if bundled.exists() else {}
+    return is_simulated(scenario) and scenario.get("game") != "single-pull"
+
+
 def shortened(line):
-    line = re.sub(r"(?<=--set tower\.layers=)([6-9]|\d\d+)\b", str(LAYERS), line)
+    line = re.sub(r"(?<=--set tower\.layers=)\d+", str(LAYERS), line)
     words = shlex.split(line, comments=True)[1:]
+    if words[0] in ("play", "run") and "--record" not in words and plays_simulated_games(words[1]):
+        words += ["--set", "limits.max_blocks=1"]
     return [*words, "--games", "1"] if words[0] == "run" else words
 
 
@@ -91,7 +104,7 @@ def follow(cli, tmp_path, monkeypatch):
     def type_in(page, line, shown):
         if line.startswith("printf "):
             subprocess.run(line, shell=True, check=True)
-        elif line.startswith("stacko ") and (page in STUDIES or NOT_RUN.search(line)):
+        elif line.startswith("stacko ") and (page in EVIDENCE or NOT_RUN.search(line)):
             check_flags(shlex.split(line, comments=True)[1:])
         elif line.startswith("stacko "):
             words = shortened(line)
