@@ -77,7 +77,7 @@ def count_workers(workers: int | None, scheduler: str | None) -> int:
 def find_work(request: Request, plan: Plan, path: Path | None, options: Options) -> Work:
     """Check everything that can be checked, and see what the file holds already."""
     header = _header(request, plan, seed_or_random(options.seed))
-    code, done, up_to_date = AgentCode(plan.players + plan.house_rules, plan.agents.own), 0, False
+    code, done, up_to_date = AgentCode(plan.players + plan.house_rules, plan.agents), 0, False
     header.fingerprints = code.fingerprints
     if path is not None and path.exists() and path.stat().st_size:
         with reading(path) as connection:

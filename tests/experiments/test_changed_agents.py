@@ -22,6 +22,7 @@ import stacko
 from stacko.agents import Safe
 from stacko.errors import InputError
 from stacko.experiments.planning.agent_code import AgentCode
+from stacko.experiments.planning.lineups import LineupAgents
 
 MINE = """
 import stacko
@@ -50,6 +51,10 @@ def mine(folder, monkeypatch):
         sys.modules.pop(name, None)
 
 
+def fingerprint(agent):
+    return AgentCode(["a"], LineupAgents({}, {"a": agent})).fingerprints["a"]
+
+
 def first_pull(results):
     """The layer of the first block pulled. The first pull is free, so `min` takes layer 1."""
     return int(results.moves["position"][0][:-1])
@@ -72,6 +77,27 @@ def test_an_edited_agent_does_not_resume_unless_allowed(cli, edited):
     assert cli(*line, 4).code == 0
     (warning,) = stacko.load("x.sqlite").warnings
     assert "mine:Picky changed after 2 games" in warning
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_an_agent_changes_with_the_weights_that_it_reads_and_not_with_chance_or_a_cache(run, named):
+    Path("mine.py").write_text(
+        "import numpy as np\nfrom stacko.agents import Safe\nSEEN = []\n"
+        "class Learned(Safe):\n"
+        "    def __init__(self):\n"
+        "        self.weights, self.noise = np.load('policy.npy'), np.random.default_rng()\n"
+        "        self.seen = SEEN\n"
+        "    def reset(self, rng):\n"
+        "        SEEN.append(1)\n"
+        "        super().reset(rng)\n"
+    )
+    players = ["mine:Learned" if named else importlib.import_module("mine").Learned, "safe"]
+    np.save("policy.npy", [1.0, 2.0])
+    for games in (1, 2):
+        run(players=players, games=games, out="x.sqlite")
+    np.save("policy.npy", [1.0, 3.0])
+    with pytest.raises(InputError, match="mine:Learned changed"):
+        run(players=players, games=3, out="x.sqlite")
 
 
 def test_a_card_agent_is_watched_too(run):
@@ -188,7 +214,7 @@ def test_a_value_is_watched_whatever_holds_it(holding):
     def digest(nerve):
         agent = Safe()
         agent.options = holding(nerve)
-        return AgentCode(["a"], {"a": agent}).fingerprints
+        return fingerprint(agent)
 
     assert digest(1) == digest(1) != digest(2)
 
@@ -196,10 +222,7 @@ def test_a_value_is_watched_whatever_holds_it(holding):
 def test_the_generator_of_its_last_game_is_no_part_of_an_agent():
     fresh, used = Safe(), Safe()
     used.reset(np.random.default_rng())
-    assert (
-        len({AgentCode(["a"], {"a": one}).fingerprints["a"]["object"] for one in (fresh, used)})
-        == 1
-    )
+    assert fingerprint(fresh) == fingerprint(used)
 
 
 def test_cached_helpers_play_in_workers_and_their_caches_are_no_change(run):

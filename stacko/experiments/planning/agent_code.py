@@ -21,10 +21,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import stacko
-from stacko.errors import InputError
+from stacko.errors import InputError, StackoError
+from stacko.experiments.planning.lineups import LineupAgents, is_instance, same_folder
 from stacko.inputs.plugins import load_class
 
-# An agent's `object` digest, and its `source` digest if it was named as module:Class.
+# An agent's `object` digest, its `source` digest if it was named as module:Class, and for a class
+# a `self.NAME` digest of each value that its agents start with.
 Fingerprint = dict[str, str]
 
 # The generators behind these libraries' own functions start anew in every process.
@@ -37,22 +39,26 @@ _loaded: dict[Path, str] = {}  # the digest of each file, when this process last
 
 def differ(one: Fingerprint, other: Fingerprint) -> bool:
     by = "source" if "source" in one and "source" in other else "object"
-    return one.get(by) != other.get(by)
+    values = [key for key in one if key in other and key.startswith("self.")]
+    return any(one.get(key) != other.get(key) for key in (by, *values))
 
 
 class AgentCode:
     """The code behind a run's players. One that is named plays as its files now stand."""
 
-    def __init__(self, names: Iterable[str], objects: Mapping[str, Any]) -> None:
+    def __init__(self, names: Iterable[str], agents: LineupAgents) -> None:
         self.fingerprints: dict[str, Fingerprint] = {}
         self.imported: dict[str, str] = {}  # digests of what workers import for themselves
         self.sent: list[str] = []  # what they must be sent, because its file may have moved on
-        self._objects = {name: objects[name] for name in names if name in objects}
+        self._objects = {name: agents.own[name] for name in names if name in agents.own}
         for name in names:
-            if ":" in name and name not in objects:
+            if ":" in name and name not in agents.own:
                 self._add_named(name)
         for name, agent in self._objects.items():
             self._add_object(name, agent)
+        for name, fingerprint in self.fingerprints.items():
+            if not is_instance(self._objects.get(name)):
+                fingerprint |= _starting_values(name, agents)
 
     @contextmanager
     def playing(self) -> Iterator[None]:
@@ -80,6 +86,24 @@ class AgentCode:
             self.sent += modules
         else:
             self.imported |= {key: source.digest for key, source in modules.items()}
+
+
+def _starting_values(name: str, agents: LineupAgents) -> Fingerprint:
+    """What a new agent holds, such as weights that it reads from a file.
+
+    A value that two new agents disagree on is left out, and so is a cache that they share.
+    """
+    try:
+        with same_folder():
+            one, other = (getattr(agents.create(name), "__dict__", {}) for _ in range(2))
+    except StackoError:  # checking the players will explain it
+        return {}
+    return {
+        f"self.{key}": digest
+        for key, value in one.items()
+        if not (value is other.get(key) and isinstance(value, dict | list | set))
+        and (digest := _describe(value)[0]) == _describe(other.get(key))[0]
+    }
 
 
 def _digest(texts: Iterable[str]) -> str:

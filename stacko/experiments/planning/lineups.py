@@ -50,7 +50,7 @@ class LineupAgents:
                 load_agent_class(name, self._built_in)  # a module may change folder for good
             try:
                 with same_folder():
-                    agent = self._create(name)
+                    agent = self.create(name)
             except AgentError as error:
                 raise InputError(str(error)) from error
             if not callable(getattr(agent, "act", None)):
@@ -58,7 +58,7 @@ class LineupAgents:
 
     def seat(self, names: Iterable[str]) -> list[Any]:
         """The players of one game. Each is new, so that no game depends on the ones before it."""
-        return [self._create(a) if (a := self.agent_of(n)) in self.own else n for n in names]
+        return [self.create(a) if (a := self.agent_of(n)) in self.own else n for n in names]
 
     def rules_name(self, rules: Any) -> str:
         """House rules as a name. A class travels to the workers as an agent's class does."""
@@ -103,15 +103,19 @@ class LineupAgents:
         short = {reference: short for short, reference in self._built_in.items()}
         return name.lower() if name.lower() in self._built_in else short.get(name, name)
 
-    def _create(self, name: str) -> Any:
+    def create(self, name: str) -> Any:
         source = self.own[name] if name in self.own else load_agent_class(name, self._built_in)
-        is_instance = hasattr(source, "act") and not isinstance(source, type)
         try:
-            return copy.deepcopy(source) if is_instance else source()
+            return copy.deepcopy(source) if is_instance(source) else source()
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             raise AgentError(f"agent {name} could not be created: {error!r}") from error
+
+
+def is_instance(source: Any) -> bool:
+    """Whether it is an agent, rather than what makes one."""
+    return hasattr(source, "act") and not isinstance(source, type)
 
 
 def _state(agent: Any) -> Any:
