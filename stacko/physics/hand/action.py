@@ -120,14 +120,11 @@ class Action:
     def _simulate_beat(self) -> tuple[Vector, Vector]:
         """Returns the force that was passed on to the tower, and the block's velocity."""
         scene, fingers, block = self.scene, self._fingers, self.block
-        world, dt, run = scene.world, scene.dt, scene.run
-        for finger in fingers:
-            finger.begin_beat()
-        for _ in range(scene.steps_in(BEAT_S)):
-            for finger in fingers:
-                finger.drive(world, dt)
-            run(1)
-        x, y, z = map(sum, zip(STILL, *(finger.measure(world) for finger in fingers), strict=True))
+        world, steps = scene.world, scene.steps_in(BEAT_S)
+        drives = (finger.drive(world, steps, scene.dt) for finger in fingers)
+        for _ in zip(range(steps), *drives, strict=True):
+            scene.run(1)
+        x, y, z = map(sum, zip(STILL, *(finger.force for finger in fingers), strict=True))
         if block is None or block in scene.frozen:
             self.inertial_force = STILL
             return (x, y, z), STILL

@@ -5,7 +5,7 @@
 The muscle and the pad are each a spring and a damper. The pad also resists the tip's turning.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import sqrt
 
 from stacko.array_types import Floats
@@ -42,58 +42,58 @@ class Finger:
         """Where it is meant to be when the next beat ends, and a force to add to its spring's."""
         self._goal, self._turn, self._press = (goal[0], goal[1], goal[2]), turn or self._turn, press
 
-    def begin_beat(self) -> None:
-        """Nothing lasts until `end_beat`, so a beat can be made again."""
-        x, y, z, _, _, _, ax, ay, az = self._now = self._state
-        self._pace = [(to - at) / BEAT_S for to, at in zip(self._goal, (ax, ay, az), strict=True)]
-        stretch = sqrt((ax - x) ** 2 + (ay - y) ** 2 + (az - z) ** 2)
-        self._spring, self._damper = self._person.muscle(stretch)
-        self._impulse: Vector = STILL
+    def drive(self, world: World, steps: int, dt: float) -> Iterator[None]:
+        """Make a beat. Before each of the world's steps, move the bone and put the pad's force on
+        the tip. It is written out flat, for speed.
 
-    def drive(self, world: World, dt: float) -> None:
-        """Move the bone on by a step, and put the pad's force on the tip. It is written out flat,
-        since it runs at every step.
+        Nothing lasts until `end_beat`, so a beat can be made again.
         """
-        person, body = self._person, self.tip.number
-        centre, turn = world.pose(body)
-        (vx, vy, vz), (wx, wy, wz) = world.velocity(body)
-        x, y, z, ux, uy, uz, ax, ay, az = self._now
-        k, c = person.pad_stiffness, person.pad_damping
-        px = k * (x - centre[0]) + c * (ux - vx)
-        py = k * (y - centre[1]) + c * (uy - vy)
-        pz = k * (z - centre[2]) + c * (uz - vz)
+        person, body, meant_turn = self._person, self.tip.number, self._turn
+        x, y, z, ux, uy, uz, ax, ay, az = self._state
+        (sx, sy, sz), (qx, qy, qz), (gx, gy, gz) = self._goal, self._press, self._scene.gravity
+        sx, sy, sz = (sx - ax) / BEAT_S, (sy - ay) / BEAT_S, (sz - az) / BEAT_S
+        spring, damper = person.muscle(sqrt((ax - x) ** 2 + (ay - y) ** 2 + (az - z) ** 2))
+        k, c, mass, h = (
+            person.pad_stiffness,
+            person.pad_damping,
+            person.skin_mass,
+            dt / person.bone_mass,
+        )
+        turn_k, turn_c = k * person.pad_radius**2, c * person.pad_radius**2
+        implicit, most = 1 / (1 + damper * h), self.most_force**2
+        gx, gy, gz = mass * gx, mass * gy, mass * gz  # the arm bears the tip's weight
+        ix = iy = iz = 0.0
+        for _ in range(steps):
+            (tx, ty, tz), turn = world.pose(body)
+            (vx, vy, vz), (wx, wy, wz) = motion = world.velocity(body)
+            px = k * (x - tx) + c * (ux - vx)
+            py = k * (y - ty) + c * (uy - vy)
+            pz = k * (z - tz) + c * (uz - vz)
 
-        (sx, sy, sz), (qx, qy, qz) = self._pace, self._press
-        spring, damper, h = self._spring, self._damper, dt / person.bone_mass
-        implicit = 1 / (1 + damper * h)
-        mx = (spring * (ax - x) + damper * (sx - ux + px * h) + qx) * implicit
-        my = (spring * (ay - y) + damper * (sy - uy + py * h) + qy) * implicit
-        mz = (spring * (az - z) + damper * (sz - uz + pz * h) + qz) * implicit
-        if (size := mx * mx + my * my + mz * mz) > self.most_force**2:
-            share = self.most_force / sqrt(size)
-            mx, my, mz = mx * share, my * share, mz * share
-        ux, uy, uz = ux + (mx - px) * h, uy + (my - py) * h, uz + (mz - pz) * h
-        x, y, z = x + ux * dt, y + uy * dt, z + uz * dt
-        self._now = (x, y, z, ux, uy, uz, ax + sx * dt, ay + sy * dt, az + sz * dt)
+            mx = (spring * (ax - x) + damper * (sx - ux + px * h) + qx) * implicit
+            my = (spring * (ay - y) + damper * (sy - uy + py * h) + qy) * implicit
+            mz = (spring * (az - z) + damper * (sz - uz + pz * h) + qz) * implicit
+            if (size := mx * mx + my * my + mz * mz) > most:
+                share = self.most_force / sqrt(size)
+                mx, my, mz = mx * share, my * share, mz * share
+            ux, uy, uz = ux + (mx - px) * h, uy + (my - py) * h, uz + (mz - pz) * h
+            x, y, z = x + ux * dt, y + uy * dt, z + uz * dt
+            ax, ay, az = ax + sx * dt, ay + sy * dt, az + sz * dt
 
-        (gx, gy, gz), mass = self._scene.gravity, person.skin_mass  # the arm bears its weight
-        force = px - mass * gx, py - mass * gy, pz - mass * gz
-        ex, ey, ez = turn_between(turn, self._turn)
-        k, c = k * person.pad_radius**2, c * person.pad_radius**2
-        world.drive(body, force, (k * ex - c * wx, k * ey - c * wy, k * ez - c * wz))
-        ix, iy, iz = self._impulse
-        self._impulse = (ix + px * dt, iy + py * dt, iz + pz * dt)
+            ex, ey, ez = turn_between(turn, meant_turn)
+            torque = turn_k * ex - turn_c * wx, turn_k * ey - turn_c * wy, turn_k * ez - turn_c * wz
+            world.drive(body, (px - gx, py - gy, pz - gz), torque, motion)
+            ix, iy, iz = ix + px * dt, iy + py * dt, iz + pz * dt
+            yield
 
-    def measure(self, world: World) -> Vector:
-        """After a beat's steps: the pad's mean force, less what accelerated the tip."""
-        self._end_speed = vx, vy, vz = world.velocity(self.tip.number)[0]
-        (ix, iy, iz), (ux, uy, uz), mass = self._impulse, self._speed, self._person.skin_mass
-        self.force = (
+        vx, vy, vz = speed = world.velocity(body)[0]
+        self._after = (x, y, z, ux, uy, uz, ax, ay, az), speed
+        ux, uy, uz = self._speed
+        self.force = (  # the pad's mean, less what accelerated the tip
             (ix - mass * (vx - ux)) / BEAT_S,
             (iy - mass * (vy - uy)) / BEAT_S,
             (iz - mass * (vz - uz)) / BEAT_S,
         )
-        return self.force
 
     def end_beat(self) -> None:
-        self._state, self._speed = self._now, self._end_speed
+        self._state, self._speed = self._after

@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
-from math import inf, sqrt
+from math import sqrt
 from typing import Any
 
 from stacko.errors import SolverError, StackoError
@@ -56,6 +56,10 @@ _lock = threading.RLock()
 _contact_memory: list[float | None] = [None]
 
 
+def _reset(client: int) -> None:
+    _bullet.resetSimulation(_bullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)  # no soft bodies
+
+
 def _take_client() -> int:
     try:
         client = _spare_clients.pop()
@@ -66,7 +70,7 @@ def _take_client() -> int:
     client = int(_bullet.connect(_bullet.DIRECT))
     if client < 0:
         raise SolverError("PyBullet has no room for another world; close the games that are over")
-    _bullet.resetSimulation(physicsClientId=client)  # so that a new client is like a used one
+    _reset(client)  # so that a new client is like a used one
     return client
 
 
@@ -77,7 +81,7 @@ def _release_client(client: int) -> None:
         if _spare_clients:
             _bullet.disconnect(client)
         else:
-            _bullet.resetSimulation(physicsClientId=client)
+            _reset(client)
             _spare_clients.append(client)
 
 
@@ -89,9 +93,13 @@ class BulletWorld:
         solver: Solver,
         table_friction: float | None = None,
     ) -> None:
-        self._solver, self._friction, self._dt = solver, friction, solver.dt
+        self._solver, self._friction, self._primed = solver, friction, True
         self._memory = _LONG_MEMORY if solver.sliding else _SHORT_MEMORY
-        self._primed, self._bodies = True, bodies
+        self._gains = {  # of speed and of spin in a step, for each unit of force and of torque
+            number: (solver.dt / body.mass, solver.dt / body.inertia)
+            for number, body in enumerate(bodies)
+            if body.inertia
+        }
         with _lock:
             self._client = _take_client()
             self._release = weakref.finalize(self, _release_client, self._client)
@@ -156,23 +164,23 @@ class BulletWorld:
 
     def run(self, steps: int) -> None:
         with _lock:
-            self._run(steps)
+            if _contact_memory[0] != self._memory:
+                self._use_own_memory()
+            if self._primed and steps:
+                self._primed, steps = False, steps - 1
+                self._take_first_step()
+            for _ in range(steps):
+                _bullet.stepSimulation(self._client)
 
-    def _run(self, steps: int) -> None:
-        step, client = _bullet.stepSimulation, self._client
-        if _contact_memory[0] != self._memory:
-            self._use_own_memory()
-        if self._primed and steps:  # scale the priming step's impulses up to a real step's
-            dt, self._primed, steps = self._solver.dt, False, steps - 1
-            self._configure(
-                fixedTimeStep=dt,
-                numSolverIterations=self._solver.iterations,
-                warmStartingFactor=dt / _PRIMING_S,
-            )
-            step(client)
-            self._configure(warmStartingFactor=1.0)
-        for _ in range(steps):
-            step(client)
+    def _take_first_step(self) -> None:
+        """Scale the priming step's impulses up to a real step's."""
+        self._configure(
+            fixedTimeStep=self._solver.dt,
+            numSolverIterations=self._solver.iterations,
+            warmStartingFactor=self._solver.dt / _PRIMING_S,
+        )
+        _bullet.stepSimulation(self._client)
+        self._configure(warmStartingFactor=1.0)
 
     def set_gravity(self, gravity: Vector) -> None:
         _bullet.setGravity(*gravity, self._client)
@@ -186,14 +194,12 @@ class BulletWorld:
     def push(self, body: int, force: Vector, point: Vector) -> None:
         _bullet.applyExternalForce(body + 1, -1, force, point, _bullet.WORLD_FRAME, self._client)
 
-    def twist(self, body: int, torque: Vector) -> None:
-        _bullet.applyExternalTorque(body + 1, -1, torque, _bullet.WORLD_FRAME, self._client)
-
-    def drive(self, body: int, force: Vector, torque: Vector) -> None:
+    def drive(
+        self, body: int, force: Vector, torque: Vector, motion: tuple[Vector, Vector]
+    ) -> None:
         # Bullet works out a step's friction without that step's torque, so a pinch would chatter.
-        (vx, vy, vz), (wx, wy, wz) = _bullet.getBaseVelocity(body + 1, self._client)
-        (fx, fy, fz), (tx, ty, tz), driven, dt = force, torque, self._bodies[body], self._dt
-        a, b = dt / driven.mass, dt / (driven.inertia or inf)
+        (fx, fy, fz), (tx, ty, tz), ((vx, vy, vz), (wx, wy, wz)) = force, torque, motion
+        a, b = self._gains[body]
         velocity = vx + fx * a, vy + fy * a, vz + fz * a
         spin = wx + tx * b, wy + ty * b, wz + tz * b
         _bullet.resetBaseVelocity(body + 1, velocity, spin, self._client)

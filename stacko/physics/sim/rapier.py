@@ -156,13 +156,12 @@ class RapierWorld:
         self._bodies[body].add_force_at_point(force, (x, y, z - self._origin), False)
         self._pushed.add(body)
 
-    def twist(self, body: int, torque: Vector) -> None:
+    def drive(
+        self, body: int, force: Vector, torque: Vector, motion: tuple[Vector, Vector]
+    ) -> None:
+        self._bodies[body].add_force(force, False)
         self._bodies[body].add_torque(torque, False)
         self._pushed.add(body)
-
-    def drive(self, body: int, force: Vector, torque: Vector) -> None:
-        self._bodies[body].add_force(force, False)
-        self.twist(body, torque)
 
     def halt(self, body: int) -> None:
         self._bodies[body].linvel = self._bodies[body].angvel = STILL

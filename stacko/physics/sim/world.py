@@ -62,10 +62,13 @@ class World(Protocol):
     def push(self, body: int, force: Vector, point: Vector) -> None:
         """Apply a force for the next step."""
 
-    def twist(self, body: int, torque: Vector) -> None: ...
+    def drive(
+        self, body: int, force: Vector, torque: Vector, motion: tuple[Vector, Vector]
+    ) -> None:
+        """Apply both for the next step, at the centre of a body that was given its inertia.
 
-    def drive(self, body: int, force: Vector, torque: Vector) -> None:
-        """Apply both for the next step, at the centre of a body that was given its inertia."""
+        `motion` is what `velocity` has just returned for it.
+        """
 
     def halt(self, body: int) -> None: ...
 
