@@ -48,7 +48,7 @@ class Action:
         self._fingers: list[Finger] = []
         self._beats, self._speed = 0, STILL
         self._top = stack.top_block(besides=block)
-        self._bending, self._sway, self._tracer = Bending(stack), 0.0, tracer
+        self.bending, self._sway, self._tracer = Bending(stack, BEAT_S), 0.0, tracer
         self._guard = OverlapGuard(self.before, self.scene.sizes)
 
     def error(self, spread: float) -> float:
@@ -91,6 +91,8 @@ class Action:
         scene, shortcuts = self.scene, self.shortcuts
         for hand in self._hands:
             hand.aim(hand.seconds + BEAT_S)
+        for finger in self._fingers:
+            finger.hold_back(*self.bending.at_hand)
         while True:
             since = shortcuts.mark()
             force, speed = self._simulate_beat()
@@ -104,7 +106,7 @@ class Action:
             hand.sense()
         self._beats += 1
         if self.block is not None:
-            self._bending.bear(force, self.block, BEAT_S)
+            self.bending.bear(force, self.block)
         if self._tracer:
             self._tracer.read(*self._stroke_reading())
         self.frames.send_if_due()
@@ -203,7 +205,7 @@ class Action:
         if self.fell and (way := self.frames.still_to_go()) is not None:
             self.stack.let_go(way)
         self.frames.finish(at_once=self.fell)
-        stack, bending = self.stack, self._bending.sways()
+        stack, bending = self.stack, self.bending.ring_out()
         if self._tracer:
             self._tracer.read()
             self._tracer.add_bending(bending, BEAT_S)

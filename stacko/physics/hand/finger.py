@@ -42,6 +42,10 @@ class Finger:
         """Where it is meant to be when the next beat ends, and a force to add to its spring's."""
         self._goal, self._turn, self._press = (goal[0], goal[1], goal[2]), turn or self._turn, press
 
+    def hold_back(self, x: float, y: float) -> None:
+        """A tower that would have gone this far is frozen, so the finger goes as much less."""
+        self._goal = self._goal[0] - x, self._goal[1] - y, self._goal[2]
+
     def drive(self, world: World, steps: int, dt: float) -> Iterator[None]:
         """Make a beat. Before each of the world's steps, move the bone and put the pad's force on
         the tip. It is written out flat, for speed.

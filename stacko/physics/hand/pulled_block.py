@@ -24,7 +24,7 @@ class Following:
 
     def __init__(self, action: Action, layer: int, direction: Floats) -> None:
         self._scene, (self._x, self._y, _) = action.scene, direction.tolist()
-        self.farthest_mm = 0.0
+        self._bending, self.farthest_mm = action.bending, 0.0
         self._follow(action.stack.blocks_in(layer, layer) if layer else [])
 
     @classmethod
@@ -37,14 +37,13 @@ class Following:
         self._starts = {block: self._along(block) for block in blocks}
 
     def _along(self, block: int) -> float:
-        x, y, _ = self._scene.pose(block)[0]
-        return float(x * self._x + y * self._y)
+        (x, y, _), (bent_x, bent_y) = self._scene.pose(block)[0], self._bending.at_hand
+        return float((x + bent_x) * self._x + (y + bent_y) * self._y)
 
     def look(self) -> float:
         """The farthest that any of its blocks has been, in millimetres."""
         for block, start in self._starts.items():
-            if block not in self._scene.frozen:
-                self.farthest_mm = max(self.farthest_mm, (self._along(block) - start) / MM)
+            self.farthest_mm = max(self.farthest_mm, (self._along(block) - start) / MM)
         return self.farthest_mm
 
     def now(self) -> float:

@@ -1,7 +1,7 @@
-"""How far a tower would have swayed on its contact springs while a shortcut held it rigid.
+"""How a tower would bend on its contact springs while a shortcut holds it rigid.
 
-Each joint is a hinge on four springs, and the tower has one mode along x and one along y. This only
-fills in the reported sway. It never moves a block.
+Each joint is a hinge on four springs, and the tower has one mode along x and one along y. No block
+is moved by this. The fingers feel it as a tower that gives, and it fills in the reported sway.
 """
 
 from cmath import exp, sqrt
@@ -20,58 +20,69 @@ _RINGING_S = 0.25
 
 
 class Bending:
-    def __init__(self, stack: Stack) -> None:
-        self._stack = stack
-        self._forces: list[tuple[float, float]] = []
-        self._beat_s = self._height = 0.0
+    """Under a hand that works at one block, a beat at a time."""
+
+    def __init__(self, stack: Stack, beat_s: float) -> None:
+        self.at_hand = (0.0, 0.0)  # how far the tower has given there, along x and y
+        self._stack, self._beat_s = stack, beat_s
+        self._modes: list[_Mode] | None = None
+        self._top: list[float] = []
         self._held_rigid = False
 
-    def bear(self, force: Vector, block: int, seconds: float) -> None:
-        """Note one beat's force on the tower."""
-        scene = self._stack.scene
-        if not self._forces:
-            self._beat_s, self._height = seconds, scene.pose(block)[0][2]
-        self._forces.append(force[:2])
-        self._held_rigid = len(scene.frozen) > 1
+    def bear(self, force: Vector, block: int) -> None:
+        """Take one beat's force. A tower that has been freed takes it itself, and this dies away."""
+        stack, scene = self._stack, self._stack.scene
+        self._held_rigid = held_rigid = len(scene.frozen) > 1
+        if self._modes is None:
+            joints, height = joints_of(stack) if held_rigid else None, scene.pose(block)[0][2]
+            spans = _bearing_spans(stack).T if joints else []
+            self._modes = [_Mode(stack, joints, s, height, self._beat_s) for s in spans if joints]
+        if self._modes:
+            self._advance(force if held_rigid else (0.0, 0.0, 0.0))
 
-    def sways(self) -> Floats:
+    def _advance(self, force: Vector) -> None:
+        along_x, along_y = self._modes or ()
+        x, y = along_x.bear(force[0]), along_y.bear(force[1])
+        self.at_hand = x * along_x.at_hand, y * along_y.at_hand
+        self._top.append(abs(complex(x * along_x.at_top, y * along_y.at_top)))
+
+    def ring_out(self) -> Floats:
         """How far the top would have gone at each beat. Empty if every block was integrated."""
-        joints = joints_of(self._stack) if self._held_rigid else None
-        if joints is None:
+        if not (self._modes and self._held_rigid):
             return np.empty(0)
-        ringing = [(0.0, 0.0)] * round(_RINGING_S / self._beat_s)
-        spans = _bearing_spans(self._stack)
-        paths = [
-            self._top_path(joints, spans[:, axis], forces)
-            for axis, forces in enumerate(zip(*self._forces, *ringing, strict=True))
-        ]
-        return np.asarray(np.hypot(paths[0], paths[1]))
+        for _ in range(round(_RINGING_S / self._beat_s)):
+            self._advance((0.0, 0.0, 0.0))
+        return np.array(self._top)
 
-    def _top_path(self, joints: Joints, spans: Floats, forces: tuple[float, ...]) -> list[float]:
-        """Rayleigh's method, with the shape that a sideways gravity would give."""
-        solver, floors = self._stack.scene.solver, joints.floors
+
+class _Mode:
+    """Rayleigh's method, with the shape that a sideways gravity would give."""
+
+    def __init__(
+        self, stack: Stack, joints: Joints, spans: Floats, hand_height: float, beat_s: float
+    ) -> None:
+        solver, floors = stack.scene.solver, joints.floors
         springs = solver.contact_stiffness * spans**2
         turns = joints.masses * joints.rises / springs
-
-        def shape(heights: Floats) -> Floats:
-            return np.maximum(heights[:, None] - floors, 0) @ turns
-
-        layer_height = self._stack.settings.height_mm * MM
-        at_layers = shape(floors + layer_height / 2)
-        mass = float(-np.diff(joints.masses, append=0) @ at_layers**2)
+        layer_height = stack.settings.height_mm * MM
+        heights = np.append(floors + layer_height / 2, hand_height)
+        *at_layers, self.at_hand = (np.maximum(heights[:, None] - floors, 0) @ turns).tolist()
+        self.at_top = at_layers[-1]
+        mass = float(-np.diff(joints.masses, append=0) @ np.square(at_layers))
         elastic = float(springs @ turns**2)
         weight = GRAVITY * layer_height * float(joints.masses @ turns.cumsum() ** 2)
         stiffness = max(elastic - weight, _LEAST_STIFFNESS * elastic)
         decay = elastic / solver.relaxation_per_s / mass / 2
         rate = sqrt(decay**2 - stiffness / mass) or 1e-6
-        gain = float(shape(np.array([self._height]))[0] * at_layers[-1]) / mass
-        fast, slow = (exp((root - decay) * self._beat_s) for root in (-rate, rate))
-        first, second, path = 0j, 0j, []
-        for force in forces:
-            first = (first + force * self._beat_s) * fast
-            second = (second + force * self._beat_s) * slow
-            path.append((gain * (second - first) / (2 * rate)).real)
-        return path
+        self._gain = self.at_hand * beat_s / mass / (2 * rate)
+        self._fast, self._slow = (exp((root - decay) * beat_s) for root in (-rate, rate))
+        self._first = self._second = 0j
+
+    def bear(self, force: float) -> float:
+        """The mode's size after one more beat."""
+        self._first = (self._first + force) * self._fast
+        self._second = (self._second + force) * self._slow
+        return float((self._gain * (self._second - self._first)).real)
 
 
 def _bearing_spans(stack: Stack) -> Floats:
