@@ -186,3 +186,23 @@ def test_a_frozen_tower_estimates_the_sway_of_a_free_one_and_says_so(human):
     )
     assert free.sway_mm / 2 < frozen.sway_mm < 2 * free.sway_mm
     assert (frozen.sway_estimated, free.sway_estimated) == (True, False)
+
+
+def test_a_frozen_tower_gives_under_a_probe_as_a_free_one_does(human):
+    """A rigid one would not move at all, and would feel a third stiffer."""
+    tower = tower_of(*"b" * 12, *["abc"] * 5)
+    frozen, free = (
+        human(tower, shortcuts=on).probe(Position(12, 1), PLAIN, False) for on in (True, False)
+    )
+    assert frozen.sway_estimated
+    assert frozen.force_n == pytest.approx(free.force_n, rel=0.1)
+    assert frozen.feel.moved_mm == pytest.approx(free.feel.moved_mm, rel=0.3)
+
+
+def test_a_placing_does_not_strain_the_blocks_beside_it(human, worlds):
+    engine = human(tower_of(*["abc"] * 4, "a"), flawless=False, hand={"place_mm": 0, "aim_deg": 0})
+    engine.pull(Position(1, 0), SLIDE, False)
+    worlds.clear()
+    engine.place(Position(5, 2), PLAIN)
+    assert worlds[0] == [0]
+    assert [0, 12] not in worlds

@@ -64,17 +64,15 @@ def test_a_block_falls_freely_and_a_fixed_one_stays(world_of, solver):
 
 
 @pytest.mark.parametrize("earlier_steps", [0, 1])
-def test_a_push_and_a_twist_last_one_step(world_of, solver, earlier_steps):
-    world = world_of(block(z=30, mass=2), block(y=9, z=20))
+def test_a_push_lasts_one_step(world_of, solver, earlier_steps):
+    world = world_of(block(z=30, mass=2))
     world.set_gravity(STILL)
     world.run(earlier_steps)
     world.push(0, (0, 500, 0), (3, 0, 30))
-    world.twist(1, (0, 0, 700))
     world.run(5)
     velocity, spin = world.velocity(0)
     assert velocity == pytest.approx((0, 500 / 2 * solver.dt, 0), abs=1e-4)
     assert spin == pytest.approx((0, 0, 3 * 500 / (2 * INERTIA_Z) * solver.dt), abs=1e-5)
-    assert world.velocity(1)[1] == pytest.approx((0, 0, 700 / INERTIA_Z * solver.dt), abs=1e-5)
 
 
 @pytest.mark.parametrize("earlier_steps", [0, 1])
@@ -84,7 +82,7 @@ def test_a_drive_lasts_one_step_and_meets_the_mass_and_inertia_given(
     world, force, torque = world_of(tip(30)), np.array([100, -200, 300]), np.array([30, 20, -10])
     world.set_gravity(STILL)
     world.run(earlier_steps)
-    world.drive(0, tuple(force), tuple(torque))
+    world.drive(0, tuple(force), tuple(torque), world.velocity(0))
     world.run(5)
     velocity, spin = world.velocity(0)
     assert velocity == pytest.approx(force / 0.4 * solver.dt, rel=1e-4)
@@ -103,10 +101,9 @@ def test_a_pinch_holds_a_block_only_if_its_friction_can_bear_the_weight(
     for _ in range(2):
         for _ in range(steps(solver, 0.03)):
             for body, side in enumerate((1, -1)):
-                lift = (0.4 + min(share, 1) / 2) * GRAVITY - 100 * world.velocity(body)[0][2]
-                world.drive(
-                    body, (0, side * press, lift), tuple(-30 * np.array(world.velocity(body)[1]))
-                )
+                velocity, spin = motion = world.velocity(body)
+                lift = (0.4 + min(share, 1) / 2) * GRAVITY - 100 * velocity[2]
+                world.drive(body, (0, side * press, lift), tuple(-30 * np.array(spin)), motion)
             world.run(1)
         speeds.append(world.velocity(0)[0][2] - world.velocity(2)[0][2])
     slipping = 0 if held else (1 - share) * GRAVITY

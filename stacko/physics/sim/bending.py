@@ -30,7 +30,7 @@ class Bending:
         self._held_rigid = False
 
     def bear(self, force: Vector, block: int) -> None:
-        """Take one beat's force. A tower that has been freed takes it itself, and this dies away."""
+        """Take one beat's force. Once the tower is freed it takes that, and this dies away."""
         stack, scene = self._stack, self._stack.scene
         self._held_rigid = held_rigid = len(scene.frozen) > 1
         if self._modes is None:

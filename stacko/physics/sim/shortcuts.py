@@ -149,14 +149,18 @@ class Shortcuts(NoShortcuts):
         # A finger that does too little work to tip the tower can only lean it, and let it back.
         gentle = most_work < _WORK_SHARE * joints.tipping_energy()
         # What is above stays put if most of it rests on other blocks, and this one is only nudged.
-        light = most_work < np.inf and load < _LIGHT_SHARE * GRAVITY * joints.masses[layer : layer + 1].sum()
+        above = GRAVITY * joints.masses[layer : layer + 1].sum()
+        light = most_work < np.inf and load < _LIGHT_SHARE * above
         if self._clamped and not light:  # nothing slips until the friction under it is overcome
             under = scene.friction if layer > 1 else scene.table_friction
             weight = load + GRAVITY * scene.masses[block]
             self._slip_force = _SLIP_SHARE * max(under - abs(stack.slope), 0.0) * weight
-        placing = block == stack.in_hand and centre[2] > floor and layer >= stack.height
+        placing = block == stack.in_hand and layer >= stack.height
         frictions = scene.table_friction, scene.friction
-        self._strain = None if gentle else Strain(joints, max(layer - placing, 1), centre, frictions)
+        # A placing presses on the layer below, and not on the blocks beside it.
+        self._strain = (
+            None if gentle else Strain(joints, max(layer - placing, 1), centre, frictions)
+        )
         if placing:
             self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
 
