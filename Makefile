@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --only-binary pybul
 # Most of pip's time goes on compiling bytecode on one core. Like pip, this skips what won't compile.
 COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib stacko || true
 
-.PHONY: play test lint notebooks
+.PHONY: play test lint notebooks figures
 
 play: .venv/.play
 	@$(BIN)/stacko play $(ARGS)
@@ -15,6 +15,9 @@ test: .venv/.dev
 
 notebooks: .venv/.dev
 	$(BIN)/pytest -n auto --nbmake notebooks $(ARGS)
+
+figures: .venv/.dev
+	@$(BIN)/python -m studies.figures $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,7 +1,5 @@
 """What many trials from one position cost, as a ratio to the moves that they make.
 
-python benchmarks/branching.py [--blocks 20] [--branches 100] [--seed 1]
-
 Each branch is a copy with fresh errors of the hand, in which the scenario's agents move one more
 block. The total includes playing the record again to reach the position.
 """

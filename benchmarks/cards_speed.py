@@ -1,7 +1,7 @@
 """Moves a CPU second in random two-player card UNO, beside RLCard's game in the same run.
 
 pip install --no-deps --target /tmp/rlcard rlcard termcolor
-PYTHONPATH=/tmp/rlcard python benchmarks/cards_speed.py
+PYTHONPATH=/tmp/rlcard python -m benchmarks.cards_speed
 """
 
 import argparse

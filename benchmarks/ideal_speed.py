@@ -1,7 +1,7 @@
 """How many games of four `safe` players the ideal engine plays in a CPU second.
 
 It also gives their mean length, to set beside the known values: 40.84 blocks with colours, and
-50.31 without. Run it as `python benchmarks/ideal_speed.py [--games N] [--no-matching]`.
+50.31 without.
 """
 
 import argparse

@@ -1,8 +1,7 @@
 """Whether 100,000 ideal games run in flat memory, and how long their report takes.
 
 It plays a tenth of the games, extends the run to all of them, and compares the two peaks of
-memory. The games also say who wins by seat. It needs Linux or macOS, and 0.5 GB of disk.
-Run it as `python benchmarks/scale.py [--games N] [--workers K] [--save]`.
+memory. It needs Linux or macOS, and 0.5 GB of disk.
 """
 
 import argparse
@@ -14,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-RESULTS = Path(__file__).parent / "results"
 MOST_GROWTH = 1.1
 SLOWEST_REPORT_S = 60
 
@@ -33,21 +31,10 @@ def measure(*arguments: object, program: tuple[str, ...] = ("-m", "stacko")) -> 
     }
 
 
-def by_seat(path: Path) -> dict[str, list[dict]]:
-    # Imported last, because a child's peak of memory starts from its parent's.
-    import stacko
-    from stacko.experiments import statistics
-
-    results = stacko.load(path)
-    tables = (statistics.means, statistics.win_rates, statistics.topple_rates)
-    return {table.__name__: table(results).round(5).to_dict("records") for table in tables}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=100_000)
     parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--save", action="store_true", help="write results/scale.json")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "scale.sqlite")
@@ -60,11 +47,8 @@ def main() -> None:
             "report": measure("report", path, "--to", Path(folder, "report.html")),
             "export": measure("export", path, "--to", Path(folder, "games.csv")),
             "file_mb": round(path.stat().st_size / 1e6, 1),
-        } | by_seat(path)
-    text = json.dumps(found, indent=1)
-    print(text)
-    if options.save:
-        (RESULTS / "scale.json").write_text(text + "\n")
+        }
+    print(json.dumps(found, indent=1))
     if found["the_rest"]["peak_mb"] > MOST_GROWTH * found["first_tenth"]["peak_mb"]:
         sys.exit("memory grew with the number of games")
     if found["report"]["wall_s"] > SLOWEST_REPORT_S:

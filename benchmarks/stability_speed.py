@@ -1,10 +1,8 @@
 """Time `stacko stability` from process start, and the statics and the solver as a library.
 
-    python benchmarks/stability_speed.py
-
 Each figure of statics is the median of several runs. The targets are a second for a tower of 30
 layers, a `frequency_hz` that is no slower than `analyse`, and a bump of 45 blocks in 5,000 plain
-steps (see speed.py) for each simulated second.
+steps (see game_speed.py) for each simulated second.
 """
 
 import random
@@ -21,8 +19,8 @@ from statistics import median
 from unittest.mock import patch
 
 import numpy as np
-from speed import plain_step_s
 
+from benchmarks.game_speed import plain_step_s
 from stacko.lab import bump
 from stacko.physics.sim.scene import Scene
 from stacko.rules import Tower

@@ -1,7 +1,7 @@
 """How many more games two workers play than one. It needs two idle cores.
 
 Both runs play the same games through the whole command, start-up included, and must export the
-same table. Run it as `python benchmarks/workers.py [--scenario NAME] [--games N]`.
+same table.
 """
 
 import argparse

@@ -1,19 +1,18 @@
-"""The risk of a pull by the default hand. `benchmarks/advice_calibration.py` fits and checks it.
+"""The risk of a pull by the default hand. fitted_risk.json has its weights, and what fits them.
 
 What matters most is hidden: which blocks of the layer carry the load. A tight centre block between
 loose sides carries all of it. So one model gives the chance of each pattern of tight and loose
 blocks, a feel of any block in the layer rules patterns out, and another model gives the fall.
 """
 
+import json
 from collections.abc import Sequence
+from importlib.resources import files
 from itertools import product
 from math import exp, prod
 from typing import NamedTuple
 
 from stacko.agents.situations import Risk, Situation, logistic, score
-
-PATTERN_WEIGHTS = (5.43, 3.13, -3.33, 1.05, 2.82, 4.11, 4.59, 2.07, -1.46, -1.61)
-TOPPLE_WEIGHTS = (-6.03, -0.55, 0.54, 2.8, 0.34, 0.37, 1.16, -1.86, 2.9)
 
 _FEW_ABOVE = 6
 
@@ -31,32 +30,78 @@ class Evidence(NamedTuple):
     trust: float = 0.0  # how sure it is that the block is still as it felt; 0 if it was not felt
 
 
+class PatternTerms(NamedTuple):
+    """A pattern's log-odds is the sum of these, each times its weight. All count tight blocks."""
+
+    centre_of_three: float
+    sides_of_three: float
+    centre_with_sides: float
+    both_sides: float
+    centre_late: float  # a layer that is still full late in a game had no loose side to take
+    sides_late: float
+    centre_of_two: float
+    side_of_two: float
+    centre_near_top: float
+    sides_near_top: float
+
+
+class ToppleTerms(NamedTuple):
+    """Likewise for the log-odds of a fall, by the block that is pulled."""
+
+    constant: float
+    centre: float = 0.0
+    tight_centre: float = 0.0
+    loose_sides_of_centre: float = 0.0
+    weight_on_tight_centre: float = 0.0
+    weight_over_loose_centre: float = 0.0  # near the top, it can carry a loose block off
+    tight_side: float = 0.0
+    margin_left_by_side: float = 0.0
+    slow_hand_on_tight_side: float = 0.0  # only a side is pulled as fast as the hand can go
+
+
+_FITTED = json.loads(files("stacko.agents").joinpath("fitted_risk.json").read_bytes())
+PATTERN_WEIGHTS = PatternTerms(**_FITTED["pattern"])
+TOPPLE_WEIGHTS = ToppleTerms(**_FITTED["topple"])
+
+
 def patterns(pull: Situation) -> list[Pattern]:
     every = (Pattern(*tight) for tight in product((False, True), repeat=3))
     return [pattern for pattern in every if not (pull.from_pair and pattern.other_side)]
 
 
-def pattern_terms(pull: Situation, pattern: Pattern) -> tuple[float, ...]:
-    """A layer that is still full late in a game had no loose side for anyone to take."""
+def pattern_terms(pull: Situation, pattern: Pattern) -> PatternTerms:
     side, centre, other_side = pattern
-    sides, full = side + other_side, not pull.from_pair
-    light, late = pull.blocks_above <= _FEW_ABOVE, pull.gaps - 0.25
-    of_three = (centre, sides, centre * sides, side * other_side, centre * late, sides * late)
-    of_two = (pull.from_pair * centre, pull.from_pair * side)
-    return *(full * term for term in of_three), *of_two, light * centre, light * sides
+    sides, three, two = side + other_side, not pull.from_pair, pull.from_pair
+    near_top, late = pull.blocks_above <= _FEW_ABOVE, pull.gaps - 0.25
+    return PatternTerms(
+        centre_of_three=three * centre,
+        sides_of_three=three * sides,
+        centre_with_sides=three * centre * sides,
+        both_sides=three * side * other_side,
+        centre_late=three * centre * late,
+        sides_late=three * sides * late,
+        centre_of_two=two * centre,
+        side_of_two=two * side,
+        centre_near_top=near_top * centre,
+        sides_near_top=near_top * sides,
+    )
 
 
-def topple_terms(pull: Situation, pattern: Pattern) -> tuple[float, ...]:
-    tight = pattern.centre if pull.centre else pattern.side
-    loose_sides = 2 - pattern.side - pattern.other_side
-    # Weight makes a tight centre block worse. Near the top, a loose one can carry a rider off.
-    of_a_centre = (1, tight, loose_sides, tight * pull.weight, (not tight) * pull.weight)
-    # Only a side block is pulled as fast as the hand can go.
-    of_a_side = (tight, 4 * (pull.margin - 0.5), tight * pull.slowness)
-    return (
-        1.0,
-        *(pull.centre * term for term in of_a_centre),
-        *((not pull.centre) * term for term in of_a_side),
+def topple_terms(pull: Situation, pattern: Pattern) -> ToppleTerms:
+    if not pull.centre:
+        return ToppleTerms(
+            constant=1.0,
+            tight_side=pattern.side,
+            margin_left_by_side=4 * (pull.margin - 0.5),
+            slow_hand_on_tight_side=pattern.side * pull.slowness,
+        )
+    return ToppleTerms(
+        constant=1.0,
+        centre=1.0,
+        tight_centre=pattern.centre,
+        loose_sides_of_centre=2 - pattern.side - pattern.other_side,
+        weight_on_tight_centre=pattern.centre * pull.weight,
+        weight_over_loose_centre=(not pattern.centre) * pull.weight,
     )
 
 

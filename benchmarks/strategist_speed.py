@@ -1,27 +1,12 @@
-"""What the strategist costs beside `careful`, and how it fares under each rule option.
+"""The CPU time of a seat's moves, thinking and physics together: `strategist` beside `careful`."""
 
-The cost is the CPU time of a seat's moves, thinking and physics together, in PyBullet games between
-the two. Their win rates come from `stacko run tournament`.
-"""
-
+import argparse
 import time
-
-from study import arguments, collect, share
 
 import stacko
 from stacko.agents import Careful
 from stacko.agents.strategist import Strategist
 from stacko.agents.table import Table
-
-VARIANTS = {
-    "4 players": (4, {}),
-    "10 players": (10, {}),
-    "die edition": (2, {"rules.edition": "die"}),
-    "no colours": (2, {"rules.matching": False}),
-    "no_match = lose": (2, {"rules.no_match": "lose"}),
-    "draw_two = colour": (2, {"rules.draw_two": "colour"}),
-    "draw_two = any": (2, {"rules.draw_two": "any"}),
-}
 
 
 class Timed:
@@ -36,10 +21,10 @@ class Timed:
         return decision
 
 
-def measure_cost(case):
+def measure_cost(seed):
     agents = {"strategist": Timed(Strategist()), "careful": Timed(Careful())}
-    seats = list(agents.values())[:: 1 if case["seed"] % 2 else -1]
-    with stacko.Game("duel", case["seed"]) as game:
+    seats = list(agents.values())[:: 1 if seed % 2 else -1]
+    with stacko.Game("duel", seed) as game:
         table = Table(game, seats)
         while not game.over:
             totals, start = seats[game.to_move - 1].totals, time.process_time()
@@ -65,26 +50,7 @@ def report_cost(rows):
         )
 
 
-def measure_variant(case):
-    count, settings = VARIANTS[case["variant"]]
-    wins = 0
-    for seed in range(case["games"]):
-        players = ["strategist" if seat == seed % count else "safe" for seat in range(count)]
-        record = stacko.play("ideal", seed=seed, players=players, settings=settings)
-        wins += record.winner == seed % count + 1
-    return {"wins": wins}
-
-
-def main():
-    options = arguments(__doc__, timed=20, games=100)
-    cases = [{"variant": name, "games": options.games} for name in VARIANTS if options.games]
-    print("Wins of one strategist among safe players, on the ideal engine")
-    for row in collect("strategist", measure_variant, cases, options):
-        print(f"  {row['variant']}: {share(row['wins'], row['games'])}")
-    cases = [{"seed": seed} for seed in range(options.timed)]
-    if rows := collect("strategist", measure_cost, cases, options):
-        report_cost(rows)
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=6)
+    report_cost([measure_cost(seed) for seed in range(parser.parse_args().games)])

@@ -1,7 +1,4 @@
-"""How often a report's headline claims an effect in a sweep of pure noise, and finds a real one.
-
-Run it as `python benchmarks/false_claims.py [--runs N]`.
-"""
+"""How often a report's headline claims an effect in a sweep of pure noise, and finds a real one."""
 
 import argparse
 import sys

@@ -2,12 +2,12 @@
 
 At every fifth block of a game, three safe centre blocks and three side ones are drawn, whatever
 their labels. Each is probed, pulled as `careful` would without giving up, and placed, on its own
-copy. The other blocks of its layer are probed on another. advice_calibration.py fits the stated
+copy. The other blocks of its layer are probed on another. stated_risk.py fits the stated
 risk to these pulls, and checks it. Two more games have their pulls made by slower hands in turn.
 
 In some games each tight block is also pulled with the same errors in the other two of three ways:
 by itself, with a spare finger on the layer above, and with a second hand there. This prints what
-those gain, and how a newcomer's first pull of a centre block goes.
+those gain.
 """
 
 from dataclasses import replace
@@ -15,12 +15,13 @@ from itertools import cycle
 
 import numpy as np
 import pandas as pd
-from study import arguments, collect, paired_difference, share
 
 import stacko
-from stacko.agents.skills import Choices, balanced_placing, technique_for
+from stacko.agents.skills import balanced_placing, technique_for
 from stacko.agents.table import Table
 from stacko.rules import Move, RuleOptions, State
+from studies.cases import arguments, collect
+from studies.comparing import paired_difference, share
 
 EVERY, PULLS = 5, 3
 FIT, CHECK = range(12), range(1000, 1008)  # seeds: the games share no blocks and no errors
@@ -56,7 +57,7 @@ def branch(game, rng, speeds, steadied):
 def any_block(game, rng, speed=None):
     settings = {"hand.max_speed_mm_s": speed} if speed else None
     copy = game.copy(seed=int(rng.integers(2**31)), settings=settings)
-    copy._progress.state = State.start(game.tower, 2, RuleOptions(matching=False))
+    copy._state = State.start(game.tower, 2, RuleOptions(matching=False))
     return copy
 
 
@@ -88,16 +89,6 @@ def outcome(entry):
     return [entry.fell, round(entry.disturbed_mm, 1)]
 
 
-def first_pull(case):
-    """A centre block of a new tower, not felt, by a person who names no style."""
-    with stacko.Game("classic", case["seed"]) as game:
-        layer = int(np.random.default_rng(case["seed"]).integers(1, game.tower.height))
-        move = Move.parse(f"pull {layer}b")
-        return {
-            "fell": game.step(move, Choices().technique(move.position, game.observation())).fell
-        }
-
-
 def games(seeds, options):
     slow = {"speeds": list(SLOW_MM_S)}
     cases = [{"seed": seed} | (slow if seed in SLOW_FIT else {}) for seed in seeds]
@@ -123,13 +114,7 @@ def report_steadying(found):
 
 
 def main():
-    options = arguments(__doc__, first=100)
-    report_steadying(games([*FIT, *SLOW_FIT, *CHECK], options))
-    firsts = collect(
-        "first_pulls", first_pull, [{"seed": s} for s in range(options.first)], options
-    )
-    if firsts:
-        print(f"\nFirst pulls that fell: {share(sum(p['fell'] for p in firsts), len(firsts))}")
+    report_steadying(games([*FIT, *SLOW_FIT, *CHECK], arguments(__doc__)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """How often the 95% interval of a run that stops at a precision holds the true mean.
 
 Outcomes are drawn from known distributions, and stopped by the rule that `stacko run` uses.
-Run it as `python benchmarks/precision.py [--runs N]`.
 """
 
 import argparse

@@ -4,6 +4,7 @@ A plain step is one bare `stepSimulation` of a full tower at rest, with the plai
 hold one. It does not use stacko's own world, so that tuning cannot move the yardstick.
 """
 
+import argparse
 import resource
 import time
 from collections import Counter
@@ -13,7 +14,6 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
-from study import arguments
 
 import stacko
 from stacko.lab.towers import tower_of
@@ -117,7 +117,10 @@ def split(games: int) -> str:
 
 
 def main() -> None:
-    options = arguments(__doc__, games=8, split=2)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=12)
+    parser.add_argument("--split", type=int, default=2, help="games to time by phase")
+    options = parser.parse_args()
     stacko.play("classic", seed=0, players=["random"] * 2)  # imports are not a game's cost
     steps, games = [], []
     for seed in range(options.games):  # in turn, so that a busy spell hits both alike

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from study import arguments, collect
 
 from stacko.lab import rest
 from stacko.lab.towers import late_tower, pulls
 from stacko.settings import BlockSettings
 from stacko.stability import Arrangement, stands
+from studies.cases import arguments, collect
 
 TOLERANCES_MM = (0.1, 0.0, 0.175, 0.3)
 

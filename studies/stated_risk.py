@@ -1,27 +1,29 @@
 """Fit the risk that `stacko advise` states for the default hand, and check it on other games.
 
-The pulls are those of branched_pulls.py. The fit prints the weights for
-stacko/agents/fitted_risk.py, and the check judges the weights that are there. It states each risk
+The pulls are those of branched_pulls.py. The check judges the weights that are in use, so after
+--save run it again. It states each risk
 as `advise` would for a typed tower, and compares it with one constant: the rate in the fit.
 """
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
-import branched_pulls
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
-from study import arguments, share
 
 import stacko
 from stacko.agents import fitted_risk as model
 from stacko.agents.fitted_risk import Evidence, Pattern
 from stacko.agents.situations import Situation, situations
 from stacko.rules import Position, parse_tower
+from studies import branched_pulls
+from studies.cases import arguments
+from studies.comparing import share
 
 PRIOR_SD = 2.0  # of every weight but the constant, since falls are few
 BANDS = (0, 0.01, 0.03, 0.1, 0.3, 1)
@@ -99,12 +101,19 @@ def describe(name, pulls):
     print(f"\n{name}: {games} games, {len(pulls)} pulls, {falls} falls")
 
 
-def report_fit(pulls):
+def report_fit(pulls, save):
     describe("Fit", pulls)
-    weights = fit_patterns(pulls), fit_falls(pulls)
-    print(f"PATTERN_WEIGHTS = {weights[0]}\nTOPPLE_WEIGHTS = {weights[1]}")
-    same = weights == (model.PATTERN_WEIGHTS, model.TOPPLE_WEIGHTS)
-    print("These are the weights in use." if same else "The weights in use DIFFER from these.")
+    patterns, falls = model.PatternTerms(*fit_patterns(pulls)), model.ToppleTerms(*fit_falls(pulls))
+    same = (patterns, falls) == (model.PATTERN_WEIGHTS, model.TOPPLE_WEIGHTS)
+    print("It gives the weights in use." if same else "The weights in use DIFFER from its own.")
+    if save:
+        fitted = {
+            "fitted_by": "python -m studies.stated_risk --save",
+            "on_games_of": stacko.__version__,
+            "pattern": patterns._asdict(),
+            "topple": falls._asdict(),
+        }
+        Path(model.__file__).with_suffix(".json").write_text(json.dumps(fitted, indent=2) + "\n")
 
 
 def report_check(pulls, constant):
@@ -181,9 +190,9 @@ def plot(risks, fell):
 
 
 def main():
-    options = arguments(__doc__, check=len(branched_pulls.CHECK))
+    options = arguments(__doc__, save=False, check=len(branched_pulls.CHECK))
     usual = pulls_of(branched_pulls.FIT, options)
-    report_fit(usual + pulls_of(branched_pulls.SLOW_FIT, options))
+    report_fit(usual + pulls_of(branched_pulls.SLOW_FIT, options), options.save)
     if options.check:
         others = pulls_of(branched_pulls.CHECK[: options.check], options)
         report_check(others, np.mean([pull.fell for pull in usual]))

@@ -1,10 +1,7 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-loads = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/spring_tower.py"))["loads"]
+from studies.spring_tower import loads
 
 
 @pytest.mark.parametrize(

@@ -2,21 +2,20 @@
 
 FOLDER has measurements from github.com/svetliy95/JengaRobot, which are not ours to distribute:
 robot-set.csv (id, length_mm, width_mm, height_mm) and robot-layers.csv (the ids in slots a, b and
-c, and in `loose` the slots that were found loose). Only totals are saved.
+c, and in `loose` the slots that were found loose).
 """
 
 import argparse
 import json
-import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import spring_tower
-from study import RESULTS, share
 
 from stacko import Game, Technique, load_scenario
+from studies import spring_tower
+from studies.comparing import share
 
 LAYERS, IN_REACH = 18, 16
 PATTERNS = {"": "none", "b": "centre", "ac": "both sides", "a": "one side", "c": "one side"}
@@ -76,7 +75,6 @@ def agreement(found: list[str | None], real: list[str]) -> dict:
     return {
         "layers": len(pairs),
         "right": sum(right.values()),
-        "right_by_pattern": right,
         "patterns": patterns(found),
     }
 
@@ -177,27 +175,19 @@ def main() -> None:
         layers = pd.read_csv(options.folder / "robot-layers.csv").fillna({"loose": ""})
     except OSError as error:
         parser.error(f"{error.filename}: {error.strerror}")
-    settings, started = {"hand.model": options.hand, "limits.free_moves": 1000}, time.time()
+    settings = {"hand.model": options.hand, "limits.free_moves": 1000}
     if options.give_um:
         settings["blocks.give_um"] = options.give_um
 
-    results = {"hand": options.hand, "real": {"patterns": patterns(list(layers["loose"]))}}
-    print("Real layers:", in_words(results["real"]))
-    results["real_layers"] = told = simulate_real_layers(blocks, layers, settings, options.shuffles)
+    print("Real layers:", in_words({"patterns": patterns(list(layers["loose"]))}))
+    told = simulate_real_layers(blocks, layers, settings, options.shuffles)
     print("Simulated:", in_words(told))
-    print(
-        "  told rightly:", share(round(told["right"] / options.shuffles), len(layers)), flush=True
-    )
-    results["jenga"] = jenga = simulate_jenga(settings, options.towers, options.pushes)
+    print("  told rightly:", share(round(told["right"] / options.shuffles), len(layers)))
+    jenga = simulate_jenga(settings, options.towers, options.pushes)
     print(f"jenga towers: {in_words(jenga)}\n  peak force, N: {json.dumps(jenga['force_n'])}")
-    results["springs"] = {}
     for name, variant in VARIANTS.items() if options.spring_shuffles else ():
-        results["springs"][name] = explain(blocks, layers, options.spring_shuffles, variant)
-        print(f"Springs, {name}:", in_words(results["springs"][name]), flush=True)
-    give = f"_give_{options.give_um:g}" if options.give_um else ""
-    path = RESULTS / f"real_towers_{options.hand}{give}.json"
-    path.write_text(json.dumps(results, indent=1) + "\n")
-    print(f"Saved in {path.name} after {time.time() - started:.0f} s")
+        found = explain(blocks, layers, options.spring_shuffles, variant)
+        print(f"Springs, {name}:", in_words(found), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Statics beside the simulator: natural frequencies, and the loads on blocks.
 
-    python benchmarks/sway.py [--towers N] [--engine NAME]
-
 Each tower has its own layout and its own blocks. A tower takes about 2 CPU seconds.
 """
 

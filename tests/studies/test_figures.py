@@ -1,0 +1,51 @@
+import importlib
+import shlex
+
+import pytest
+
+from studies import figures
+
+LISTED = """
+[studies.answer]
+pages = ["page.md"]
+minutes = 1
+rests_on = ["code/*.py"]
+commands = ["code_under_study"]
+"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "ROOT", tmp_path)
+    for folder in ("code", "studies/results"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "figures.toml").write_text(LISTED)
+    (tmp_path / "code/one.py").write_text("first")
+    (tmp_path / "code_under_study.py").write_text("print(42)")
+    return tmp_path
+
+
+def test_a_figure_goes_stale_when_what_it_rests_on_changes(project):
+    assert figures.state("answer") == "not measured"
+    figures.measure("answer")
+    assert "42" in (project / "studies/results/answer.txt").read_text()
+    (project / "unrelated.py").write_text("other")
+    assert figures.state("answer") == "current"
+    (project / "code/one.py").write_text("second")
+    assert figures.state("answer") == "STALE"
+
+
+def test_a_measurement_that_fails_is_not_saved(project):
+    (project / "code_under_study.py").write_text("raise SystemExit(1)")
+    with pytest.raises(SystemExit, match="answer is not saved"):
+        figures.measure("answer")
+    assert figures.state("answer") == "not measured"
+
+
+@pytest.mark.parametrize("name", figures.figures())
+def test_what_a_figure_names_is_there(name):
+    figure = figures.figures()[name]
+    assert figures.stamp(name)
+    assert all((figures.ROOT / "docs" / page).is_file() for page in figure["pages"])
+    for command in figure["commands"]:
+        assert importlib.import_module(shlex.split(command)[0])
