@@ -20,7 +20,7 @@ from stacko.lab.towers import tower_of
 from stacko.physics.rigid import RigidEngine
 from stacko.physics.sim import bullet, shortcuts
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.stack import load_tray
 from stacko.settings import BlockSettings
 
 pybullet = bullet._bullet

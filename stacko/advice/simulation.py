@@ -16,7 +16,7 @@ from stacko.inputs.arguments import DRAWN_SEEDS, checked, seed_or_random
 from stacko.intervals import wilson
 from stacko.physics.abilities import abilities
 from stacko.physics.ideal import IdealEngine
-from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.stack import load_tray
 from stacko.rules import HouseRules, Move, Position, RuleOptions, State, Tower
 
 MAX_DRAWS = 1000

@@ -8,8 +8,7 @@ from stacko.game import Felt, MoveRecord, Record
 from stacko.game.falls import fall_in_words, is_slow, reason_in_words, reason_of
 from stacko.game.playback import Source
 from stacko.inputs.spelling import counted, printable
-from stacko.physics.engine import Reason, Technique
-from stacko.physics.hand.pulled_block import way_out
+from stacko.physics.engine import Reason, Technique, way_out
 from stacko.rules import Move, Position, State
 from stacko.rules.tower import SLOT_LETTERS
 from stacko.settings import LOOSE_WEIGHTS

@@ -30,8 +30,8 @@ from stacko.game.seeding import blocks_of_seed, tower_of_seed
 from stacko.inputs.spelling import printable
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Technique
+from stacko.physics.sim.stack import square_poses
 from stacko.physics.sim.timestep import MM
-from stacko.physics.sim.tray import square_poses
 from stacko.rules import State
 from stacko.settings import PhysicsSettings
 from stacko.stability.arrangement import Arrangement

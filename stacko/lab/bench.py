@@ -15,11 +15,9 @@ from stacko.errors import InputError
 from stacko.inputs.arguments import seed_or_random
 from stacko.physics.abilities import ENGINES, abilities
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.settling import Outcome, Stillness, settle, wait_for_rest
-from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.settling import Outcome, Stillness, settle, tumble, wait_for_rest
+from stacko.physics.sim.stack import Stack, load_tray
 from stacko.physics.sim.timestep import GRAVITY, MM, Solver, choose_solver, solver_for_game
-from stacko.physics.sim.tray import load_tray
-from stacko.physics.sim.tumbling import tumble
 from stacko.physics.sim.world import Vector, world_class
 from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, PhysicsSettings, TableSettings

@@ -12,7 +12,7 @@ from stacko.lab.bench import AT_REST, PATIENCE_S, Bench, Watch, heading, load_ge
 from stacko.lab.bumping import ring_down
 from stacko.lab.measurements import tilt_until_it_falls
 from stacko.lab.towers import tower_of
-from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.geometry import axes
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.settling import farthest_mm, settle
 from stacko.physics.sim.stack import Stack

@@ -7,11 +7,11 @@ from numbers import Real
 from typing import Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
 
 from stacko.array_types import Floats
 from stacko.errors import InputError
 from stacko.physics.abilities import abilities
-from stacko.physics.standing import Standing
 from stacko.rules import Block, Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement
@@ -22,6 +22,9 @@ Point = tuple[float, float, float]
 
 SLOWEST_MM_S = 10.0
 FARTHEST_OFFSET_MM = 10.0
+_DRAGGED_MM = 3.0  # the layer above has plainly gone with the block
+
+Pose = tuple[float, float, float, float, float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,15 @@ def _require_within(name: str, value: object, low: float, high: float) -> None:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}: {value!r}")
 
 
+def way_out(position: Position, technique: Technique) -> tuple[Style, int, int]:
+    """The style that this block allows, and the axis and the sign of its own that it goes along."""
+    style = "tap" if position.slot == 1 and technique.style != "push" else technique.style
+    if style in ("slide", "swing"):
+        # The width axis of an odd layer points to slot c, and of an even layer to slot a.
+        return style, 1, (position.slot - 1) * (1 if position.layer % 2 else -1)
+    return style, 0, technique.direction
+
+
 class Feel(NamedTuple):
     """What the hand felt of one block."""
 
@@ -71,6 +83,13 @@ class Feel(NamedTuple):
     resistance_n: float  # the force that it resisted with, up to the force that was used
     moved_mm: float
     followed_mm: float  # how far the layer above went with it
+
+
+def reason_by_feel(feel: Feel) -> Reason:
+    """Why a probe or a pull felled a tower that could have stood without the block."""
+    if feel.followed_mm > _DRAGGED_MM:
+        return "dragged"
+    return "knocked" if feel.loose else "swayed"
 
 
 class Effect(NamedTuple):
@@ -129,6 +148,26 @@ class Reading(NamedTuple):
 
 OnFrame = Callable[[Frame], None]
 FRAMES_PER_S = 100
+
+
+class Standing(BaseModel):
+    """The exact state of a simulated tower between two moves.
+
+    Rows follow the starting tower's `items()`. Lengths are in the simulation's centimetres.
+    With the scenario and the seed, which give the blocks, it decides the next move to the last bit.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False)
+
+    slots: tuple[tuple[int, int] | None, ...]  # layer and slot; None for the block in hand
+    poses: tuple[Pose, ...]  # centre, then quaternion
+    velocities: dict[int, tuple[float, float, float, float, float, float]]  # of rows that move
+    home_heights: tuple[float, ...]  # from which a block's drop is measured
+    settled_loads: tuple[tuple[float, float], ...]  # on each layer, when it was last free to move
+    time_s: float = Field(ge=0)
+    carried_s: float = Field(ge=0)
+    error_key: tuple[int, ...] = Field(min_length=1)  # the entropy and the spawn key of the errors
+    moves: int = Field(ge=0)  # made since that key was set
 
 
 class Engine(Protocol):

@@ -9,8 +9,16 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import InputError
-from stacko.physics.engine import ContactForce, Effect, Feel, Frame, OnFrame, Reading, Technique
-from stacko.physics.standing import Standing
+from stacko.physics.engine import (
+    ContactForce,
+    Effect,
+    Feel,
+    Frame,
+    OnFrame,
+    Reading,
+    Standing,
+    Technique,
+)
 from stacko.rules import Position, Tower
 from stacko.rules.blocks import UNLABELLED
 from stacko.settings import LEVEL, BlockSettings, HandSettings, TableSettings

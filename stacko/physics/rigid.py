@@ -9,7 +9,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import InputError
-from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Technique
+from stacko.physics.engine import ContactForce, Effect, Frame, OnFrame, Reading, Standing, Technique
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.person import BEAT_S, Person
 from stacko.physics.hand.placing import place
@@ -18,14 +18,12 @@ from stacko.physics.hand.pulling import pull
 from stacko.physics.hand.straightening import straighten
 from stacko.physics.sim.contact_forces import contact_forces, load_n
 from stacko.physics.sim.frames import FrameSource
-from stacko.physics.sim.overlaps import OverlapError
+from stacko.physics.sim.geometry import OverlapError
+from stacko.physics.sim.settling import tumble
 from stacko.physics.sim.shortcuts import COARSEST_HZ, NoShortcuts, Shortcuts
-from stacko.physics.sim.stack import Stack
+from stacko.physics.sim.stack import Stack, load_tray, square_poses
 from stacko.physics.sim.timestep import MM, solver_for_game
 from stacko.physics.sim.tracing import Tracer
-from stacko.physics.sim.tray import load_tray, square_poses
-from stacko.physics.sim.tumbling import tumble
-from stacko.physics.standing import Standing
 from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, HandSettings, PhysicsSettings, TableSettings
 from stacko.stability.arrangement import Arrangement

@@ -14,7 +14,7 @@ from stacko.errors import InputError
 from stacko.game import Game, load_record, load_scenario
 from stacko.game.record import record_from_dict
 from stacko.lab.towers import tower_of
-from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.stack import load_tray
 from stacko.rules import Position
 from stacko.settings import BlockSettings
 from stacko.stability import analyse

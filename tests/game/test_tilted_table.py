@@ -15,9 +15,8 @@ from stacko.agents.skills import balanced_placing
 from stacko.cli.app import build_app
 from stacko.errors import InputError
 from stacko.lab.towers import tower_of
-from stacko.physics.sim.joints import joints_of
+from stacko.physics.sim.frozen_tower import STEADY_SHARE, Strain, joints_of
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.strain import STEADY_SHARE, Strain
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Position, parse_tower
 from stacko.settings import BlockSettings, TableSettings

@@ -1,22 +1,29 @@
 """One move in progress: the fingers in the world, and what they have done to the tower so far."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from stacko.array_types import Floats
-from stacko.physics.engine import Effect, Feel, Reason
+from stacko.physics.engine import Effect, Feel, Reason, reason_by_feel
 from stacko.physics.hand.finger import Finger
-from stacko.physics.hand.fingers import Fingers
 from stacko.physics.hand.person import BEAT_S, Person
 from stacko.physics.hand.touches import REACH
-from stacko.physics.sim.bending import Bending
 from stacko.physics.sim.frames import FrameSource
-from stacko.physics.sim.overlaps import OverlapGuard
+from stacko.physics.sim.frozen_tower import Bending
+from stacko.physics.sim.geometry import OverlapGuard
 from stacko.physics.sim.settling import LYING_STILL, farthest_mm, settle
 from stacko.physics.sim.shortcuts import PATIENCE_S, NoShortcuts
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.tracing import Tracer
 from stacko.physics.sim.world import STILL, Vector
+from stacko.rules import Position
+from stacko.stability.margins import margin_mm
+
+if TYPE_CHECKING:
+    from stacko.physics.hand.fingers import Fingers
 
 _REACHING_S = 0.2  # assumed: to bring fingers in from outside, or to take them away
 _BEATS_A_LOOK = 3
@@ -54,22 +61,22 @@ class Action:
     def error(self, spread: float) -> float:
         return spread * float(self.rng.standard_normal())
 
-    def bring_in(self, fingers: Fingers, *, from_outside: bool) -> None:
+    def bring_in(self, fingers: "Fingers", *, from_outside: bool) -> None:
         """Their way in is clear until where they now are, so that part is only shown."""
         if from_outside:
             self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=True)
             self.pass_time(_REACHING_S, reaching=True)
         self._use([*self._hands, fingers])
 
-    def take_out(self, fingers: Fingers) -> None:
+    def take_out(self, fingers: "Fingers") -> None:
         if fingers in self._hands:
             self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=False)
             self._use([hand for hand in self._hands if hand is not fingers])
 
-    def _poses_and_ways(self, fingers: Fingers) -> tuple[Floats, Floats]:
+    def _poses_and_ways(self, fingers: "Fingers") -> tuple[Floats, Floats]:
         return fingers.poses(), np.array([touch.way_out for touch in fingers.touches]) * REACH
 
-    def _use(self, hands: list[Fingers]) -> None:
+    def _use(self, hands: list["Fingers"]) -> None:
         self._hands, self._fingers = hands, [finger for hand in hands for finger in hand.fingers]
         self.scene.use_tips([finger.tip for finger in self._fingers])
         self.frames.hands = [
@@ -136,7 +143,7 @@ class Action:
         weight = 0.0 if self.stack.layers[block] else mass * GRAVITY  # it is not the tower's
         return (x - ax, y - ay, z - az - weight), speed
 
-    def _grips(self) -> list[Fingers]:
+    def _grips(self) -> list["Fingers"]:
         """The fingers that move the block, and not those that steady others."""
         return [hand for hand in self._hands if hand.direction is not None]
 
@@ -222,3 +229,54 @@ class Action:
             sway_estimated=estimate > self._sway,
             reason=reason if self.fell else None,
         )
+
+
+class Following:
+    """How far a layer, or one block, has gone in a direction."""
+
+    def __init__(self, action: Action, layer: int, direction: Floats) -> None:
+        self._scene, (self._x, self._y, _) = action.scene, direction.tolist()
+        self._bending, self.farthest_mm = action.bending, 0.0
+        self._follow(action.stack.blocks_in(layer, layer) if layer else [])
+
+    @classmethod
+    def of(cls, action: Action, block: int, direction: Floats) -> "Following":
+        following = cls(action, 0, direction)
+        following._follow([block])
+        return following
+
+    def _follow(self, blocks: list[int]) -> None:
+        self._starts = {block: self._along(block) for block in blocks}
+
+    def _along(self, block: int) -> float:
+        (x, y, _), (bent_x, bent_y) = self._scene.pose(block)[0], self._bending.at_hand
+        return float((x + bent_x) * self._x + (y + bent_y) * self._y)
+
+    def look(self) -> float:
+        """The farthest that any of its blocks has been, in millimetres."""
+        for block, start in self._starts.items():
+            self.farthest_mm = max(self.farthest_mm, (self._along(block) - start) / MM)
+        return self.farthest_mm
+
+    def now(self) -> float:
+        """How far its blocks are from where they were, on average."""
+        starts = self._starts.items()
+        return sum(self._along(block) - start for block, start in starts) / max(len(starts), 1)
+
+
+def reason_for_pull(action: Action, position: Position, feel: Feel, gave_up: bool) -> Reason:
+    stack = action.stack
+    left = {at.slot for at in stack.block_at if at.layer == position.layer} - {position.slot}
+    carries = 1 in left or left == {0, 2} or not stack.blocks_in(position.layer + 1)
+    if not gave_up and not carries:
+        return "no_support"
+    if not gave_up and _margin_before_mm(action) <= 0:
+        return "off_balance"
+    return "knocked" if action.brushed else reason_by_feel(feel)
+
+
+def _margin_before_mm(action: Action) -> float:
+    """Of the blocks that are now the tower's, as they lay when the move began."""
+    now = action.stack.arrangement()
+    poses = action.before[[action.stack.block_at[at] for at in now.positions]]
+    return margin_mm(replace(now, centres_mm=poses[:, :3] / MM, quaternions=poses[:, 3:]))

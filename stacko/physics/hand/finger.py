@@ -10,7 +10,7 @@ from math import sqrt
 
 from stacko.array_types import Floats
 from stacko.physics.hand.person import BEAT_S, Person
-from stacko.physics.sim.rotations import turn_between
+from stacko.physics.sim.geometry import turn_between
 from stacko.physics.sim.scene import Scene, Tip
 from stacko.physics.sim.world import STILL, Body, Quaternion, Vector, World
 
@@ -52,7 +52,7 @@ class Finger:
 
         Nothing lasts until `end_beat`, so a beat can be made again.
         """
-        person, body, meant_turn = self._person, self.tip.number, self._turn
+        person, body, goal_turn = self._person, self.tip.number, self._turn
         x, y, z, ux, uy, uz, ax, ay, az = self._state
         (sx, sy, sz), (qx, qy, qz), (gx, gy, gz) = self._goal, self._press, self._scene.gravity
         sx, sy, sz = (sx - ax) / BEAT_S, (sy - ay) / BEAT_S, (sz - az) / BEAT_S
@@ -84,7 +84,7 @@ class Finger:
             x, y, z = x + ux * dt, y + uy * dt, z + uz * dt
             ax, ay, az = ax + sx * dt, ay + sy * dt, az + sz * dt
 
-            ex, ey, ez = turn_between(turn, meant_turn)
+            ex, ey, ez = turn_between(turn, goal_turn)
             torque = turn_k * ex - turn_c * wx, turn_k * ey - turn_c * wy, turn_k * ez - turn_c * wz
             world.drive(body, (px - gx, py - gy, pz - gz), torque, motion)
             ix, iy, iz = ix + px * dt, iy + py * dt, iz + pz * dt

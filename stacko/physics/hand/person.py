@@ -1,6 +1,8 @@
 """A person's fingers and errors, in simulation units. Sources: docs/reference/hands.md."""
 
+from collections import deque
 from math import expm1, log1p, radians, sin, sqrt, tau
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -24,6 +26,8 @@ _FAINTEST_N = 0.003  # the error in a felt force, however small the force
 
 _TREMOR_HZ = (8.0, 12.0)  # measured: the band of physiological tremor
 _STABLE_RAD = 0.85  # of a spring's cycle in one step
+
+News = TypeVar("News")
 
 
 class Person:
@@ -91,3 +95,18 @@ def hurry(speed: float, unhurried: float) -> float:
 def least_jerk(share: float) -> float:
     """The share of a stroke's length that has been covered at this share of its time."""
     return 1.0 if share >= 1 else share**3 * (10 + share * (6 * share - 15))
+
+
+class Delayed(Generic[News]):
+    def __init__(self, delay_s: float, at_first: News) -> None:
+        self.known = at_first
+        self._delay_s = delay_s
+        self._on_the_way: deque[tuple[float, News]] = deque()
+
+    def tell(self, time_s: float, news: News) -> News:
+        """Send what is so now, and return the latest that has arrived."""
+        waiting = self._on_the_way
+        waiting.append((time_s + self._delay_s, news))
+        while waiting and waiting[0][0] <= time_s + 1e-9:
+            self.known = waiting.popleft()[1]
+        return self.known

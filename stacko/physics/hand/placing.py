@@ -1,18 +1,22 @@
 """Set the block in hand down on top of the tower. Every constant here is assumed."""
 
+from math import pi
+from typing import NamedTuple
+
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.errors import SolverError
 from stacko.physics.engine import Effect, Technique
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.grip import Grip
-from stacko.physics.hand.hovering import Miss, hover, needs_room
+from stacko.physics.hand.fingers import Grip, second_hand
 from stacko.physics.hand.person import PEAK_OVER_MEAN, hurry
-from stacko.physics.hand.props import second_hand
 from stacko.physics.hand.straightening import square_layer
 from stacko.physics.hand.touches import LENGTHWISE, SIDEWAYS, touch_on
-from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.geometry import axes, turned
+from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.world import Quaternion
 from stacko.rules import Position
 
 _GENTLE_MM_S = 30.0
@@ -22,6 +26,15 @@ _SEATED = 0.3 * GRAVITY  # the hand lets go once it feels the tower bear this mu
 _YAW_LENGTHS = 1.0  # the error in turning is that of placing, over this many lengths
 _CROOKED_MM = 2.0
 _TRIES = 8  # before the hand straightens the layer, and again after
+_BESIDE_MM = 0.05  # the least gap left to a neighbour
+
+
+class Miss(NamedTuple):
+    """How far from the true slot the hand brings a block, in the block's own directions."""
+
+    along: float
+    across: float
+    yaw: float = 0.0
 
 
 def place(action: Action, position: Position, technique: Technique, two_handed: bool) -> Effect:
@@ -74,12 +87,68 @@ def _lower(
     grip = Grip(action, block, ends, down, standoff=0.0)
     grip.carried = 1.0
     grip.already_pinching(2 * GRAVITY * scene.masses[block])
-    while not action.fell and grip.felt < _SEATED and grip.meant < gap + 3 * height:
+    while not action.fell and grip.felt < _SEATED and grip.advance < gap + 3 * height:
         if grip.stroking:
             action.beat()
             continue
         grip.wait(person.reflex_s if grip.seconds else 0.0)
         if grip.felt < _SEATED:
-            grip.stroke(grip.meant + _PRESS * gap / (2 if grip.seconds else 1), speed)
+            grip.stroke(grip.advance + _PRESS * gap / (2 if grip.seconds else 1), speed)
     grip.release()
     action.withdraw()
+
+
+def needs_room(stack: Stack, position: Position) -> bool:
+    """Whether the slot is between two blocks, which must be eased into line first."""
+    return len(stack.blocks_in(position.layer, position.layer)) == 2 and position.slot == 1
+
+
+def hover(action: Action, block: int, position: Position, miss: Miss, gap: float) -> None:
+    stack, scene = action.stack, action.scene
+    held, stack.held_away = scene.poses()[block].copy(), False
+    below = stack.blocks_in(position.layer - 1, position.layer - 1)  # none, on the table
+    beside = stack.blocks_in(position.layer, position.layer)
+    centre, turn = _aim(action, position, below, beside)
+    turn = turned(turn, miss.yaw) if miss.yaw else turn
+    along, across, up = np.array(axes(turn))
+    height = scene.sizes[block, 2]
+    centre = centre + along * miss.along + across * miss.across + up * height / 2
+
+    def gap_at(point: Floats, others: list[int]) -> float:
+        scene.carry(block, point.tolist(), turn)
+        return scene.distance(block, others, height)
+
+    seated = min(gap, height / 4)  # low enough to meet the neighbours' sides
+    centre -= up * ((gap_at(centre, below) if below else centre[2] - height / 2) - seated)
+    for neighbour in beside:  # the fingers feel a neighbour's side, and go round it
+        overlap = _BESIDE_MM * MM - gap_at(centre, [neighbour])
+        if overlap > 0:
+            centre += across * np.sign((centre - stack.centres()[neighbour]) @ across) * overlap
+    centre += up * (gap - seated)
+    while gap_at(centre, below + beside) <= 0:
+        centre += up * seated
+    action.frames.show_carry(block, held)
+
+
+def _aim(
+    action: Action, position: Position, below: list[int], beside: list[int]
+) -> tuple[Floats, Quaternion]:
+    """A player lines a block up with its neighbour or, in a new layer, with the layer below."""
+    stack, settings = action.stack, action.stack.settings
+    centres, odd = stack.centres(), position.layer % 2
+    middle = centres[below or beside].mean(axis=0)
+    if beside:
+        slot, guide = min(
+            ((at.slot, block) for at, block in stack.block_at.items() if block in beside),
+            key=lambda pair: abs(pair[0] - position.slot),
+        )
+        turn = action.scene.pose(guide)[1]
+        along = np.array(axes(turn)[0])
+        origin = centres[guide] + along * ((middle - centres[guide]) @ along)
+    else:
+        # House rules can empty the top layer, over one that has lost its centre.
+        slot, guide = 1, stack.block_at.get(Position(position.layer - 1, 1), below[0])
+        turn = turned(action.scene.pose(guide)[1], -pi / 2 if odd else pi / 2)
+        origin = middle + np.array(axes(turn)[2]) * settings.height_mm * MM
+    towards_c = np.array(axes(turn)[1]) * (1 if odd else -1)
+    return origin + towards_c * (position.slot - slot) * settings.pitch_mm * MM, turn

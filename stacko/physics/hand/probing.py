@@ -1,12 +1,9 @@
 """Feel whether a block is loose, and put it back. Every constant here is assumed."""
 
 from stacko.physics.engine import Effect, Feel, Technique
-from stacko.physics.hand.action import Action
-from stacko.physics.hand.grip import STANDOFF, Grip
-from stacko.physics.hand.props import second_hand, spare_finger
-from stacko.physics.hand.pulled_block import Following
-from stacko.physics.hand.reasons import reason_for_pull
-from stacko.physics.hand.straightening import put_back_strays
+from stacko.physics.hand.action import Action, Following, reason_for_pull
+from stacko.physics.hand.fingers import STANDOFF, Grip, second_hand, spare_finger
+from stacko.physics.hand.straightening import put_back_dragged
 from stacko.physics.hand.touches import LENGTHWISE, touch_on
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Position
@@ -68,7 +65,7 @@ def probe(action: Action, position: Position, technique: Technique, two_handed: 
         grip.finish_stroke()
     grip.stroke(0.0, 2 * NUDGE_SPEED)
     grip.finish_stroke()
-    put_back_strays(action, layer)
+    put_back_dragged(action, layer)
     feel = Feel(loose, action.newtons(resistance), moved_mm, followed_mm)
     reason = reason_for_pull(action, position, feel, gave_up=True) if action.fell else None
     return action.finish(reason, feel)

@@ -5,22 +5,19 @@ from math import asin, inf, sin, sqrt
 import numpy as np
 
 from stacko.errors import SolverError
-from stacko.physics.engine import Effect, Feel, Technique
-from stacko.physics.hand.action import Action
-from stacko.physics.hand.grip import STANDOFF, Grip
-from stacko.physics.hand.person import BEAT_S, PEAK_BRAKING, PEAK_OVER_MEAN
+from stacko.physics.engine import Effect, Feel, Technique, way_out
+from stacko.physics.hand.action import Action, Following, reason_for_pull
+from stacko.physics.hand.fingers import STANDOFF, Grip, Props, second_hand, spare_finger
+from stacko.physics.hand.person import BEAT_S, PEAK_BRAKING, PEAK_OVER_MEAN, Delayed
 from stacko.physics.hand.probing import NUDGE_SPEED, lone_friction, nudge_length, tight_force
-from stacko.physics.hand.props import Props, second_hand, spare_finger
-from stacko.physics.hand.pulled_block import CLEAR_MM, SWING_RAD, Following, way_out
-from stacko.physics.hand.reasons import reason_for_pull
-from stacko.physics.hand.senses import Delayed
-from stacko.physics.hand.straightening import put_back, put_back_strays
+from stacko.physics.hand.straightening import put_back, put_back_dragged
 from stacko.physics.hand.touches import LENGTHWISE, SIDEWAYS, touch_on, touches_against
-from stacko.physics.sim.boxes import reaches
-from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.geometry import axes, reaches
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.rules import Position
 
+_CLEAR_MM = 2.0
+_SWING_RAD = 0.5
 _FOLLOW_THROUGH = 10 * MM  # a stroke is aimed this far past clear, so it need not slow down
 _KEEP_OFF = 4 * MM  # between a pinch on a block's sides and the tower
 _PAD_SHARE = 0.75  # of a fingertip's breadth, which must be on the block for a pinch
@@ -53,7 +50,7 @@ def pull(action: Action, position: Position, technique: Technique, two_handed: b
         attempt.put_back()
     if not (attempt.gave_up or action.fell):
         action.carry_away()
-    put_back_strays(action, position.layer)
+    put_back_dragged(action, position.layer)
     reason = reason_for_pull(action, position, feel, attempt.gave_up) if action.fell else None
     return action.finish(reason, feel, gave_up=attempt.gave_up)
 
@@ -135,7 +132,7 @@ class _Pull:
                 break
             if stroke:  # the first was seen to fall short
                 self._go_on(person.reaction_s)
-            start = max(grip.meant, STANDOFF + self._own.now() + lag)
+            start = max(grip.advance, STANDOFF + self._own.now() + lag)
             length = min(left, self._distance / 2) + 0.5 * MM
             # A finger that stopped harder than friction can would fling the block.
             unflung_s = sqrt(PEAK_BRAKING * length / lone_friction(action, layer))
@@ -147,8 +144,8 @@ class _Pull:
 
     def _take_finger_out(self, grip: Grip) -> None:
         """Ease off, so that the tower can right itself, and come back out of the hole."""
-        off = min(self._own.now(), grip.meant)
-        if grip.meant - off > 2 * STANDOFF:
+        off = min(self._own.now(), grip.advance)
+        if grip.advance - off > 2 * STANDOFF:
             grip.stroke(off, _EASING)
             grip.finish_stroke()
         grip.stroke(min(self._below.now(), 0.0) - STANDOFF, 2 * _FORCING)
@@ -163,14 +160,14 @@ class _Pull:
             swing = strength * self._speed * seconds / PEAK_OVER_MEAN
             grip.stroke(STANDOFF + last - (1 - _TAP_DEPTH) * swing, inf)
             self._go_on()
-            advance, last = self._own.now() - last, self._own.now()
+            last = self._own.now()
             if not self._going or self._still_to_push() < 1 * MM:
                 return
             grip.stroke(STANDOFF + self._own.now() + _TAP_DEPTH * swing, inf)
             self._go_on()
-            if (advance := self._own.now() - last) < _TAP_MM[0] * MM:
+            if (gained := self._own.now() - last) < _TAP_MM[0] * MM:
                 strength = min(strength * _HARDER, 1.0)
-            elif advance > _TAP_MM[1] * MM:
+            elif gained > _TAP_MM[1] * MM:
                 strength /= _HARDER
 
     def _pinch(self, *, harder: bool) -> Grip:
@@ -199,13 +196,13 @@ class _Pull:
             self._go_on(person.reflex_s)
         # Its leading end goes twice as fast as its middle.
         speed = self._speed / 2 if self._style == "swing" else self._speed
-        trailing = sin(SWING_RAD) * action.scene.sizes[self._block, 0] / 2
+        trailing = sin(_SWING_RAD) * action.scene.sizes[self._block, 0] / 2
         way = self._distance + (trailing if self._style == "swing" else 0.0)
         for _ in range(_STROKES):
             if not (self._going and grip.holds):
                 break
             left = max(way - self._own.now(), self._distance / 4)
-            grip.stroke(grip.meant + left + CLEAR_MM * MM + _FOLLOW_THROUGH, speed)
+            grip.stroke(grip.advance + left + _CLEAR_MM * MM + _FOLLOW_THROUGH, speed)
             self._go_on(person.reaction_s)
         if self._going:  # it has slipped from the fingers, or has not come
             self._let_go(grip)
@@ -274,7 +271,7 @@ class _Pull:
         if travel < self._distance / 2 or (travel < self._distance and self._grip is not None):
             return False
         near = stack.blocks_in(max(layer - 1, 1), layer + 1)
-        return scene.distance(self._block, near, CLEAR_MM * MM) >= CLEAR_MM * MM
+        return scene.distance(self._block, near, _CLEAR_MM * MM) >= _CLEAR_MM * MM
 
     def _steer(self) -> None:
         grip = self._grip
@@ -286,8 +283,8 @@ class _Pull:
         grip.carried = min(max(share, 0.0), 1.0) * (1.0 if self._axis == SIDEWAYS else 0.6)
         if self._style == "swing":  # about the trailing end
             length = self._action.scene.sizes[self._block, 0]
-            turned = asin(min(2 * max(grip.meant, 0.0) / length, 1.0))
-            grip.yaw = self._technique.direction * self._sign * min(turned, SWING_RAD)
+            turned = asin(min(2 * max(grip.advance, 0.0) / length, 1.0))
+            grip.yaw = self._technique.direction * self._sign * min(turned, _SWING_RAD)
 
     def feel(self) -> Feel:
         action, person = self._action, self._person
@@ -305,7 +302,7 @@ class _Pull:
             self._take_finger_out(grip)
         elif grip:
             slip = self._own.now() - self._below.now()
-            home = 0.0 if self._axis == SIDEWAYS else grip.meant - (self._own.now() - slip)
+            home = 0.0 if self._axis == SIDEWAYS else grip.advance - (self._own.now() - slip)
             grip.stroke(home, _EASING)
             while grip.stroking and not action.fell:
                 self._steer()

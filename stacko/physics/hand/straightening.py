@@ -2,13 +2,15 @@
 
 from cmath import rect
 from itertools import islice, product
+from math import cos, hypot, pi, sin
+from typing import NamedTuple
 
 import numpy as np
 
+from stacko.array_types import Floats
 from stacko.physics.engine import Effect
 from stacko.physics.hand.action import Action
-from stacko.physics.hand.props import Props, second_hand
-from stacko.physics.hand.squaring import Spot, distance_to, spot_of, squared, where_it_was
+from stacko.physics.hand.fingers import Props, second_hand
 from stacko.physics.hand.touches import (
     LENGTHWISE,
     SIDEWAYS,
@@ -19,7 +21,9 @@ from stacko.physics.hand.touches import (
     touches_against,
 )
 from stacko.physics.sim.contact_forces import weight_on
-from stacko.physics.sim.rotations import wrapped
+from stacko.physics.sim.geometry import axes, wrapped, yaw
+from stacko.physics.sim.scene import Scene
+from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 
 _CROOKED_MM = 5.0  # a smaller step between two layers is no worse than placings leave
@@ -31,6 +35,14 @@ _TRIES = 4
 _SQUEEZED = 0.3  # of the error in placing: the edges of the layer below guide the fingers
 _THERE = 0.2 * MM
 _LONGEST_S = 1.0  # for which the fingers go on pressing after their stroke
+
+
+class Spot(NamedTuple):
+    """Where a block lies, seen from above."""
+
+    x: float
+    y: float
+    yaw: float
 
 
 def straighten(action: Action, two_handed: bool) -> Effect:
@@ -66,7 +78,7 @@ def put_back(action: Action, block: int, beyond_mm: float = _HOME_MM) -> None:
         _ease(action, int(stack.layers[block]), {block: goal})
 
 
-def put_back_strays(action: Action, layer: int) -> None:
+def put_back_dragged(action: Action, layer: int) -> None:
     """Once the tower is at rest, put back the loose blocks that a move has carried out of place.
 
     They lie beside its block or above it. A layer that has shifted under a load is straightened.
@@ -148,3 +160,59 @@ def _pushes(action: Action, block: int, goal: Spot, axis: int) -> list[tuple[Tou
         if depth > _THERE:
             pushes.append((touch, float(depth)))
     return pushes
+
+
+def spot_of(scene: Scene, block: int) -> Spot:
+    centre, turn = scene.pose(block)
+    return Spot(centre[0], centre[1], yaw(turn))
+
+
+def distance_to(stack: Stack, block: int, goal: Spot) -> float:
+    """How far an end of the block has to go."""
+    spot = spot_of(stack.scene, block)
+    swing = abs(wrapped(goal.yaw - spot.yaw)) * stack.settings.length_mm * MM / 2
+    return hypot(goal.x - spot.x, goal.y - spot.y) + swing
+
+
+def where_it_was(stack: Stack, block: int, before: Floats) -> Spot:
+    """Its earlier place on the layer below, which may itself have moved since."""
+    layer = int(stack.layers[block])
+    below = stack.blocks_in(layer - 1, layer - 1) if layer > 1 else []
+    was = Spot(before[block, 0], before[block, 1], yaw(before[block, 3:].tolist()))
+    if not below:
+        return was
+    guide = min(below, key=lambda b: hypot(*(stack.centres()[b] - before[b, :3])[:2]))
+    now = spot_of(stack.scene, guide)
+    turn = wrapped(now.yaw - yaw(before[guide, 3:].tolist()))
+    place = complex(now.x, now.y) + rect(1, turn) * complex(*(before[block] - before[guide])[:2])
+    return Spot(place.real, place.imag, was.yaw + turn)
+
+
+def squared(stack: Stack, layer: int) -> dict[int, Spot]:
+    """Where the blocks of a layer belong: over the layer below, or in line for the bottom one."""
+    guides = _slots(stack, max(layer - 1, 1))
+    if not guides:
+        return {}
+    scene, pitch = stack.scene, stack.settings.pitch_mm * MM
+    guide_turn = 0.0 if max(layer - 1, 1) % 2 else pi / 2
+    slew = float(np.mean([wrapped(spot_of(scene, block).yaw - guide_turn) for block in guides]))
+
+    def from_middle(layer: int, slot: int) -> tuple[float, float]:
+        x, y = (-sin(slew), cos(slew)) if layer % 2 else (cos(slew), sin(slew))
+        return x * (slot - 1) * pitch, y * (slot - 1) * pitch
+
+    middles = []
+    for block, slot in guides.items():
+        centre, turn = scene.pose(block)
+        rise = np.array(axes(turn)[2][:2]) * stack.settings.height_mm * MM * (layer > 1)
+        middles.append(np.array(centre[:2]) + rise - from_middle(max(layer - 1, 1), slot))
+    middle = np.mean(middles, axis=0)
+    turn_by = slew + (0.0 if layer % 2 else pi / 2)
+    return {
+        block: Spot(*(middle + from_middle(layer, slot)).tolist(), turn_by)  # type: ignore[call-arg]
+        for block, slot in _slots(stack, layer).items()
+    }
+
+
+def _slots(stack: Stack, layer: int) -> dict[int, int]:
+    return {block: at.slot for at, block in stack.block_at.items() if at.layer == layer}

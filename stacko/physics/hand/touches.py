@@ -8,8 +8,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.hand.person import Person
-from stacko.physics.sim.boxes import face_gaps
-from stacko.physics.sim.rotations import axes, turned
+from stacko.physics.sim.geometry import axes, face_gaps, turned
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM
 from stacko.physics.sim.world import Quaternion

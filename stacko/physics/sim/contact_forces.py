@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from stacko.physics.engine import ContactForce
-from stacko.physics.sim.boxes import gaps
+from stacko.physics.sim.geometry import gaps
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.physics.sim.world import TABLE

@@ -7,8 +7,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import FRAMES_PER_S, Frame, OnFrame, Point
-from stacko.physics.sim.boxes import face_gaps
-from stacko.physics.sim.rotations import axes
+from stacko.physics.sim.geometry import axes, face_gaps
 from stacko.physics.sim.scene import Tip
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import MM

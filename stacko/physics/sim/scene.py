@@ -8,7 +8,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.errors import SolverError, StackoError
-from stacko.physics.sim.boxes import face_gaps
+from stacko.physics.sim.geometry import face_gaps
 from stacko.physics.sim.timestep import GRAVITY, MM, Solver
 from stacko.physics.sim.world import TABLE, Body, Contact, Quaternion, Vector, world_class
 

@@ -1,4 +1,4 @@
-"""Wait until a tower has come to rest or fallen."""
+"""Wait until a tower has come to rest or fallen, and until a fall is over."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -18,6 +18,8 @@ _FAINT_ENERGY = 0.1  # of a few blocks at 2 mm/s: not worth weighing
 _MOST_SPELLS, _FINEST = 24, 4
 
 Outcome = Literal["rest", "fell", "restless"]
+
+_LONGEST_S = 10.0
 
 
 class Stillness(NamedTuple):
@@ -116,3 +118,13 @@ def calming(
             last_energy = energy
 
     return run_and_calm
+
+
+def tumble(stack: Stack, run: Callable[[int], None]) -> None:
+    """Every block is free, the one that was in hand too."""
+    scene = stack.scene
+    scene.free_only(range(len(scene.sizes)))
+    try:
+        wait_for_rest(stack, LYING_STILL, _LONGEST_S, run, lambda: False)
+    finally:
+        scene.close()

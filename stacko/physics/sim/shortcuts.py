@@ -12,11 +12,10 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.sim.contact_forces import weight_on
-from stacko.physics.sim.joints import joints_of
+from stacko.physics.sim.frozen_tower import Strain, joints_of
 from stacko.physics.sim.scene import Moment
 from stacko.physics.sim.settling import Outcome, Stillness, calming, settle, watch_to_the_end
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.strain import Strain
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.world import Vector
 

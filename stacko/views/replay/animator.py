@@ -181,9 +181,9 @@ def _drawn_fall(
 ) -> list[Snapshot]:
     """Let PyBullet drop a square tower that cannot stand. One that can has no snapshots."""
     from stacko.physics.sim.frames import FrameSource
+    from stacko.physics.sim.settling import tumble
     from stacko.physics.sim.stack import Stack
     from stacko.physics.sim.timestep import Solver
-    from stacko.physics.sim.tumbling import tumble
 
     square = Arrangement.nominal(tower, blocks)
     if margin_mm(square) > 0:

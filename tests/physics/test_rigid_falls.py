@@ -11,13 +11,13 @@ import pytest
 from stacko.errors import InputError, SolverError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
+from stacko.physics.engine import Standing
 from stacko.physics.sim import shortcuts as shortcuts_module
-from stacko.physics.sim.joints import joints_of
-from stacko.physics.sim.overlaps import deepest_overlap_mm
+from stacko.physics.sim.frozen_tower import joints_of
+from stacko.physics.sim.geometry import deepest_overlap_mm
 from stacko.physics.sim.scene import Scene
 from stacko.physics.sim.shortcuts import NoShortcuts
 from stacko.physics.sim.timestep import MM
-from stacko.physics.standing import Standing
 from stacko.rules import Move, Position, parse_tower
 
 PLAIN, SLIDE = Technique(), Technique("slide")

@@ -10,7 +10,7 @@ from stacko.lab.closed_forms import game_solver
 from stacko.lab.towers import tower_of
 from stacko.physics.abilities import ENGINES
 from stacko.physics.sim import bullet
-from stacko.physics.sim.rotations import yaw
+from stacko.physics.sim.geometry import yaw
 from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.physics.sim.world import STILL, TABLE, UPRIGHT, Body, world_class
 from stacko.settings import BlockSettings, PhysicsSettings

@@ -5,9 +5,8 @@ import pytest
 
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
-from stacko.physics.sim.joints import joints_of
+from stacko.physics.sim.frozen_tower import Strain, joints_of
 from stacko.physics.sim.scene import Scene
-from stacko.physics.sim.strain import Strain
 from stacko.physics.sim.timestep import GRAVITY
 from stacko.rules import Position
 

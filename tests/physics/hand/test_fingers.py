@@ -9,8 +9,8 @@ from stacko.errors import InputError
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
 from stacko.physics.hand import placing
-from stacko.physics.hand.hovering import Miss
-from stacko.physics.sim.boxes import gaps
+from stacko.physics.hand.placing import Miss
+from stacko.physics.sim.geometry import gaps
 from stacko.physics.sim.scene import Scene
 from stacko.rules import Position
 from stacko.settings import TableSettings
