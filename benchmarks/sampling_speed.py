@@ -19,7 +19,7 @@ def made_up(path: Path) -> None:
     import numpy as np
 
     import stacko
-    from stacko.experiments.planning.sample import Sample
+    from stacko.experiments.planning.varied_keys import Sample
 
     settings = {"tower.layers": 2, "limits.max_blocks": 1}
     ranges = stacko.run(

@@ -85,7 +85,7 @@ def compare(moves: pd.DataFrame, way: str, judge: str) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, games=66)
+    options = arguments(__doc__, games=60)
     cases = [{"seed": seed} for seed in range(options.games)]
     games = collect("branched_moves", measure, cases, options)
     moves = table_of(games, WAYS)

@@ -61,6 +61,7 @@ def measure(name: str) -> None:
         if done.returncode:
             sys.exit(f"{name} is not saved, since this failed: {command}")
         printed.append(f"\n$ python -m {shlex.join(words)}\n{done.stdout}")
+    result_path(name).parent.mkdir(exist_ok=True)
     result_path(name).write_text("".join(printed), encoding="utf-8")
     print(f"Now bring {', '.join(figures()[name]['pages'])} into line.")
 

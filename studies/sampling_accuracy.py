@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.stats import qmc
 
 import stacko
-from stacko.experiments.planning.sample import Sample
-from stacko.experiments.statistics.fitting import Emulator
-from stacko.experiments.statistics.key_shares import Sensitivity
+from stacko.experiments.calibration import Emulator
+from stacko.experiments.planning.varied_keys import Sample
+from stacko.experiments.statistics.sampled_keys import Sensitivity
 
 
 def sensitivity_accuracy(runs: int = 300) -> None:

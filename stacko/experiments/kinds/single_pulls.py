@@ -22,8 +22,7 @@ from stacko.game.scenario import TowerSettings
 from stacko.game.seeding import starting_tower
 from stacko.inputs.arguments import DRAWN_SEEDS
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import SLOWEST_MM_S, Feel, Technique
-from stacko.physics.engine import way_out
+from stacko.physics.engine import SLOWEST_MM_S, Feel, Technique, way_out
 from stacko.physics.ideal import IdealEngine
 from stacko.rules import Move, Position, RuleOptions, Tower
 from stacko.rules.typed_tower import MAX_LAYERS

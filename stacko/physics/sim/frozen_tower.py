@@ -123,14 +123,15 @@ class Bending:
         stack, scene = self._stack, self._stack.scene
         self._held_rigid = held_rigid = len(scene.frozen) > 1
         if self._modes is None:
-            joints, height = joints_of(stack) if held_rigid else None, scene.pose(block)[0][2]
-            spans = _bearing_spans(stack).T if joints else []
-            self._modes = [_Mode(stack, joints, s, height, self._beat_s) for s in spans if joints]
+            self._modes, height = [], scene.pose(block)[0][2]
+            if held_rigid and (joints := joints_of(stack)):
+                spans = _bearing_spans(stack).T
+                self._modes = [_Mode(stack, joints, each, height, self._beat_s) for each in spans]
         if self._modes:
             self._advance(force if held_rigid else (0.0, 0.0, 0.0))
 
     def _advance(self, force: Vector) -> None:
-        along_x, along_y = self._modes or ()
+        along_x, along_y = self._modes or []
         x, y = along_x.bear(force[0]), along_y.bear(force[1])
         self.at_hand = x * along_x.at_hand, y * along_y.at_hand
         self._top.append(abs(complex(x * along_x.at_top, y * along_y.at_top)))
