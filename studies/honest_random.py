@@ -2,7 +2,7 @@
 
 from stacko import cards
 from stacko.cards.agents import RandomCardAgent
-from stacko.cards.options import is_bluff
+from stacko.cards.scenario import is_bluff
 
 
 class HonestRandom(RandomCardAgent):

@@ -8,7 +8,7 @@ import numpy as np
 
 from stacko.array_types import Floats
 from stacko.physics.engine import Frame
-from stacko.physics.sim.boxes import frames_of
+from stacko.physics.sim.geometry import frames_of
 
 UNSEEN_MM = 0.05
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from stacko.array_types import Floats
 from stacko.game.motion import UNSEEN_MM, GameMotion, Motion, Snapshot, Tips, shifts_mm
 from stacko.inputs.validation import ListOf
-from stacko.physics.standing import Standing
+from stacko.physics.engine import Standing
 from stacko.rules import Tower
 
 MOST_NUMBERS = 10_000_000  # in the table, once it is decompressed

@@ -12,8 +12,7 @@ from stacko.game.record import Cause, MoveRecord, follow_blocks, positions_after
 from stacko.game.scenario import Scenario, hands_in_play
 from stacko.game.seeding import REDRAWN, engine_of_seed, stream
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Effect, Frame, OnFrame, Technique
-from stacko.physics.standing import Standing
+from stacko.physics.engine import Effect, Frame, OnFrame, Standing, Technique
 from stacko.rules import Move, Position, State, Tower
 from stacko.settings import HandSettings
 

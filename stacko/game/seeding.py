@@ -6,7 +6,7 @@ from stacko.game.hands import speaking_of
 from stacko.game.scenario import Scenario, hands_in_play
 from stacko.physics.abilities import abilities
 from stacko.physics.engine import Engine, create_engine
-from stacko.physics.sim.tray import load_tray
+from stacko.physics.sim.stack import load_tray
 from stacko.rules import Tower, parse_tower
 from stacko.rules.blocks import BLOCKS_BY_TOKEN, BOXED_SET, NUMBER_SET
 from stacko.stability.arrangement import Arrangement
