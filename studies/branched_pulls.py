@@ -57,7 +57,7 @@ def branch(game, rng, speeds, steadied):
 def any_block(game, rng, speed=None):
     settings = {"hand.max_speed_mm_s": speed} if speed else None
     copy = game.copy(seed=int(rng.integers(2**31)), settings=settings)
-    copy._state = State.start(game.tower, 2, RuleOptions(matching=False))
+    copy._progress.state = State.start(game.tower, 2, RuleOptions(matching=False))
     return copy
 
 
