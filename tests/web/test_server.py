@@ -1,6 +1,5 @@
 import http.client
 import json
-import time
 
 import numpy as np
 import pytest
@@ -206,14 +205,14 @@ def test_each_block_that_may_not_be_pulled_has_its_reason(serve):
 
 
 def test_a_lost_game_is_explained_when_someone_asks(serve):
-    screen = Screen(serve(["human", "human"], **{"rules.matching": False}))
+    server = serve(["human", "human"], **{"rules.matching": False})
+    screen = Screen(server)
     assert screen.ask("explain")[0] == 409
     screen.play("pull 1b", "place b", "pull 1a")
     assert screen.view["explanation"] is None
     screen.ask("explain")
-    while "done" in screen.view["explanation"]:
-        time.sleep(0.02)
-        screen.ask("look")
+    server.lobby._hosted.explanation._thread.join()
+    screen.ask("look")
     assert screen.view["explanation"]["summary"][2].startswith("Seat 2 (human) was clumsy")
     screen.ask("new")
     assert screen.view["explanation"] is None
@@ -322,7 +321,7 @@ DETAILS = st.dictionaries(
 @settings(max_examples=40, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.sampled_from(Lobby.ACTIONS), DETAILS), max_size=6))
 def test_any_request_is_granted_or_changes_nothing(requests):
-    options = {"physics.engine": "ideal", "players": ["human", "human", "safe"]}
+    options = {"physics.engine": "ideal", "players": ["human", "human", "safe"], "tower.layers": 5}
     lobby = Lobby(stacko.load_scenario("classic", options), 0, None)
     for action, details in requests:
         before = lobby.handle("look", {})

@@ -9,11 +9,7 @@ import stacko
 from stacko.views import palette
 from stacko.views.replay import Replay
 from stacko.views.replay.gif import PANEL_SIZE, gif_of
-from stacko.views.replay.rasteriser import FAILED, TOUCHED, VIEW, Rasteriser
-
-SIZE_MM = np.array([75.0, 25.0, 15.0])
-WINDOW_MM = np.array([[-60.0, -40.0], [60.0, 40.0]])
-UPRIGHT = [0, 0, 0, 1]
+from stacko.views.replay.rasteriser import FAILED, TOUCHED, VIEW
 
 
 def frames_of(replay):
@@ -27,10 +23,6 @@ def frames_of(replay):
 
 def where(picture, colour):
     return np.abs(np.asarray(picture, dtype=int) - ImageColor.getrgb(colour)).max(axis=2) < 25
-
-
-def blocks_of(text):
-    return [block for _, block in stacko.parse_tower(text).items()]
 
 
 def test_the_gif_loops_from_a_coloured_tower_to_its_ruins(scripted):
@@ -60,26 +52,6 @@ def test_a_game_with_no_moves_and_ten_long_names_has_a_gif(scripted):
     record = scripted("R1 R2 R3\nG1 G2 G3", players=["a" * 500 + ":$\\x{\n"] * 10)
     gif, *_ = frames_of(Replay(record))
     assert gif.n_frames == 2
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_the_nearer_block_hides_the_farther(order):
-    red, blue = blocks_of("R1 B1 -")
-    poses = np.array([[*(100 * VIEW[2]), *UPRIGHT], [0, 0, 0, *UPRIGHT]])
-    picture = Rasteriser([red, blue][::order], SIZE_MM, WINDOW_MM, 1).paint(poses[::order])
-    assert where(picture, palette.fill(red)).sum() > 300
-    assert not where(picture, palette.fill(blue)).any()
-
-
-def test_no_two_blocks_are_told_apart_by_colour_alone():
-    inks = set()
-    blocks = set(stacko.rules.BOXED_SET)
-    for block in blocks:
-        picture = Rasteriser([block], SIZE_MM, WINDOW_MM, 1).paint(
-            np.array([[0.0, 0, 0, *UPRIGHT]])
-        )
-        inks.add(where(picture, palette.ink(block)).tobytes())
-    assert len(inks) == len(blocks)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,4 +1,4 @@
-"""The lab's trials on blocks as they really lie."""
+"""The lab's measurements on blocks as they really lie."""
 
 import json
 from dataclasses import replace
@@ -34,12 +34,12 @@ def test_a_shifted_top_is_pushed_over_by_the_force_of_its_own_margin():
     assert lab.push(poses, 3, direction_deg=90).force_n == pytest.approx(expected_n, rel=0.1)
 
 
-def test_poses_that_fall_untouched_can_be_watched_but_not_tried():
+def test_poses_that_fall_untouched_can_be_watched_but_not_measured():
     poses = with_top_shifted(15)
     assert lab.rest(poses, 0.1).fell
-    for trial in (lab.tilt, lab.shake, lambda poses: lab.push(poses, 2)):
+    for measure in (lab.tilt, lab.shake, lambda poses: lab.push(poses, 2)):
         with pytest.raises(InputError, match=r"cannot start.*at layer 1"):
-            trial(poses)
+            measure(poses)
 
 
 def test_the_tower_of_a_game_rests_until_its_support_is_taken(cli, tmp_path):

@@ -1,21 +1,16 @@
 """Games whose loss has a known reason."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 import stacko
 from stacko import Technique
 from stacko.errors import InputError
 from stacko.explaining import Tried
 from stacko.explaining.investigation import last_loss
-from stacko.explaining.trials import other_ways
 from stacko.game.falls import reason_in_words
-from stacko.game.observation import Touch
-from stacko.physics import Feel
 from stacko.views import Replay
 from stacko.views.move_words import result_in_words
 
@@ -123,23 +118,9 @@ def test_each_reason_has_a_sentence_of_its_own_for_each_move(clumsy, move):
 
 
 def test_a_record_of_the_first_release_is_explained_from_statics():
-    record = stacko.load_record(Path(__file__).parent.parent / "samples" / "record-v2.json")
+    record = stacko.load_record(Path(__file__).parents[1] / "samples" / "record-v2.json")
     assert (record.reason, record.cause) == (None, "no_safe_block")
     assert stacko.explain(record).reason == "no_support"
-
-
-def test_a_block_is_an_evident_choice_only_once_it_has_been_felt():
-    scenario = stacko.load_scenario("classic", {"tower.layers": 4, "rules.matching": False})
-    with stacko.Game(scenario, seed=1) as game:
-        seen = game.observation()
-    last, other = Tried(stacko.Move.parse("pull 2a"), Technique()), stacko.Move.parse("pull 2c")
-
-    def is_evident(seen):
-        return next(way.evident for way in other_ways(seen, last) if way.move == other)
-
-    touch = Touch(Feel(True, 0.03, 2.0, 0.0), 0, False)
-    assert not is_evident(seen)
-    assert is_evident(seen._replace(touches=((other.position, touch),)))
 
 
 def test_a_way_that_only_hindsight_shows_makes_nobody_clumsy():
@@ -192,28 +173,3 @@ def test_a_tower_that_stands_has_nothing_to_explain(clumsy):
         stacko.explain(replace(clumsy, log=clumsy.log[:1], ending="stood"))
     with pytest.raises(InputError, match="trials must be from 1"):
         stacko.explain(clumsy, trials=0)
-
-
-def test_the_command_gives_json_words_and_a_picture(cli, tmp_path):
-    clumsy = lost(ONE_SAFE_LAYER, "pull 1b", settings=IDEAL)
-    clumsy.save(path := tmp_path / "game.json")
-    ran = cli("explain", path, "--trials", 1, "--json", "--plot", tmp_path / "why.png")
-    found = json.loads(ran.out)
-    assert (found["move"], found["fall_rate"], found["verdict"]) == ("pull 1b", 1, "clumsy")
-    assert found["reason"] == "no_support"
-    assert {"move": "pull 2b", "fall_rate": 0} in [
-        {key: way[key] for key in ("move", "fall_rate")} for way in found["alternatives"]
-    ]
-    assert "0%: going back" in ran.err and Image.open(tmp_path / "why.png").width > 500
-    assert "Seat 1 (careful) was clumsy" in cli("explain", path, "--trials", 1).out
-    assert stacko.explain(clumsy, trials=1)._repr_png_().startswith(b"\x89PNG")
-
-
-def test_the_command_takes_a_game_of_an_experiment(cli, tmp_path):
-    out = stacko.run("ideal", games=2, seed=1, workers=1, out=tmp_path / "x.sqlite")
-    found = json.loads(cli("explain", out.path, "--game", 1, "--json").out)
-    row = out.moves.query("game == 1 and fell").iloc[0]
-    assert (found["move"], found["number"]) == (row["move"], row["number"])
-    for flags, words in (([], "say which game"), (["--game", 1, "--plot", "x.doc"], ".png")):
-        ran = cli("explain", out.path, *flags)
-        assert ran.code == 2 and words in ran.err

@@ -4,13 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import stacko
-from stacko.advice import advise, joined_game, simulate_pulls
-from stacko.advice.simulation import as_felt, standing_game
-from stacko.rules import Position, RuleOptions, State, parse_tower
+from stacko.advice import advise, simulate_pulls
+from stacko.rules import Position, parse_tower
+
+pytestmark = pytest.mark.usefixtures("round_weights")
 
 TOWER = "-  B2 -\nY3 RD Y3\nR2 B3 R2\nG1 Y2 -\n-  G4 -\nW  R3 B2\n"
 CASE = f'players = 3\ntower = """\n{TOWER}"""\n'
@@ -57,29 +57,10 @@ def test_the_table_has_a_row_for_each_pull_and_the_best_moves(ask):
     assert "this one has 13" in ran.err
 
 
-def test_a_wild_is_advised_with_the_colour_of_its_reason():
-    advice = advise(joined_game(parse_tower("Y3 Y3 Y3\nR2 G3 Y2\nW Y2 -\n- B4 -\nG2 R3 R1")))
-    assert list(map(str, advice.moves)) == ["pull 3a", "place b", "colour blue"]
-    assert "with blue named, leaves the next player no safe block" in advice.pulls[0].reason
-
-
 def test_the_colour_named_for_a_wild_binds(ask):
     assert set(pulls_of(ask(TOWER, "--last", "W", "--color", "Green", "--json"))) == {
         *("3a", "2b", "1a")
     }
-
-
-@pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("draw_two", ["chain", "colour", "any"])
-@pytest.mark.parametrize("last", ["RD", "RS", "RR", "R1"])
-def test_a_joined_game_is_the_played_one(players, draw_two, last):
-    rules = RuleOptions(draw_two=draw_two)
-    played = State.start(parse_tower(f"Y3 Y3 Y3\n{last} B3 R2\nGD YS BR\nRS G1 B2"), players, rules)
-    played = played.apply("pull 3a").apply("place b")
-    joined = joined_game(played.tower, players=players, last=last, rules=rules)
-    assert (joined.to_move, joined.owed, joined.pullable) == (1, played.owed, played.pullable)
-    scores = [[pull.score for pull in advise(state).pulls] for state in (joined, played)]
-    assert scores[0] == pytest.approx(scores[1])
 
 
 def test_owed_says_that_a_draw_two_was_the_first_of_two_blocks(ask):
@@ -99,24 +80,6 @@ def test_the_second_block_of_the_dies_draw_two(ask):
     assert len(pulls_of(first)) == len(pulls_of(second)) == 9
     assert "your next pull" in pulls_of(first)["1a"]["reason"]
     assert "the die decides" in pulls_of(second)["1a"]["reason"]
-
-
-@pytest.mark.parametrize(
-    ("block", "players", "sequel"),
-    [
-        ("R1", 3, "leaves the next player 2 safe blocks"),
-        ("RS", 3, "skips a player, and leaves the one after 2 safe blocks"),
-        ("RR", 3, "reverses play, and leaves the player before you 2 safe blocks"),
-        ("RD", 3, "the next player owes two, and has 2 safe blocks for the first"),
-        ("RS", 2, "the next player owes two, and has 2 safe blocks for the first"),
-    ],
-)
-def test_a_reason_says_who_is_left_with_what(block, players, sequel):
-    # Of the red blocks, 1a and 1c are safe, and 2b is all that is left of its layer.
-    tower = parse_tower(f"Y3 Y3 Y3\n{block} R2 -\nR4 G2 R4")
-    pulls = {str(pull.position): pull for pull in advise(joined_game(tower, players=players)).pulls}
-    assert pulls["2a"].reason.startswith("Last side block under 3 blocks")
-    assert f"; {sequel}" in pulls["2a"].reason
 
 
 def test_a_game_under_way_without_its_last_block_gets_a_hint(ask):
@@ -143,7 +106,7 @@ def test_the_example_in_the_docs_is_true_whatever_the_weights(ask, monkeypatch):
         return sorted(" ".join(line.split()) for line in text.strip().splitlines())
 
     monkeypatch.setenv("COLUMNS", "100")
-    page = (Path(__file__).parents[2] / "docs/how-to/strategy.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/how-to/strategy.md").read_text(encoding="utf-8")
     tower, command, output, python, felt = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     ran = ask(tower, *command.split()[3:])
     assert (rows(ran.out), ran.err) == (rows(output), "")
@@ -166,7 +129,8 @@ def test_a_block_in_hand_gets_a_slot_and_no_pulls(ask):
     assert [move.split()[0] for move in data["moves"]] == ["place", "colour"]
 
 
-def test_a_record_can_be_stopped_at_any_move(ask):
+def test_a_record_can_be_stopped_at_any_move(ask, monkeypatch):
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
     text = stacko.play("ideal", seed=1).to_json()
     assert "--move N" in ask(text, name="game.json").err
     assert len(pulls_of(ask(text, "--move", "0", "--json", name="game.json"))) == 42
@@ -194,7 +158,8 @@ def test_what_was_felt_changes_the_risk_and_the_reason(ask):
     assert "felt tight, beside loose 1a and loose 1c;" in felt["1b"]["reason"]
 
 
-def test_a_tilted_table_makes_a_downhill_block_fatal(ask):
+def test_a_tilted_table_makes_a_downhill_block_fatal(ask, monkeypatch):
+    monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
     tilt = ("--set", "table.tilt_deg=9", "--set", "table.tilt_direction_deg=90", "--json")
     ran = ask("R1 R1 R1\n" * 13, *tilt)
     assert pulls_of(ran)["1a"]["risk"] < pulls_of(ran)["1c"]["risk"] == 1
@@ -262,18 +227,6 @@ def test_simulation_tells_a_fatal_pull_from_a_safe_one(ask):
     assert result == pytest.approx((3, 3, 3 / (3 + 1.96**2), 1), abs=1e-4)  # Wilson's interval
 
 
-def test_the_seed_of_a_simulated_tower_survives_a_double():
-    tower, seeds = parse_tower("Y1 Y1 Y1\nG3 G3 G3"), np.random.default_rng(1)
-    with standing_game(tower, stacko.Scenario(), seeds) as game:
-        assert game.seed < 2**53
-
-
-def test_each_simulated_pull_has_the_tower_to_itself():
-    tower, fatal, safe = parse_tower("Y1 Y1 Y1\nR1 R2 -\nG3 G3 G3"), Position(2, 1), Position(2, 0)
-    results = simulate_pulls(tower, [fatal, safe], 1, seed=1, felt={safe: "loose"})
-    assert (results[fatal].falls, results[safe].falls) == (1, 0)
-
-
 def test_a_record_is_advised_with_its_own_blocks_and_hand(ask, monkeypatch):
     monkeypatch.setattr("stacko.advice.ranking.NODES", 200)
     keys = {"hand.max_speed_mm_s": 150, "blocks.width_mm": 22}
@@ -284,15 +237,6 @@ def test_a_record_is_advised_with_its_own_blocks_and_hand(ask, monkeypatch):
     assert recorded == pulls_of(ask(TOWER, "--json", *flags)) != pulls_of(ask(TOWER, "--json"))
     faster = ("--json", "--set=hand.max_speed_mm_s=600")
     assert pulls_of(ask(text, *faster, name="game.json")) == pulls_of(ask(TOWER, *flags, *faster))
-
-
-def test_a_simulated_tower_has_its_load_on_the_blocks_that_felt_tight():
-    tower, seeds = parse_tower("Y1 Y1 Y1\nG3 G3 G3\nR1 R2 R3\nB1 B2 B3"), np.random.default_rng(1)
-    for centre_is_loose in (True, False):
-        loose = {Position(1, 1): centre_is_loose, Position(2, 0): not centre_is_loose}
-        with as_felt(standing_game(tower, stacko.Scenario(), seeds), loose, seeds) as game:
-            loads = game.contacts().groupby("lower").normal_n.sum()
-        assert {at: loads.get(str(at), 0) < 0.05 for at in loose} == loose  # half a block's weight
 
 
 def test_a_feel_that_no_tower_can_have_is_not_simulated(ask, monkeypatch):

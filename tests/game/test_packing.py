@@ -35,18 +35,11 @@ def last_centres(record):
     return record.poses.unpacked().moves[-1].snapshots[-1].poses[:, :3]
 
 
-@pytest.fixture(scope="module")
-def saved(simulated, tmp_path_factory):
-    path = tmp_path_factory.mktemp("poses") / "game.json"
-    simulated.save(path)
-    return stacko.load_record(path)
-
-
-def test_a_saved_game_is_the_same_game_and_ends_as_the_blocks_did(simulated, saved):
-    with simulated.game() as game:
+def test_a_saved_game_is_the_same_game_and_ends_as_the_blocks_did(simulated_record, saved_record):
+    with simulated_record.game() as game:
         game.play_out()
-        assert last_centres(saved) == pytest.approx(game.frame().centres_mm, abs=TRUE_MM)
-    assert saved == simulated and simulated.poses is None
+        assert last_centres(saved_record) == pytest.approx(game.frame().centres_mm, abs=TRUE_MM)
+    assert saved_record == simulated_record and simulated_record.poses is None
 
 
 def test_the_sample_shows_its_dragged_tower_falling_with_no_engine(monkeypatch):
@@ -72,10 +65,12 @@ def test_the_command_records_the_game_that_python_plays_and_prints_no_poses(
     assert "poses" not in json.loads(ran.out)
 
 
-def test_poses_can_be_left_out_and_the_ideal_engine_has_none(saved, ideal, tmp_path, monkeypatch):
+def test_poses_can_be_left_out_and_the_ideal_engine_has_none(
+    saved_record, ideal_record, tmp_path, monkeypatch
+):
     monkeypatch.setattr(stacko.Game, "__init__", no_engine)
-    saved.save(tmp_path / "plain.json", poses=False)
-    ideal.save(tmp_path / "ideal.json")
+    saved_record.save(tmp_path / "plain.json", poses=False)
+    ideal_record.save(tmp_path / "ideal.json")
     for name in ("plain.json", "ideal.json"):
         assert "poses" not in json.loads((tmp_path / name).read_text())
 
@@ -89,10 +84,10 @@ def test_a_game_that_cannot_be_played_again_is_saved_without_poses(scripted, tmp
     assert again == other and again.poses is None
 
 
-def test_a_record_that_would_be_too_large_is_thinned_and_keeps_where_each_move_ends(saved):
-    whole = saved.poses.unpacked()
-    size = len(json.dumps(saved.poses.model_dump()))
-    thin = packing.pack(whole, len(saved.log) - 2, size // 2)
+def test_a_record_that_would_be_too_large_is_thinned_and_keeps_where_each_move_ends(saved_record):
+    whole = saved_record.poses.unpacked()
+    size = len(json.dumps(saved_record.poses.model_dump()))
+    thin = packing.pack(whole, len(saved_record.log) - 2, size // 2)
     assert len(json.dumps(thin.model_dump())) <= size // 2
     for one, other in zip(whole.moves, thin.unpacked().moves, strict=True):
         for end, thin_end in zip(one.snapshots[-1:], other.snapshots[-1:], strict=True):
@@ -174,3 +169,31 @@ def test_poses_of_another_game_are_refused():
     record = stacko.load_record(SAMPLE)
     with pytest.raises(InputError, match="but the game has"):
         Replay(replace(record, log=record.log[:-1]))
+
+
+def tips_table(row, count=1):
+    return packing._encoded(np.tile(np.array(row, np.int32), (count, 1)))
+
+
+SOUND = [0, 0, 0, 0, 0, 0, 1000, 180, 360, 180]
+
+
+@pytest.mark.parametrize(
+    ("stays", "table", "message"),
+    [
+        ([[0, 1]], "not base64!", "table is damaged"),
+        ([[0, 2]], tips_table(SOUND), "does not hold"),
+        ([[9999, 1]], tips_table(SOUND), "beyond the last snapshot"),
+        ([[0, 10**30]], tips_table(SOUND), "stays item 1"),
+        ([[-1, 1]], tips_table(SOUND), "stays item 1"),
+        ([], tips_table(SOUND), "stays"),
+        ([[0, 1]] * 65, tips_table(SOUND, 65), "over 64 fingertips at once"),
+        ([[0, 1]], tips_table([0] * 7 + [180] * 3), "no rotation"),
+        ([[0, 1]], tips_table([*SOUND[:9], 0]), "a size that no hand has"),
+    ],
+)
+def test_damaged_fingers_are_refused(saved_record, stays, table, message):
+    saved = json.loads(saved_record.to_json())
+    poses = saved["poses"] | {"fingers": {"stays": stays, "table": table}}
+    with pytest.raises(InputError, match=message):
+        record_from_dict(saved | {"poses": poses})

@@ -1,23 +1,18 @@
 import json
+from functools import partial
 from math import atan, degrees
 from xml.etree import ElementTree
 
 import pytest
 
 import stacko
-from stacko.cli import main
 
 TOWER = "-  G2 -\nR1 BS Y3\nB4 -  W\nG1 YR x\n"
 
 
 @pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main(["stability", *map(str, arguments)])
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+def run(cli):
+    return partial(cli, "stability")
 
 
 @pytest.fixture
@@ -181,7 +176,7 @@ def test_a_tilt_goes_the_weakest_way_and_finds_a_part_that_is_not_whole_layers(a
     assert found["tilt"]["angle_deg"] == pytest.approx(found["tip_angle_deg"], rel=0.05)
 
 
-def test_each_trial_is_reported_in_words(run, typed):
+def test_each_measurement_is_reported_in_words(run, typed):
     flags = ["--shake", "--amplitude-mm", 0.1, "--frequency-hz", 4, "--push", 2, "--simulate", 0.1]
     code, out, err = run(typed("- x -\n- x -"), *flags, "--direction-deg", 90)
     assert code == 0

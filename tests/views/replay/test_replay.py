@@ -31,22 +31,24 @@ def centres_after(data, clips=None):
     return poses[:, :3] / 100
 
 
-def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated):
-    replay = Replay(simulated)
-    with stacko.Game(simulated.scenario, simulated.seed) as game:
-        for step in simulated.steps():
+def test_the_page_ends_where_the_simulated_blocks_come_to_rest(simulated_record):
+    replay = Replay(simulated_record)
+    with stacko.Game(simulated_record.scenario, simulated_record.seed) as game:
+        for step in simulated_record.steps():
             game.step(*step)
         game.play_out()
         end = game.frame()
     data = data_of(replay)
     assert replay.warning is None and data["warning"] is None
-    assert [clip["move"] for clip in data["clips"]] == simulated.moves
-    assert [clip["seat"] for clip in data["clips"]] == [entry.seat for entry in simulated.log]
+    assert [clip["move"] for clip in data["clips"]] == simulated_record.moves
+    assert [clip["seat"] for clip in data["clips"]] == [
+        entry.seat for entry in simulated_record.log
+    ]
     assert centres_after(data) == pytest.approx(end.centres_mm, abs=0.1)
 
 
-def test_every_move_lasts_long_enough_to_see_and_shows_fingers(simulated):
-    for clip in data_of(Replay(simulated))["clips"]:
+def test_every_move_lasts_long_enough_to_see_and_shows_fingers(saved_record):
+    for clip in data_of(Replay(saved_record))["clips"]:
         times = [key["ms"] for key in clip["keys"]]
         assert times[0] == 0 and times[-1] >= 400 and times == sorted(set(times))
         if clip["kind"] in ("pull", "probe", "place"):
@@ -101,19 +103,18 @@ def test_every_kind_of_move_is_shown(scripted, engine):
         ({"versions": {"stacko": "0.0.1"}}, "it has the physics of stacko 0.0.1"),
     ],
 )
-def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated, change, reason):
-    replay = Replay(replace(simulated, **change))
+def test_a_game_that_comes_out_otherwise_is_shown_as_recorded(simulated_record, change, reason):
+    replay = Replay(replace(simulated_record, **change))
     data = data_of(replay)
     assert reason in replay.warning
     assert data["warning"] == replay.warning
-    assert [clip["move"] for clip in data["clips"]] == simulated.moves
-    square = Arrangement.nominal(simulated.tower, simulated.scenario.blocks)
+    assert [clip["move"] for clip in data["clips"]] == simulated_record.moves
+    square = Arrangement.nominal(simulated_record.tower, simulated_record.scenario.blocks)
     assert centres_after(data, 0) == pytest.approx(square.centres_mm, abs=0.005)
 
 
-def test_a_fall_is_shown_slowly_and_to_its_end(simulated):
-    record = with_poses(simulated)
-    fall, clip = record.poses.unpacked().moves[-1], Replay(record)._timeline.clips[-1]
+def test_a_fall_is_shown_slowly_and_to_its_end(saved_record):
+    fall, clip = saved_record.poses.unpacked().moves[-1], Replay(saved_record)._timeline.clips[-1]
     poses = np.array([snapshot.poses[:, :3] for snapshot in fall.snapshots])
     moving = np.abs(np.diff(poses, axis=0)).max(axis=(1, 2)) > 0.1
     moving_s = np.diff([snapshot.time_s for snapshot in fall.snapshots])[moving].sum()
@@ -170,35 +171,36 @@ def test_the_die_edition_shows_no_block_to_match():
 
 
 @pytest.mark.parametrize("last", [-1, 1.5, "2"])
-def test_last_is_a_whole_number_from_zero(ideal, last):
+def test_last_is_a_whole_number_from_zero(ideal_record, last):
     with pytest.raises(InputError, match="number of blocks from 0"):
-        Replay(ideal, last=last)
+        Replay(ideal_record, last=last)
 
 
-def test_a_solver_failure_gives_a_warning(ideal, monkeypatch):
+def test_a_solver_failure_gives_a_warning(ideal_record, monkeypatch):
     def fail(*arguments):
         raise SolverError("the solver blew up")
 
     monkeypatch.setattr(stacko.Game, "step", fail)
-    assert "the solver blew up" in Replay(ideal).warning
+    assert "the solver blew up" in Replay(ideal_record).warning
 
 
-def test_an_illegal_record_is_refused(ideal):
+def test_an_illegal_record_is_refused(ideal_record):
     with pytest.raises(IllegalMoveError, match="move 1 of the record is illegal"):
-        Replay(replace(ideal, log=ideal.log[1:]))
+        Replay(replace(ideal_record, log=ideal_record.log[1:]))
 
 
-@pytest.mark.parametrize("last", [0, 2, 1000])
-def test_last_keeps_the_end_of_the_game(ideal, last):
-    whole, part = data_of(Replay(ideal)), data_of(Replay(ideal, last=last))
-    placed = [clip["kind"] for clip in part["clips"]].count("place")
-    assert placed == min(last, ideal.blocks_moved)
-    assert part["table"]["blocks_moved"] == ideal.blocks_moved - placed
-    assert centres_after(part) == pytest.approx(centres_after(whole))
+def test_last_keeps_the_end_of_the_game(ideal_record):
+    whole, moved = data_of(Replay(ideal_record)), ideal_record.blocks_moved
+    for last in (0, 2, 1000):
+        part = data_of(Replay(ideal_record, last=last))
+        placed = [clip["kind"] for clip in part["clips"]].count("place")
+        assert placed == min(last, moved)
+        assert part["table"]["blocks_moved"] == moved - placed
+        assert centres_after(part) == pytest.approx(centres_after(whole))
 
 
-def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(simulated, monkeypatch):
-    replay = Replay(simulated)
+def test_a_page_over_the_limit_is_thinned_and_keeps_every_move(saved_record, monkeypatch):
+    replay = Replay(saved_record)
     whole, size = data_of(replay), len(replay.to_html().encode())
     monkeypatch.setattr(page, "MAX_PAGE_BYTES", size - 1000)
     thin = data_of(replay)

@@ -11,7 +11,7 @@ from PIL import Image
 import stacko
 from stacko.agents import Safe
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
+SAMPLE = Path(__file__).parents[2] / "samples" / "record-v1.json"
 
 
 def data_in(page):
@@ -20,9 +20,9 @@ def data_in(page):
 
 
 @pytest.fixture
-def saved(ideal, tmp_path, monkeypatch):
+def saved(ideal_record, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    ideal.save("game.json")
+    ideal_record.save("game.json")
     return Path("game.json")
 
 

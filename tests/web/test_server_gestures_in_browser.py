@@ -42,7 +42,7 @@ def test_the_direction_and_speed_of_a_drag_choose_the_technique(serve, open_tab)
         (green, -TO_X, 60, ("pull 3b", "push", 60, -1)),
         (green, TO_X, 900, ("pull 3b", "tap", None, 1)),
     ):
-        tab.stroke(block, block + 36 * px_per_mm * towards, 36 / mm_s * 4 / 3)
+        tab.stroke(block, block + 36 * px_per_mm * towards, 36 / mm_s)
         tab.idle()
         (entry,) = log()
         how = entry.technique
@@ -70,7 +70,7 @@ def test_a_drag_that_is_short_taken_back_or_called_off_moves_nothing(serve, open
 
 
 def test_a_finger_probes_pulls_and_places(serve, open_tab):
-    phone = {"viewport": {"width": 390, "height": 664}, "has_touch": True}
+    phone = {"viewport": {"width": 390, "height": 664}, "touch": True}
     tab, log = start(serve, open_tab, **phone)
     blue = tab.middle_of("blue")
     tab.stroke(blue, finger=True)

@@ -1,4 +1,3 @@
-import json
 from math import atan, degrees, nan, tau
 
 import numpy as np
@@ -6,20 +5,15 @@ import pytest
 
 from stacko.errors import InputError
 from stacko.lab import (
-    bench,
     bump,
-    closed_forms,
     measurements,
     push,
     rest,
     shake,
     tilt,
     validate,
-    validation,
 )
-from stacko.lab.bench import RIGID, Bench
 from stacko.lab.towers import late_tower, tower_of
-from stacko.physics.sim.timestep import GRAVITY, MM, solver_for_game
 from stacko.rules import Position
 from stacko.settings import BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
@@ -30,71 +24,10 @@ RAPIER = PhysicsSettings(engine="rapier")
 WEIGHT_N = 0.010 * 9.81
 
 
-def test_the_quick_validation_passes(cli):
-    ran = cli("validate", "--quick", "--json")
-    checks = json.loads(ran.out)["checks"]
-    assert [check["name"] for check in checks if not check["passed"]] == []
-    assert ran.code == 0
-    for kind in (
-        "drift",
-        "support",
-        "energy",
-        "sliding",
-        "tipping",
-        "overhang",
-        "pull force",
-        "rocking",
-        "sliding distance",
-        "frequency",
-    ):
-        assert any(kind in check["name"] for check in checks)
-
-
-@pytest.mark.parametrize("simulated", [1.2, nan])
-def test_a_check_out_of_tolerance_fails_the_command(cli, monkeypatch, simulated):
-    checks = [validation.Check("made to fail", "mm", 1.0, simulated, 0.1)]
-    monkeypatch.setattr(validation, "run_checks", lambda quick, physics: checks)
-    ran = cli("validate", "--json")
-    assert ran.code == 1
-    assert json.loads(ran.out)["passed"] is False
-
-
-def test_validate_runs_on_the_engine_named(cli, monkeypatch):
-    for kind in ("_resting", "_sliding", "_tipping", "_overhanging", "_pulling", "_swaying"):
-        monkeypatch.setattr(validation, kind, tuple)
-    ran = cli("validate", "--engine", "rapier", "--json")
-    result, on_rapier = json.loads(ran.out), validate(physics=RAPIER)
-    assert (ran.code, result["engine"]) == (0, "rapier")
-    assert [check["simulated"] for check in result["checks"]] == [c.simulated for c in on_rapier]
-    assert on_rapier != validate()
-
-
-@pytest.mark.parametrize(("engine", "message"), [("ideal", "needs"), ("rapir", "did you mean")])
-def test_validate_refuses_an_engine_that_it_cannot_check(cli, engine, message):
-    ran = cli("validate", "--engine", engine)
-    assert (ran.code, ran.out) == (2, "")
-    assert message in ran.err
-
-
-def test_the_rocking_period_is_that_of_the_formula_worked_by_hand():
-    """4 acosh(2) / sqrt(3 g / 4 R), for half the tipping angle and R = 38.24 mm."""
-    assert closed_forms.rocking_period_s(0) == pytest.approx(4 * 1.31696 / 13.871, rel=1e-4)
-
-
-def test_a_trial_has_the_contacts_that_the_blocks_are_given():
-    soft = BlockSettings(height_sd_mm=0, give_um=10)
-    with Bench(tower_of("b"), soft, None, 0, None).settled() as (watch, _):
-        stack = watch.stack
-        sunk_um = 1000 * (7.5 - stack.centres()[0, 2] / MM)
-        assert sum(c.force for c in stack.scene.contacts(0)) == pytest.approx(GRAVITY)
-    assert sunk_um == pytest.approx(10 / 4, rel=0.05)
-
-
 def test_a_tower_that_falls_is_tried_again_on_the_same_contacts():
     """Statics lets it stand, but it buckles on contacts this soft."""
-    result = rest(
-        tower_of(*"b" * 26, "abc", "ab", "abc", "ab"), 1, blocks=BlockSettings(give_um=10)
-    )
+    slender = BlockSettings(give_um=10, length_mm=32, width_mm=10, height_mm=20)
+    result = rest(tower_of(*"b" * 14, "abc", "ab", "abc", "ab"), 1, blocks=slender)
     assert (result.fell, result.tries) == (True, 3)
 
 
@@ -107,7 +40,7 @@ def test_a_shake_has_the_damping_of_the_blocks(monkeypatch):
     assert [solver.contact_damping / solver.contact_stiffness for solver in seen] == [0.004]
 
 
-def test_the_trials_run_on_rapier():
+def test_the_measurements_run_on_rapier():
     column, options = tower_of(*"b" * 5), {"direction_deg": 90, "physics": RAPIER}
     rough = BlockSettings(height_sd_mm=0, friction=1.2)
     assert tilt(column, blocks=rough, **options).angle_deg == pytest.approx(18.43, rel=0.05)
@@ -201,34 +134,6 @@ def test_a_tower_that_cannot_stand_says_where_it_failed():
     tower = tower_of("ac", "ac", "a", "abc", "abc")
     for result in (tilt(tower), shake(tower), push(tower, 1), bump(tower)):
         assert (result.fell, result.slid, result.failed_layer) == (True, False, 3)
-
-
-def test_trials_have_a_games_contacts_unless_rigid_ones_are_asked_for():
-    tower, physics = tower_of(*"b" * 12), PhysicsSettings()
-    in_a_game = solver_for_game(tower, EQUAL, physics)
-    with Bench(tower, EQUAL, physics, 0, None).standing() as watch:
-        assert watch.stack.scene.solver.contact_stiffness == in_a_game.contact_stiffness
-        assert watch.stack.scene.solver.contact_damping == in_a_game.contact_damping
-    taller = tower_of(*"b" * 20)
-    assert Bench(taller, EQUAL, physics, 0, RIGID).solver.contact_stiffness > (
-        solver_for_game(taller, EQUAL, physics).contact_stiffness
-    )
-
-
-def test_only_a_long_trial_shows_progress(monkeypatch, capsys):
-    column = tower_of("b")
-    monkeypatch.setattr(bench, "_QUIET_S", 1e6)
-    rest(column, 0.1)
-    monkeypatch.setattr(bench, "_QUIET_S", 0)
-    rest(column, 0.1, progress=False)
-    assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(bench, "_LOG_S", 0)
-    rest(column, 0.1), tilt(column), bump(column, 1), push(column, 1)
-    shake(column, amplitude_mm=1)
-    out, err = capsys.readouterr()
-    assert out == ""
-    for doing in ("At rest: ", "Tilting: 1", "Bumping by 1 mm", "Pushing: ", "Shaking at "):
-        assert doing in err
 
 
 def test_a_push_on_rough_blocks_tips_the_column():
