@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack
 from itertools import pairwise
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import Image
 import stacko
 from stacko.agents import fitted_risk
 from stacko.cli import main
+from stacko.inputs.plugins import load_class
 from stacko.rules import parse_tower
 
 settings.register_profile("stacko", derandomize=True, deadline=None, database=None)
@@ -54,6 +56,16 @@ def with_loose():
         return {"tower.start": tower, "blocks.measured": measured}
 
     return settings_of
+
+
+@pytest.fixture
+def family(tmp_path, monkeypatch):
+    """Works in a folder that has `family.py`, and gives its house rules by name."""
+    shutil.copy(Path(__file__).parent / "rules" / "family.py", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield lambda name: load_class(f"family:{name}")
+    sys.modules.pop("family", None)
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,7 @@
 
 import json
 import random
-import tomllib
-from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +11,6 @@ from stacko import cards
 from stacko.cases import case_from_record, judge_case
 from stacko.rules import State
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 quick = settings(
     max_examples=20,
     phases=[Phase.generate],
@@ -80,36 +76,3 @@ def test_the_move_that_refills_the_pile(tmp_path):
         sizes.append(len(game.round.piles.draw))
         game.step(text)
     assert_same_end(record, next(n for n in range(1, 9999) if sizes[n] > sizes[n - 1]), tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("sample", "wrong"), [("record-v1.json", "colour red"), ("cards-record-v1.json", "accept")]
-)
-def test_the_command_finds_the_illegal_move_of_a_released_record(cli, tmp_path, sample, wrong):
-    record, path = json.loads((SAMPLES / sample).read_text()), tmp_path / "game.json"
-    record["moves"][3] = wrong
-    path.write_text(json.dumps(record))
-    assert cli("case", path, "--list").out.splitlines()[3].split() == ["4", *wrong.split()]
-    assert cli("case", path, "--to", tmp_path / "a.stacko.toml").code == 0
-    text = (tmp_path / "a.stacko.toml").read_text()
-    case = tomllib.loads(text)
-    assert case["moves"][-1] == wrong
-    assert case["expect"] == {"legal": False, "move": len(case["moves"])}
-    assert judge_case(tmp_path / "a.stacko.toml").passed
-    for arguments, message in [
-        (["--move", 5], "move 4 is illegal already"),
-        (["--move", 0], "no move 0"),
-        (["--game", 0], "leave out --game"),
-        (["--move", 1, "--to", tmp_path / "a.stacko.toml"], "is not replaced"),
-    ]:
-        ran = cli("case", path, *arguments)
-        assert (ran.code, message in ran.err) == (2, True)
-    assert (tmp_path / "a.stacko.toml").read_text() == text
-
-
-def test_blocks_chooses_the_move_after_a_placing(cli, tmp_path):
-    record = stacko.play("ideal", seed=1)
-    record.save(path := tmp_path / "game.json")
-    third = [n for n, move in enumerate(record.moves, start=1) if move.startswith("place")][2]
-    assert cli("case", path, "--blocks", 3) == cli("case", path, "--move", third + 1)
-    assert "--blocks must be from 0 to" in cli("case", path, "--blocks", 99).err

@@ -1,41 +1,26 @@
-import gc
 import json
 import subprocess
 import sys
-from dataclasses import replace
-from pathlib import Path
 from statistics import fmean, stdev
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stacko
-from stacko import Game, Position, Technique, load_record, load_scenario, parse_tower
+from stacko import Game, Position, Technique, load_record, load_scenario
 from stacko.cases import judge_case
 from stacko.errors import IllegalMoveError, InputError, StackoError
-from stacko.game import Offset
-from stacko.game.observation import visible_shifts
 from stacko.game.record import record_from_dict
 from stacko.physics.engine import Effect, Feel
 from stacko.physics.ideal import IdealEngine
-from stacko.stability import Arrangement
 
-SAMPLE = Path(__file__).parents[1] / "samples/record-v1.json"
 TOWER = "R1 G2 B3\nY4 R2 G1\nB2 G3 -\nR3 B4 Y1"
 TIGHT = Feel(loose=False, resistance_n=1.0, moved_mm=1.0, followed_mm=1.0)
 
 
 def small_game(**more):
     return Game(load_scenario("ideal", {"tower.start": TOWER, **more}), seed=1)
-
-
-def replayed(record):
-    with Game(record.scenario, record.seed) as game:
-        for move, technique in record.steps():
-            game.step(move, technique)
-    return game.record()
 
 
 @pytest.fixture
@@ -70,7 +55,7 @@ def test_safe_games_last_as_long_as_the_known_values(matching, mean):
 )
 @settings(max_examples=60)
 def test_any_game_is_legal_repeats_and_replays(
-    tmp_path_factory, seed, players, layers, edition, matching, no_match, draw_two
+    tmp_path_factory, replayed, seed, players, layers, edition, matching, no_match, draw_two
 ):
     rules = {"edition": edition, "matching": matching, "no_match": no_match, "draw_two": draw_two}
     scenario = load_scenario("ideal", {"players": players, "tower.layers": layers, "rules": rules})
@@ -101,7 +86,7 @@ def test_a_refused_move_changes_nothing():
         game.step("fall")
 
 
-def test_a_pull_that_is_given_up_is_a_probe_until_pulls_are_forced(tight_blocks):
+def test_a_pull_that_is_given_up_is_a_probe_until_pulls_are_forced(tight_blocks, replayed):
     game, gently = small_game(**{"limits.free_moves": 2}), Technique(give_up_mm=1)
     assert game.step("pull 1a two-handed", gently).gave_up
     assert game.observation().felt == {Position(1, 0): (TIGHT, 0, True)}
@@ -165,58 +150,6 @@ def test_a_closed_game_keeps_its_record_and_takes_no_move():
     assert game.record().ending == "unfinished"
     with pytest.raises(StackoError, match="closed"):
         game.step("place a")
-
-
-def test_an_observation_leads_to_neither_the_engine_nor_the_seed():
-    game = Game("ideal", seed=987654321)
-    game.step("probe 1a")
-    reached, queue = {}, [game.observation()]
-    while queue:
-        item = queue.pop()
-        if id(item) not in reached and not isinstance(item, type):
-            reached[id(item)] = item
-            queue += gc.get_referents(item)
-    assert any(item is game.tower for item in reached.values())
-    hidden = (Game, IdealEngine, Arrangement, np.ndarray, np.random.SeedSequence)
-    assert not any(isinstance(item, hidden) or item is game.seed for item in reached.values())
-
-
-def test_an_eye_sees_only_large_shifts():
-    square = Arrangement.nominal(parse_tower("R1 G2 B3\nY4 R2 G1"))
-    centres, quaternions = square.centres_mm.copy(), square.quaternions.copy()
-    centres[0] += (1.1, -0.1, 0.2)
-    centres[1] += (0.1, 0.1, 0.2)
-    quaternions[3] = (0, 0, np.sin(np.radians(93.2 / 2)), np.cos(np.radians(93.2 / 2)))
-    seen = visible_shifts(replace(square, centres_mm=centres, quaternions=quaternions))
-    assert dict(seen) == {Position(1, 0): Offset(1, 0, 0), Position(2, 0): Offset(0, 0, 3)}
-
-
-def test_a_version_1_record_opens_and_replays():
-    record = load_record(SAMPLE)
-    assert record.moves == json.loads(SAMPLE.read_text())["moves"] == replayed(record).moves
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"version": 99}, "upgrade"),
-        ({"format": "other"}, "not a Stacko record"),
-        ({"moves": ["fall"]}, "edited"),
-        ({"winner": 9}, "seat"),
-        ({"log": [{"move": "fall"}]}, "log item 1.seat is missing"),
-    ],
-)
-def test_a_damaged_record_is_refused(change, message):
-    with pytest.raises(InputError, match=message):
-        record_from_dict(json.loads(SAMPLE.read_text()) | change)
-
-
-def test_opening_a_record_imports_no_agent(tmp_path, monkeypatch):
-    (tmp_path / "named_in_a_record.py").write_text("raise SystemExit")
-    monkeypatch.syspath_prepend(tmp_path)
-    data = json.loads(SAMPLE.read_text())
-    data["settings"]["players"][0] = "named_in_a_record:Agent"
-    assert replayed(record_from_dict(data)).players[0] == "named_in_a_record:Agent"
 
 
 def test_help_and_an_ideal_game_load_no_heavy_library():

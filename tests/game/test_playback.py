@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import stacko
 from stacko.agents import Table
+from stacko.errors import IllegalMoveError, InputError
 from stacko.game.packing import unpack_standing
 from stacko.game.playback import arrangements, recall
 from stacko.game.record import record_from_dict
@@ -22,6 +23,11 @@ SLIDE, OFF_CENTRE = stacko.Technique("slide"), stacko.Technique(offset_mm=6)
 MOVES = [("pull 2a", SLIDE), ("place b", OFF_CENTRE), ("switch",), ("probe 1a",), ("pull 2b",)]
 BEFORE_THE_FALL, TOP = 4, 3  # entries of the log; the row of the block that is put on top
 ELSEWHERE = {"stacko": "0.0.1"}
+SMALL = {"tower.layers": 4, "limits.max_blocks": 2}
+KINDS = {
+    "simulated": {},
+    "die": {"physics.engine": "ideal", "rules.edition": "die"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -169,3 +175,51 @@ def test_a_roll_that_waited_for_a_foul_to_pass_is_played_back(force_n):
 @given(st.text(max_size=40))
 def test_any_junk_is_no_state(text):
     assert unpack_standing(text) is None
+
+
+@pytest.fixture(scope="module")
+def ideal():
+    return stacko.play("ideal", seed=1)
+
+
+@pytest.mark.parametrize("settings", KINDS.values(), ids=KINDS)
+def test_a_record_gives_back_the_game_as_it_was_after_each_block(settings):
+    game = stacko.Game(stacko.load_scenario("classic", SMALL | settings), seed=1)
+    table, then = Table(game), {0: game.record()}
+    while not game.over:
+        table.advance()
+        then.setdefault(game.blocks_moved, game.record())
+    record = record_from_dict(json.loads(game.record().to_json()))
+    assert len(then) == record.blocks_moved + 1
+    for blocks, expected in then.items():
+        assert record.game(blocks_moved=blocks).record() == expected
+    assert record.game().record() == record
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ({"blocks_moved": 999}, "blocks_moved must be from 0 to"),
+        ({"blocks_moved": -1}, "not -1"),
+        ({"blocks_moved": 1.5}, "a whole number"),
+        ({"moves": 999}, "moves must be from 0 to"),
+        ({"moves": 1, "blocks_moved": 1}, "not both"),
+    ],
+)
+def test_a_position_that_is_not_in_the_record_is_refused(ideal, where, words):
+    with pytest.raises(InputError, match=words):
+        ideal.game(**where)
+
+
+def test_a_record_that_does_not_repeat_is_built_square_from_where_it_differs(ideal, recwarn):
+    log = list(ideal.log)
+    log[4] = log[4]._replace(margin_mm=log[4].margin_mm + 0.01)
+    edited = replace(ideal, log=tuple(log))
+    assert len(edited.game(moves=4).log) == 4 and not recwarn
+    with pytest.warns(UserWarning, match=r"reproduced here: move 5.*built square"):
+        game = edited.game(moves=9)
+    assert game.log == log[:9] and game.state == ideal.game(moves=9).state
+    assert game.arrangement().tower() == game.tower
+    log[0] = log[0]._replace(move=stacko.Move.parse("pull 40a"))
+    with pytest.raises(IllegalMoveError, match="move 1 of the record"):
+        replace(ideal, log=tuple(log)).game()

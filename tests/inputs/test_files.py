@@ -1,18 +1,15 @@
+"""A file of a million faults costs no more to refuse than a file of one."""
+
 import json
 import os
-import subprocess
-import sys
 import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stacko.errors import InputError, MissingExtraError
-from stacko.inputs.files import parse_toml, read_text, read_toml
-from stacko.inputs.overrides import apply_overrides, parse_overrides
-from stacko.inputs.plugins import require_extra
-from stacko.inputs.saving import check_output_path, replacing, write_atomically
+from stacko.errors import InputError
+from stacko.inputs.files import parse_json, parse_toml, read_text, read_toml
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -89,12 +86,6 @@ def test_marks_in_strings_and_comments_and_numbers_are_not_nesting(marks):
     assert (parsed["a"], parsed["b"], parsed["c"]) == (marks, "x" + literal, [0.5] * 40)
 
 
-@pytest.mark.parametrize("assignment", ["a." * 5000 + "a=1", "a={" + "a." * 5000 + "a=1}"])
-def test_set_has_the_same_limit_on_nesting(cli, assignment):
-    ran = cli("play", "ideal", "--set", assignment)
-    assert ran.code == 2 and "nested over the limit of 32" in ran.err
-
-
 def test_a_folder_and_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="folder"):
         read_text(tmp_path)
@@ -121,63 +112,20 @@ def test_a_pipe_that_never_ends_is_refused_at_the_limit(tmp_path):
     writer.join()
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
-    path = tmp_path / "out.json"
-    write_atomically(path, "old")
-    with pytest.raises(InputError, match="No space"), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise OSError(28, "No space left on device")
-    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (lambda: "[" + "{}," * 3_000_000 + "{}]", "5,000,000 keys, values and brackets"),
+        (lambda: json.dumps(dict.fromkeys(range(10_001))), "10,000 keys"),
+        (lambda: json.dumps({"moves": ['a "b" ' * 200_000]}), "1,000,000 characters"),
+    ],
+    ids=["values", "keys", "text"],
+)
+def test_json_that_no_record_comes_near_is_refused(text, limit):
+    with pytest.raises(InputError, match=f"^big.json: .*over the limit of {limit}"):
+        parse_json(text(), "big.json")
 
 
-HALF_A_SAVE = """
-import sys
-from stacko.inputs.saving import replacing
-with replacing(sys.argv[1]) as scratch:
-    scratch.write_text("half")
-    print(flush=True)
-    input()
-"""
-
-
-def test_the_next_save_clears_up_after_one_that_was_killed_but_not_one_under_way(tmp_path):
-    command = [sys.executable, "-c", HALF_A_SAVE, tmp_path / "slow.json"]
-    (tmp_path / ".stacko-notes.json").write_text("mine")
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as saver:
-        saver.stdout.readline()
-        write_atomically(tmp_path / "first.json", "whole")
-        assert "half" in {file.read_text() for file in tmp_path.glob("*.json")}
-        saver.kill()
-        saver.wait()
-    write_atomically(tmp_path / "second.json", "whole")
-    left = {file.name for file in tmp_path.iterdir()}
-    assert left == {".stacko-notes.json", "first.json", "second.json"}
-
-
-def test_output_paths_that_are_refused(tmp_path):
-    source = tmp_path / "in.toml"
-    source.touch()
-    for path, why in [(tmp_path, "folder"), (tmp_path / "no/a", "not exist"), (source, "input")]:
-        with pytest.raises(InputError, match=why):
-            check_output_path(path, inputs=[source])
-
-
-def test_set_reads_toml_values_and_bare_words():
-    given_as = ["a.b=0.5", "c = false", "color=ideal", 'd=["R1"]', "a.b=2"]
-    assert parse_overrides(given_as) == {"a.b": 2, "c": False, "colour": "ideal", "d": ["R1"]}
-    with pytest.raises(InputError, match="KEY=VALUE"):
-        parse_overrides(["friction"])
-
-
-@given(st.text())
-def test_any_value_sets_one_key_and_leaves_the_original_alone(text):
-    original = {"table": {"kept": 1}}
-    changed = apply_overrides(original, parse_overrides([f"table.key={text}"]))
-    assert original == {"table": {"kept": 1}}
-    assert changed.keys() == {"table"}
-    assert changed["table"]["kept"] == 1
-
-
-def test_a_missing_extra_gives_the_install_line():
-    with pytest.raises(MissingExtraError, match=r'pip install "\.\[dask\]"'):
-        require_extra("a_module_that_is_not_installed", "dask")
+def test_packed_poses_and_many_short_texts_are_not_too_long():
+    data = {"poses": "Ab+/" * 500_000 + "==", "moves": ['say "x" \\' * 10] * 20_000}
+    assert parse_json(json.dumps(data), "") == data

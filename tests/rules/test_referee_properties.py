@@ -4,7 +4,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stacko.errors import IllegalMoveError, InputError
+from stacko.errors import IllegalMoveError
 from stacko.rules import Colour, Move, Position, RuleOptions, State, Tower
 from stacko.rules.blocks import BOXED_SET
 from stacko.rules.moves import COLOUR_MOVES, FALL, ROLLS, STRAIGHTEN, SWITCH
@@ -140,34 +140,3 @@ def test_notation_round_trips(seed, players, rules):
     for _, move in random_game(seed, players, rules):
         assert Move.parse(str(move)) == move
         assert Move.parse(f" {move} ".upper().replace(" ", "  ").replace("OUR", "OR")) == move
-
-
-WORDS = [
-    "pull",
-    "probe",
-    "place",
-    "colour",
-    "uno",
-    "roll",
-    "fall",
-    "3b",
-    "3d",
-    "b",
-    "2",
-    "-1",
-    "red",
-    "purple",
-    "R1",
-    "R2",
-    "two-handed",
-]
-
-
-@given(st.text(max_size=12) | st.lists(st.sampled_from(WORDS), max_size=4).map(" ".join))
-def test_any_text_is_a_move_or_bad_input(text):
-    try:
-        move = Move.parse(text)
-    except InputError as error:
-        assert "cannot read" in str(error)
-    else:
-        assert str(move).lower() == " ".join(text.lower().split())

@@ -48,6 +48,11 @@ TYPED = {
 TOWERS = Path(__file__).with_name("towers")
 
 
+def test_a_long_text_with_no_layer_is_not_read_to_its_end():
+    with pytest.raises(InputError, match="line 1001: there is no layer yet"):
+        parse_tower("words\n" * 100_000)
+
+
 @pytest.mark.parametrize("text", TYPED.values(), ids=TYPED)
 def test_a_tower_reads_the_same_however_it_is_typed(text):
     assert str(parse_tower(text)) == CLEAN
