@@ -42,7 +42,7 @@ def cell_of(position: Position) -> int:
     return 3 * (position.layer - 1) + position.slot
 
 
-def plane_of(demand: Demand) -> int:
+def _plane_of(demand: Demand) -> int:
     return _PLANE_OF[demand.blocks]
 
 
@@ -109,7 +109,7 @@ class Turn:
     def __init__(self, state: State) -> None:
         self.seat = state.to_move
         self.winner_if_toppled = winner_if_toppled(state)
-        self.plane = plane_of(state.demand)
+        self.plane = _plane_of(state.demand)
         self.must_fit = state.demand.can_lose and state.rules.no_match == "lose"
         any_last_block = state._replace(last_block=None, named_colour=None)
         self.next_after: dict[int, NextTurns] = _next_after(any_last_block)

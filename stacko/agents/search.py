@@ -25,18 +25,11 @@ from stacko.rules.referee import house_of
 
 # Assumed. On the ideal engine the win rate changes little over a wide range of each.
 BEST_REPLY_RATE = 0.2  # how often an opponent finds the move that is worst for us
-OPEN_GAME_EXPONENT = (
-    0.35  # a game still open is worth players ** -OPEN_GAME_EXPONENT; 1 would be a fair share
-)
-DIE_OPEN_GAME_EXPONENT = (
-    0.9  # with the die nobody is led into a trap, so an open game is nearly even
-)
-LONE_PULL_WORTH = (
-    0.1  # what a lone safe pull is worth to whoever wins by a fall, beyond an open game
-)
-DISCOUNT = (
-    0.005  # each opponent's pull draws a value this far towards open, so quick wins come first
-)
+# A game that is still open is worth players ** -exponent, so 1 would be a fair share.
+OPEN_GAME_EXPONENT = 0.35
+DIE_OPEN_GAME_EXPONENT = 0.9  # with the die nobody is led into a trap, so it is nearly even
+LONE_PULL_WORTH = 0.1  # of a lone safe pull to whoever wins by a fall, beyond an open game
+DISCOUNT = 0.005  # each opponent's pull draws a value this far towards open, so quick wins lead
 
 _TAKES_TIGHT = 0.1  # assumed: how readily an opponent takes a tight block, where a loose one is 1.1
 

@@ -71,11 +71,11 @@ def _judged_record(record: CardRecord) -> Judged:
 def _judged(
     played: Round, verdict: Verdict, moves: Sequence[str], expect: Mapping[str, Any] | None
 ) -> Judged:
-    facts = verdict | further_facts(played) if verdict["legal"] else verdict
+    facts = verdict | _further_facts(played) if verdict["legal"] else verdict
     return Judged(verdict, expect, facts, _position(played), tuple(moves))
 
 
-def further_facts(played: Round) -> Verdict:
+def _further_facts(played: Round) -> Verdict:
     playable = dict.fromkeys(str(move.card) for move in played.legal_moves() if move.card)
     return {
         "direction": played.direction,

@@ -15,7 +15,6 @@ Kind = Literal[
     "play", "draw", "pass", "accept", "challenge", "colour", "catch", "prompt", "misplay"
 ]
 
-
 _CARD = r"(?P<card>\S+)"
 _COLOUR = f"(?P<colour>{'|'.join(Colour)})"
 _SEAT = r"(?P<seat>[0-9]{1,9})"
@@ -110,7 +109,7 @@ def _parse(text: str) -> CardMove:
 
 
 @cache
-def ways_to_play(swaps: tuple[int, ...], uno: bool) -> dict[Card, tuple[CardMove, ...]]:
+def _ways_to_play(swaps: tuple[int, ...], uno: bool) -> dict[Card, tuple[CardMove, ...]]:
     """Every way to lay each card, built once so that listing the legal moves creates none."""
 
     def ways(card: Card) -> tuple[CardMove, ...]:
@@ -128,4 +127,4 @@ def plays_by_hand_size(
     swaps: tuple[int, ...],
 ) -> tuple[dict[Card, tuple[CardMove, ...]], ...]:
     """The plays from a hand of one card (no swap), of two (with the call) and of more."""
-    return ways_to_play((), False), ways_to_play(swaps, True), ways_to_play(swaps, False)
+    return _ways_to_play((), False), _ways_to_play(swaps, True), _ways_to_play(swaps, False)

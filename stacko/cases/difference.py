@@ -24,9 +24,7 @@ Rules = RuleOptions | Mapping[str, Any] | RulesLike
 GAMES = 200
 MAX_GAMES = 1_000_000
 _LONGEST_GAME = 400  # moves; house rules can make a game endless
-_FOULS = (
-    0.05  # the share of pulls and placings that are two-handed, so that penalties are tried too
-)
+_FOULS = 0.05  # the share of moves that are two-handed, so that penalties are tried too
 # What one rule can change. The rest, such as safe_pulls, follows from these.
 _COMPARED = (
     *("phase", "to_move", "direction", "owed", "pullable", "in_reach", "slots"),

@@ -15,7 +15,6 @@ from stacko.cards.round import Round
 from stacko.errors import InputError
 from stacko.game import Record
 from stacko.game import judge as tower
-from stacko.game.judge import FURTHER_KEYS, Case, facts_of, follow
 from stacko.inputs.arguments import checked
 from stacko.inputs.cases import CASE_VERSION, Judged, WrittenGame, at, read_written_game
 from stacko.inputs.files import PathLike
@@ -64,10 +63,10 @@ def case_from_record(
             raise InputError(f"{where}: this is a card game, and house rules are for the tower")
         stored, judged = record_from_dict(written.data, where), cards.judge_written(written, where)
         with at(where):
-            return card_excerpt(stored, *_moment(judged, move, name))
+            return _card_excerpt(stored, *_moment(judged, move, name))
     case = tower.case_of(written, where, rules)
     with at(where):
-        return tower_excerpt(case, *_moment(tower.judge(case), move, name))
+        return _tower_excerpt(case, *_moment(tower.judge(case), move, name))
 
 
 def _moment(judged: Judged, move: int | None, name: str) -> tuple[int, str]:
@@ -83,22 +82,22 @@ def _moment(judged: Judged, move: int | None, name: str) -> tuple[int, str]:
     return number, f"The last move here is move {number} of {name}: {judged.moves[number - 1]}."
 
 
-def tower_excerpt(case: Case, number: int, note: str) -> str:
+def _tower_excerpt(case: tower.Case, number: int, note: str) -> str:
     """The case that ends with move `number`. The moves before that one must be legal."""
-    states, _ = follow(case._replace(moves=case.moves[: number - 1]))
+    states, _ = tower.follow(case._replace(moves=case.moves[: number - 1]))
     # The start of a game, or of a case, is one that a file can give.
     starts = (n for n in range(number - 1, 0, -1) if starts_a_turn(states[n], case.moves[n:number]))
     first = next(starts, 0)
-    excerpt = Case(states[first], case.moves[first:number])
-    reached, illegal = follow(excerpt)
+    excerpt = tower.Case(states[first], case.moves[first:number])
+    reached, illegal = tower.follow(excerpt)
     notes = [note]
     if illegal:
         notes.append(f"It is illegal: {illegal['reason']}.")
         expect = {"legal": False, "move": illegal["move"]}
     else:
-        facts = facts_of(reached[-1])
-        expect = {key: facts[key] for key in facts if key not in FURTHER_KEYS or key == "direction"}
-    if case.is_record and illegal and not follow(case._replace(moves=case.moves[:number]))[1]:
+        facts = tower.facts_of(reached[-1])
+        expect = tower.verdict_in(facts) | {"direction": facts["direction"]}
+    if case.is_record and illegal and not tower.follow(case._replace(moves=case.moves[:number]))[1]:
         notes.append("In the record it stands, as a placing that topples the tower comes first.")
     return tower_case_text(notes, excerpt.start, excerpt.moves, expect)
 
@@ -106,7 +105,21 @@ def tower_excerpt(case: Case, number: int, note: str) -> str:
 def tower_case_text(
     notes: Sequence[str], start: State, moves: Sequence[Move], expect: dict[str, object]
 ) -> str:
-    return case_text(notes, tower_keys(start, moves), start.rules, expect)
+    """The case that gives the start of a turn, and some moves from there."""
+    layers = zip(str(start.tower).splitlines(), range(start.tower.height, 0, -1), strict=True)
+    keys = {
+        "players": start.players,
+        "tower": "".join(f"{layer:<8}  # {number}\n" for layer, number in layers),
+        "to_move": start.to_move,
+        "direction": start.direction,
+        "last": start.last_block and str(start.last_block),
+        "colour": start.named_colour,
+        "owed": start.owed or None,
+        "placed_by": list(start.last_placers) or None,
+        "moves": list(map(str, moves)),
+    }
+    given = {key: value for key, value in keys.items() if value is not None}
+    return _case_text(notes, given, start.rules, expect)
 
 
 def starts_a_turn(state: State, moves: Sequence[Move]) -> bool:
@@ -144,7 +157,7 @@ class _Shuffler(RecordedShuffler):
         return pile
 
 
-def card_excerpt(record: CardRecord, number: int, note: str) -> str:
+def _card_excerpt(record: CardRecord, number: int, note: str) -> str:
     """The case that ends with move `number`. The moves before that one must be legal."""
     shuffler, rules = _Shuffler(record.rounds), record.settings.rules
     match = Match(record.settings, shuffler)
@@ -168,8 +181,8 @@ def card_excerpt(record: CardRecord, number: int, note: str) -> str:
         ) from None
     if illegal:
         notes = [note, f"It is illegal: {illegal['reason']}."]
-        return case_text(notes, keys, rules, {"legal": False, "move": illegal["move"]})
-    return case_text([note], keys, rules, cards.verdict_of(again) | {"direction": again.direction})
+        return _case_text(notes, keys, rules, {"legal": False, "move": illegal["move"]})
+    return _case_text([note], keys, rules, cards.verdict_of(again) | {"direction": again.direction})
 
 
 def _card_keys(played: Round) -> dict[str, Any]:
@@ -183,7 +196,7 @@ def _card_keys(played: Round) -> dict[str, Any]:
     }
 
 
-def case_text(
+def _case_text(
     notes: Iterable[str], keys: Mapping[str, Any], rules: Section, expect: Mapping[str, Any]
 ) -> str:
     lines = [f"# {line}" for note in notes for line in wrap(printable(note), _WIDTH)]
@@ -191,23 +204,6 @@ def case_text(
     if options := rules.model_dump(mode="json", exclude_defaults=True):
         lines += ["", "[rules]", *_assignments(options)]
     return "\n".join([*lines, "", "[expect]", *_assignments(expect), ""])
-
-
-def tower_keys(start: State, moves: Sequence[Move]) -> dict[str, Any]:
-    """The keys that give the start of a turn, and some moves from there."""
-    layers = zip(str(start.tower).splitlines(), range(start.tower.height, 0, -1), strict=True)
-    keys = {
-        "players": start.players,
-        "tower": "".join(f"{layer:<8}  # {number}\n" for layer, number in layers),
-        "to_move": start.to_move,
-        "direction": start.direction,
-        "last": start.last_block and str(start.last_block),
-        "colour": start.named_colour,
-        "owed": start.owed or None,
-        "placed_by": list(start.last_placers) or None,
-        "moves": list(map(str, moves)),
-    }
-    return {key: value for key, value in keys.items() if value is not None}
 
 
 def as_toml(value: Any) -> str:

@@ -15,8 +15,7 @@ from stacko.errors import IllegalMoveError, InputError, StackoError
 from stacko.game import Game, Observation, Scenario
 from stacko.inputs.arguments import DRAWN_SEEDS, seed_or_random
 from stacko.inputs.spelling import quoted
-from stacko.rules import State
-from stacko.rules.words import allowed
+from stacko.rules.words import allowed, due
 from stacko.views.terminal.tower import tower_text
 
 METADATA = {
@@ -218,14 +217,10 @@ def _as_picture(game: Game, caption: str | None) -> NDArray[np.uint8]:
     front, side = figure.subplots(1, 2, gridspec_kw={"wspace": 0.5})
     plot_tower(game.arrangement(), front, across="x")
     plot_tower(game.arrangement(), side, across="y")
-    figure.suptitle(caption or (_ending(game) if game.over else _due(game.state)))
+    turn = f"seat {game.to_move} to {due(game.state)}"
+    figure.suptitle(caption or (_ending(game) if game.over else turn))
     pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
-
-
-def _due(state: State) -> str:
-    task = {"place": f"place {state.in_hand}", "colour": "name a colour"}
-    return f"seat {state.to_move} to {task.get(state.phase, state.phase)}"
 
 
 def _ending(game: Game) -> str:

@@ -154,12 +154,15 @@ def facts_of(state: State) -> Verdict:
     }
 
 
+def verdict_in(facts: Verdict) -> Verdict:
+    return {key: value for key, value in facts.items() if key not in FURTHER_KEYS}
+
+
 def judge(case: Case) -> Judged:
     states, illegal = follow(case)
     facts = illegal or facts_of(states[-1])
-    verdict = {key: value for key, value in facts.items() if key not in FURTHER_KEYS}
     moves = tuple(map(str, case.moves))
-    return Judged(verdict, case.expect, facts, state_picture(states[-1]), moves)
+    return Judged(verdict_in(facts), case.expect, facts, state_picture(states[-1]), moves)
 
 
 def describe(verdict: Verdict) -> str:

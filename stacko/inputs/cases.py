@@ -50,10 +50,7 @@ class WrittenGame(NamedTuple):
 
 def read_written_game(path: PathLike, max_record_bytes: int) -> WrittenGame:
     """Read a TOML case file or a JSON record. The content says which, and not the name."""
-    return parse_written_game(read_text(path, max_json_bytes=max_record_bytes), str(path))
-
-
-def parse_written_game(text: str, where: str) -> WrittenGame:
+    text, where = read_text(path, max_json_bytes=max_record_bytes), str(path)
     if text.lstrip().startswith("{"):
         return WrittenGame(parse_json(text, where), is_record=True)
     data = parse_toml(text, where)

@@ -59,7 +59,7 @@ def with_measurements(settings: Mapping[str, Any], folder: PathLike = "") -> dic
     if not isinstance(blocks, Mapping) or not isinstance(blocks.get("measured"), str | Path):
         return dict(settings)
     path = located(blocks["measured"], folder)
-    return {**settings, "blocks": {**blocks, "measured": path and read_measured(path)}}
+    return {**settings, "blocks": {**blocks, "measured": path and _read_measured(path)}}
 
 
 def located(typed: Any, folder: PathLike) -> Any:
@@ -71,7 +71,7 @@ def located(typed: Any, folder: PathLike) -> Any:
     return None if str(typed).strip().lower() in ("", "none") else str(Path(folder, typed))
 
 
-def read_measured(path: PathLike) -> dict[str, Any]:
+def _read_measured(path: PathLike) -> dict[str, Any]:
     """The file's name and its columns, as `MeasuredBlocks` takes them. It logs what it read."""
     text = read_text(path)
     try:
@@ -90,7 +90,7 @@ class _Reading:
         units = next(filter(is_units, table.below[:1]), None)
         self._headings = headings_of(header, units)
         self._places = places_of(header, self._headings)
-        self._rows = SortedRows(table, self._headings, self._places)
+        self._rows = _SortedRows(table, self._headings, self._places)
         blocks = self._rows.blocks
         if len(blocks) > MAX_BLOCKS:
             raise ValueError(f"it is over the limit of {MAX_BLOCKS:,} blocks")
@@ -194,7 +194,7 @@ def _decimals(text: str) -> int:
     return len(match[1].replace(",", ".").partition(".")[2]) if match else 0
 
 
-class SortedRows:
+class _SortedRows:
     """`blocks` are the rows to read, and `left_out` says what each of the others is, by number."""
 
     def __init__(

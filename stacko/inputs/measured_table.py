@@ -103,7 +103,7 @@ def unit_named(text: str) -> Unit | None:
 
 
 @lru_cache(maxsize=1024)
-def heading_of(cell: str) -> Heading:
+def _heading_of(cell: str) -> Heading:
     text = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", cell[:100])).lower()
     words = re.findall(r'[^\W_]+|(?<=[(\[])"', _GLUED.sub(r"\1 \2", text))
     if text.strip() == "#":
@@ -202,7 +202,7 @@ def _best_header(text: str, delimiter: str) -> tuple[tuple[int, int, bool], Row]
 
 def _score(row: Row) -> int:
     """A heading counts for more with a unit, and for less among other words, as in a title."""
-    headings = (heading_of(cell) for cell in row.cells)
+    headings = (_heading_of(cell) for cell in row.cells)
     return sum(
         1 + bool(heading.unit) + 2 * (not heading.qualified)
         for heading in headings
@@ -223,7 +223,7 @@ def is_units(row: Row) -> bool:
 
 def headings_of(header: Row, units: Row | None) -> list[Heading]:
     """With the units that a row under the header gives."""
-    headings = [heading_of(cell) for cell in header.cells]
+    headings = [_heading_of(cell) for cell in header.cells]
     for place, heading in enumerate(headings):
         if units and (unit := unit_named(units.at(place))):
             if heading.unit not in (None, unit):
@@ -231,7 +231,9 @@ def headings_of(header: Row, units: Row | None) -> list[Heading]:
                     f"row {units.number}, column {quoted(header.cells[place])}: "
                     f"{quoted(units.at(place))} is not the unit in the heading; keep one"
                 )
-            joined = heading if heading.unit else heading_of(f"{heading.words} ({units.at(place)})")
+            joined = (
+                heading if heading.unit else _heading_of(f"{heading.words} ({units.at(place)})")
+            )
             headings[place] = joined._replace(unit=unit)
     return headings
 

@@ -133,7 +133,7 @@ def replacing(path: PathLike, kind: FileKind | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
     target = check_output_path(path, kind=kind).resolve()
     try:
-        with scratch_in(target.parent, Path(path).suffix) as scratch:
+        with _scratch_in(target.parent, Path(path).suffix) as scratch:
             yield scratch
             scratch.replace(target)
     except OSError as error:
@@ -149,7 +149,7 @@ def write_atomically(path: PathLike, content: str | bytes, kind: FileKind | None
 
 
 @contextmanager
-def scratch_in(folder: Path, suffix: str) -> Iterator[Path]:
+def _scratch_in(folder: Path, suffix: str) -> Iterator[Path]:
     """A new path, whose file is removed afterwards unless it has been renamed.
 
     A save that is killed cannot remove its own, so the next save in that folder does. A lock beside

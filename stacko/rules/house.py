@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from stacko.rules.options import RuleOptions
     from stacko.rules.referee import State
 
-
 _CHANGES = "a probe or a switch changes it, and a rule's answer must hold until a block is moved"
 _WHY_NOT = {
     "last_move": f"state.last_move or state.foul: {_CHANGES}. See state.last_block and in_hand",

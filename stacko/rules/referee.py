@@ -92,7 +92,7 @@ class State(NamedTuple):
         options = rules if isinstance(rules, RuleOptions) else with_house(RuleOptions(), rules)
         state = State(tower, check_player_count(players), options)
         if options.edition == "die":
-            return begin_turn(state, 1)
+            return _begin_turn(state, 1)
         if last_block == WILD and named_colour is None and state.rules.matching:
             raise InputError("the last block is a Wild, so its named colour is needed")
         return _pull_due(
@@ -354,7 +354,7 @@ def _carry_on(state: State) -> State:
 def _end_turn(state: State) -> State:
     """Pass the turn on, as the last block placed says."""
     seat, direction, pulls = next_turn(state)
-    return begin_turn(state, pulls, seat, direction)
+    return _begin_turn(state, pulls, seat, direction)
 
 
 def next_turn(state: State) -> tuple[int, int, int]:
@@ -363,7 +363,7 @@ def next_turn(state: State) -> tuple[int, int, int]:
     return loaded(state.rules.house).next_turn(state._replace(phase="pull"))
 
 
-def begin_turn(state: State, pulls: int, seat: int = 1, direction: int = CLOCKWISE) -> State:
+def _begin_turn(state: State, pulls: int, seat: int = 1, direction: int = CLOCKWISE) -> State:
     """The start of a seat's turn. In the die edition it is the roll that says what is owed."""
     if state.rules.edition == "die":
         house_of(state)  # missing rules are named at once
@@ -434,7 +434,7 @@ def position(
         owed, placed_by = owed or pulls, (placer,) if placed_by is None else placed_by
     placers = tuple(placed_by or ())
     state = state._replace(last_placers=placers, last_toucher=placers[0] if placers else None)
-    return begin_turn(state, owed or 1, to_move, direction)
+    return _begin_turn(state, owed or 1, to_move, direction)
 
 
 def _turn_before(ending: State, to_move: int, direction: int) -> tuple[int, int]:

@@ -28,7 +28,6 @@ _FILE_NAME = re.compile(  # by its suffix, by a folder, or as one word
 )
 _SLOT_HEADERS = (["A", "B", "C"], ["LEFT", "MIDDLE", "RIGHT"], ["LEFT", "CENTRE", "RIGHT"])
 
-
 # A slip of the finger, such as R5, 1R or R1G2.
 _MISTYPED = re.compile(r"[A-Z]\d\d?|[RYGB][A-Z]?|\d[RYGB]|(?:[RYGB][1-4SRD]|W|X|-){2,3}")
 _COLOUR = "(?:RED|YELLOW|GREEN|BLUE)"

@@ -15,8 +15,6 @@ GAME_OVER = "the game is over, so no move is legal"
 _NOTHING_FITS = "nothing fits, so any block in reach will do"
 _PHASE_OF = {"probe": "pull", "straighten": "pull"}  # any other move has a phase of its own name
 
-_DUE = {"roll": "roll", "pull": "pull", "colour": "name a colour"}
-
 
 def objection(state: "State", move: Move) -> str | None:
     """The reason why a well-formed move is illegal, or None if it is legal."""
@@ -66,6 +64,11 @@ def _house(state: "State", method: str) -> str | None:
     house = state.rules.house
     changed = isinstance(house, LoadedRules) and house.changes(method) and house
     return f"the house rules {changed.label}" if changed else None
+
+
+def due(state: "State") -> str:
+    tasks = {"place": f"place {state.in_hand}", "colour": "name a colour"}
+    return tasks.get(state.phase, state.phase)
 
 
 def allowed(state: "State") -> str:
@@ -172,15 +175,13 @@ def _standing(state: "State") -> Iterator[str]:
         if state.foul:
             yield f"unless UNO is called on seat {state.offender}"
         return
-    due = _DUE.get(state.phase, f"place {state.in_hand}")
-    yield f"seat {state.to_move} of {state.players} to {due}"
+    yield f"seat {state.to_move} of {state.players} to {due(state)}"
     yield f"owing {state.owed}"
     if state.penalty_left:
         yield f"{state.penalty_left} of them {state.penalty_colour} as a penalty"
     yield "clockwise" if state.direction > 0 else "anticlockwise"
     if state.last_block:
-        yield f"last block {state.last_block}" + f" ({state.named_colour})" * bool(
-            state.named_colour
-        )
+        named = f" ({state.named_colour})" if state.named_colour else ""
+        yield f"last block {state.last_block}{named}"
     if state.foul:
         yield "open to a call of UNO" + f" on seat {state.offender}" * bool(state.before_placing)
