@@ -1,8 +1,10 @@
+import html
 import io
 import shutil
+import sqlite3
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -112,6 +114,70 @@ def round_weights(monkeypatch):
     """Made-up weights, so that a new fit changes no test of how the risk is used."""
     monkeypatch.setattr(fitted_risk, "PATTERN_WEIGHTS", (6, 3, -4, 1, 0, 0, 4, 2, 0, 0))
     monkeypatch.setattr(fitted_risk, "TOPPLE_WEIGHTS", (-6, 2, 1, 2, 0.5, -0.5, 1, -2, 1))
+
+
+# Experiments.
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The test works in a folder of its own, which has the module `trouble`."""
+    shutil.copy(Path(__file__).parent / "experiments/trouble.py", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    return tmp_path
+
+
+@pytest.fixture
+def run(folder):
+    """`stacko.run` on the ideal engine, in this process."""
+
+    def quietly(scenario="ideal", **options):
+        usual = {"games": 4, "seed": 1, "workers": 1, "progress": False}
+        return stacko.run(scenario, **usual | options)
+
+    return quietly
+
+
+@pytest.fixture
+def report(folder, monkeypatch):
+    """A report's HTML. Its plots are drawn, but not saved, which is what takes the time.
+
+    Of the sections that its kind of experiment adds, it has all, or `only` those given.
+    """
+    from stacko.views.report.layouts import LAYOUTS
+
+    monkeypatch.setattr("stacko.views.report.figures._address", lambda canvas: "")
+
+    def write(results, only=None):
+        with monkeypatch.context() as patch:
+            for game, layout in LAYOUTS.items() if only is not None else ():
+                kept = [section for section in layout.sections if section.__name__ in only]
+                assert game != "stacko" or len(kept) == len(only)
+                patch.setitem(LAYOUTS, game, layout._replace(sections=kept))
+            stacko.views.write_report(results, "report.html")
+        return html.unescape(Path("report.html").read_text(encoding="utf-8"))
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def execute():
+    """Runs SQL on an experiment file, to give it games that no run would."""
+
+    def on(path, script):
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript(script)
+
+    return on
+
+
+@pytest.fixture(scope="session")
+def scipys_wilson():
+    from scipy.stats import binomtest
+
+    return lambda count, total: tuple(binomtest(count, total).proportion_ci(method="wilson"))
 
 
 # The browser.

@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -46,18 +47,23 @@ def run_app(arguments: list[str] | None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks is no reason to lose a result.
         sys.stdout.reconfigure(errors="backslashreplace")
-    command = typer.main.get_command(build_app())
-    _hide_types_of_flags(command)
     try:
         try:
             with _saying_what_is_read():
-                command(arguments, prog_name="stacko")
+                _command()(arguments, prog_name="stacko")
         except FileNotFoundError:
             working_folder()  # if it is this that is missing, say so
             raise
     except StackoError as error:
         print(f"stacko: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_code)
+
+
+@cache
+def _command() -> Any:
+    command = typer.main.get_command(build_app())
+    _hide_types_of_flags(command)
+    return command
 
 
 def _hide_types_of_flags(command: Any) -> None:

@@ -2,8 +2,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from PIL import ImageColor
 
+from stacko.rules import Colour
+from stacko.rules.blocks import BOXED_SET, UNLABELLED
 from stacko.views import palette
 
 # Approximate dichromatic vision, as matrices on linear RGB.
@@ -30,3 +33,23 @@ def test_the_colours_of_blocks_stay_apart(vision):
     for pair in combinations([*palette.COLOURS.values(), palette.WILD_COLOUR], 2):
         one, other = (lab(colour, np.array(VISIONS[vision])) for colour in pair)
         assert np.linalg.norm(one - other) > PLAINLY_DIFFERENT, pair
+
+
+def contrast(first, second):
+    """The contrast ratio of the Web Content Accessibility Guidelines."""
+    rgb = np.array([to_rgb(first), to_rgb(second)])
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    luminances = linear @ [0.2126, 0.7152, 0.0722] + 0.05
+    return luminances.max() / luminances.min()
+
+
+def test_every_label_can_be_read_and_names_one_kind_of_block():
+    blocks = {*BOXED_SET, UNLABELLED}
+    assert all(contrast(palette.fill(block), palette.ink(block)) >= 4.5 for block in blocks)
+    assert len({palette.label(block) for block in blocks}) == len(blocks)
+
+
+def test_hues_that_are_often_confused_differ_in_lightness():
+    warm = [palette.COLOURS[colour] for colour in (Colour.RED, Colour.GREEN, Colour.YELLOW)]
+    cool = [palette.COLOURS[Colour.BLUE], palette.COLOURS[Colour.GREEN], palette.WILD_COLOUR]
+    assert all(contrast(*pair) > 1.5 for group in (warm, cool) for pair in combinations(group, 2))
