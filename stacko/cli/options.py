@@ -69,6 +69,11 @@ def overrides_from(assignments: list[str] | None, players: str | None = None) ->
     return overrides
 
 
+def say_unused(tables: set[str]) -> None:
+    for name in sorted(tables):
+        print(f"stacko: the settings of {name} make no difference here", file=sys.stderr)
+
+
 def announced_seed(seed: int | None) -> int:
     """The seed that was given, or a new one, printed on stderr."""
     chosen = seed_or_random(seed)

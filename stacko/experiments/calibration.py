@@ -123,13 +123,13 @@ def _lines(settings: dict[str, Any], notes: dict[str, str]) -> Iterator[str]:
         yield from ("", f"[{table}]", *lines)
 
 
-def fewest_games(keys: int) -> int:
+def _fewest_games(keys: int) -> int:
     return max(30, 5 * keys)
 
 
 def fit(x: Floats, lengths: Floats, ranges: Ranges, observed: Sequence[float]) -> Calibration:
     """`x` has a row for each simulated game, and a column for each key of `ranges`."""
-    if len(lengths) < (fewest := fewest_games(len(ranges))):
+    if len(lengths) < (fewest := _fewest_games(len(ranges))):
         raise InputError(
             f"the experiment has {len(lengths)} finished games, and it takes {fewest} to fit its "
             "keys; a larger --games extends it"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stacko.cli.options import BlocksMoved, Json, Rules, Seed, Set, announced_seed, overrides_from
+from stacko.cli import options
 from stacko.cli.process import stdout_to_stderr
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import IllegalMoveError, InputError
@@ -69,13 +69,13 @@ def advise(
     roll: Roll = None,
     move: MoveNumber = None,
     simulate: Simulate = None,
-    seed: Seed = None,
-    assignments: Set = None,
-    as_json: Json = False,
-    rules: Rules = None,
+    seed: options.Seed = None,
+    assignments: options.Set = None,
+    as_json: options.Json = False,
+    rules: options.Rules = None,
     loose: Loose = None,
     tight: Tight = None,
-    blocks: BlocksMoved = None,
+    blocks: options.BlocksMoved = None,
     poses: Poses = False,
 ) -> None:
     """Rank the legal pulls, each with its chance of toppling the tower and a reason."""
@@ -108,7 +108,7 @@ def advise(
         print(f"stacko: {note}", file=sys.stderr)
     simulated: dict[Position, Simulated] = {}
     if simulate is not None and advice.pulls:
-        seed = announced_seed(seed)
+        seed = options.announced_seed(seed)
         simulated = _simulate(advice, simulate, scenario, seed, felt)
     elif simulate is not None:
         print("stacko: no pull is due, so there is nothing to simulate", file=sys.stderr)
@@ -122,12 +122,11 @@ def _scenario(assignments: list[str] | None, rules: str | None) -> "Scenario":
     from stacko.game import Scenario
     from stacko.game.scenario import ready_to_play
 
-    scenario = Scenario().with_settings(overrides_from(assignments))
+    scenario = Scenario().with_settings(options.overrides_from(assignments))
     if "players" in scenario.model_fields_set:
         raise InputError("give the number of players with --players N, not with --set")
     used = {"version", "blocks", "hand", "table", "physics", "rules"}
-    for unused in sorted(scenario.model_fields_set - used):
-        print(f"stacko: the settings of {unused} make no difference here", file=sys.stderr)
+    options.say_unused(scenario.model_fields_set - used)
     return ready_to_play(scenario, rules)
 
 
@@ -139,7 +138,7 @@ def _as_recorded(recorded: "Scenario", seat: int, assignments: list[str] | None)
     tables = from_seat(recorded, seat).model_dump(include={"blocks", "hand", "table", "physics"})
     if measured := tables["blocks"]["measured"]:
         measured["position"] = None  # that is where they started
-    return Scenario(**tables).with_settings(overrides_from(assignments))
+    return Scenario(**tables).with_settings(options.overrides_from(assignments))
 
 
 def _felt(flags: dict[str, list[str] | None]) -> dict[str, str]:

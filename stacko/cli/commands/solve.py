@@ -40,6 +40,7 @@ def solve(tower: TowerFile = None, layers: Layers = None, as_json: Json = False)
 
 def _solution(path: Path | None, layers: int | None) -> "Solution":
     from stacko import solver
+    from stacko.inputs.cases import at
     from stacko.rules import read_tower
 
     if layers is not None and path is None:
@@ -47,10 +48,8 @@ def _solution(path: Path | None, layers: int | None) -> "Solution":
     if layers is not None or path is None:
         raise InputError("give either a tower file or --layers N, such as --layers 15")
     tower = read_tower(path, allow_unlabelled=True)
-    try:
+    with at(path):
         return solver.solve(tower)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _in_words(solution: "Solution") -> str:

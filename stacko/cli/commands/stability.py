@@ -8,16 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from stacko.cli.options import (
-    BlocksMoved,
-    Json,
-    Plot,
-    Rules,
-    Seed,
-    Set,
-    announced_seed,
-    overrides_from,
-)
+from stacko.cli import options
 from stacko.cli.process import stdout_to_stderr, warn
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import InputError
@@ -86,8 +77,8 @@ def register(app: typer.Typer) -> None:
 def stability(
     tower: TowerFile,
     move: MoveNumber = None,
-    blocks_moved: BlocksMoved = None,
-    plot: Plot = None,
+    blocks_moved: options.BlocksMoved = None,
+    plot: options.Plot = None,
     simulate: Simulate = None,
     tilt: Tilt = False,
     shake: Shake = False,
@@ -98,10 +89,10 @@ def stability(
     stroke_s: Stroke = None,
     push: Push = None,
     direction_deg: Direction = None,
-    seed: Seed = None,
-    assignments: Set = None,
-    as_json: Json = False,
-    rules: Rules = None,
+    seed: options.Seed = None,
+    assignments: options.Set = None,
+    as_json: options.Json = False,
+    rules: options.Rules = None,
 ) -> None:
     """Say whether a tower stands, how close it is to falling, and what knocks it down."""
     from stacko.rules import read_tower
@@ -132,7 +123,7 @@ def stability(
     else:
         typed = read_tower(tower, allow_unlabelled=True)
         if asked.wanted or (blocks and blocks.measured):
-            seed = announced_seed(seed)
+            seed = options.announced_seed(seed)
         analysis = analyse(typed, blocks=blocks, seed=seed or 0, table=table)
         if rules is not None or (scenario and "rules" in scenario.model_fields_set):
             with stdout_to_stderr():
@@ -166,8 +157,8 @@ def stability(
         print(f"Wrote {plot}", file=sys.stderr)
 
 
-def _given(**options: float | None) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+def _given(**flags: float | None) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
 
 
 def _check_flags(asked: _Measurements, is_record: bool, has_settings: bool) -> None:
@@ -186,12 +177,11 @@ def _scenario(assignments: list[str] | None) -> "Scenario | None":
         return None
     from stacko.game import Scenario
 
-    scenario = Scenario().with_settings(overrides_from(assignments))
+    scenario = Scenario().with_settings(options.overrides_from(assignments))
     unused = scenario.model_fields_set - {"blocks", "physics", "table"}
     if "house" in scenario.rules.model_fields_set:
         unused.remove("rules")
-    for name in sorted(unused):
-        print(f"stacko: the settings of {name} make no difference here", file=sys.stderr)
+    options.say_unused(unused)
     return scenario
 
 
@@ -243,8 +233,8 @@ def _measure(
     directed = {**common, "direction_deg": aim_deg}
     results: dict[str, Any] = {}
     if asked.bump:  # it has the same default, but then taps the tower where that sways most slowly
-        options = {**asked.bump_options, "direction_deg": asked.direction_deg}
-        results["bump"] = lab.bump(tower, **options, **common)
+        stroke = {**asked.bump_options, "direction_deg": asked.direction_deg}
+        results["bump"] = lab.bump(tower, **stroke, **common)
     if asked.shake:
         results["shake"] = lab.shake(tower, **asked.shake_options, **directed)
     if asked.push is not None:

@@ -71,7 +71,7 @@ class AgentCode:
 
     def _add_named(self, name: str) -> None:
         modules = sources(name.partition(":")[0].removesuffix(".py"))
-        reload_if_edited(modules)
+        _reload_if_edited(modules)
         self.imported |= {key: source.digest for key, source in modules.items()}
         self.fingerprints[name] = {
             "source": _digest(sorted(source.digest for source in modules.values())),
@@ -229,7 +229,7 @@ def sources(module: str) -> dict[str, Source]:
     return found
 
 
-def reload_if_edited(modules: Mapping[str, Source]) -> None:
+def _reload_if_edited(modules: Mapping[str, Source]) -> None:
     """Bring this process up to date with the files, which are what a new worker would import."""
     edited = any(
         _loaded[source.path] != source.digest if source.path in _loaded else source.is_recent

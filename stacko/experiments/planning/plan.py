@@ -15,6 +15,7 @@ from stacko.experiments.planning.request import Request, house_named_in, seated
 from stacko.experiments.planning.varied_keys import Ranges, Sample, Values, as_shown
 from stacko.game.scenario import under_rules
 from stacko.inputs.arguments import DRAWN_SEEDS
+from stacko.inputs.cases import at
 from stacko.inputs.measured_blocks import MEASURED_KEY, with_measurements
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.validation import validate
@@ -71,7 +72,7 @@ class Plan:
         try:
             return validate(self.kind.model, apply_overrides(point.settings, values))
         except InputError as error:
-            raise InputError(f"{_at(point.values | values)}{error}") from None
+            raise InputError(f"{_naming(point.values | values)}{error}") from None
 
     @property
     def versions(self) -> dict[str, str]:
@@ -106,7 +107,7 @@ class Plan:
             try:
                 self.kind.check_start(scenario, trial_seed(seed, 0))
             except InputError as error:
-                raise InputError(f"{_at(point.values | values)}{error}") from None
+                raise InputError(f"{_naming(point.values | values)}{error}") from None
 
 
 def trial_seed(run_seed: int, trial: int) -> int:
@@ -117,13 +118,11 @@ def trial_seed(run_seed: int, trial: int) -> int:
 
 def make_plan(request: Request) -> Plan:
     plan = _laid_out(request)
-    try:
+    with at(request.where):
         extremes = plan.extremes()
         for values in plan.sample.whole_values():
             plan.sampled(plan.points[0], values)
         _require_effects(plan.kind, extremes, plan.sample.ranges)
-    except InputError as error:
-        raise InputError(f"{request.where}: {error}") from None
     held = plan.kind.common_defaults([scenario for _, scenario in extremes])
     if not held or held.keys() & request.sweep.keys():
         return plan
@@ -153,7 +152,7 @@ def _sample(request: Request, typed: dict[str, Any], lineup: Any) -> Sample:
     """The scenario says which keys are whole numbers, whatever their ends look like."""
     if not request.sample:
         return Sample({})
-    ends = ({key: pair[at] for key, pair in request.sample.items()} for at in (0, 1))
+    ends = ({key: pair[side] for key, pair in request.sample.items()} for side in (0, 1))
     (*_, lows), (*_, highs) = (_scenario_at(request, typed | end, lineup) for end in ends)
     for key in request.sample:
         if type(lows[key]) not in (int, float):
@@ -205,13 +204,13 @@ def _require_distinct(points: Sequence[Point], where: str) -> None:
     for point in points:
         if point.scenario in seen:
             raise InputError(
-                f"{where}: {_at(point.values)}the games of {as_shown(point.scenario.players)} "
+                f"{where}: {_naming(point.values)}the games of {as_shown(point.scenario.players)} "
                 "would be played twice; a swept value or a line-up is repeated"
             )
         seen.add(point.scenario)
 
 
-def _at(values: Mapping[str, Any]) -> str:
+def _naming(values: Mapping[str, Any]) -> str:
     listed = ", ".join(f"{key} = {as_shown(value)}" for key, value in values.items())
     return f"at {listed}: " if listed else ""
 

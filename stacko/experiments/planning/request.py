@@ -1,6 +1,6 @@
 """What a user asks for: a scenario file, and the changes to it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, cycle, islice
 from typing import Any
@@ -20,6 +20,7 @@ from stacko.experiments.planning.varied_keys import (
     read_ranges,
     read_sweep,
 )
+from stacko.inputs.cases import at
 from stacko.inputs.files import PathLike, read_text
 from stacko.inputs.measured_blocks import MEASURED_KEY, located
 from stacko.inputs.overrides import apply_overrides, flattened
@@ -100,12 +101,13 @@ def read_request(
     _name_rules(changes, added, agents, raw)
     if "players" in added:
         added["players"] = [agents.names(players) for players in added["players"]]
-    in_file = _table_in_file(raw, "sweep", read_sweep)
+    with at(raw.where):
+        in_file = read_sweep(raw.data.get("sweep", {}))
+        sampled = read_ranges(raw.data.get("sample", {}))
     if MEASURED_KEY in in_file:
         in_file[MEASURED_KEY] = [located(path, raw.path.parent) for path in in_file[MEASURED_KEY]]
     given = {"set": changes, "swept": added, "sampled": ranges}
     _require_one_use(given, "")
-    sampled = _table_in_file(raw, "sample", read_ranges)
     _require_one_use({"swept": in_file, "sampled": sampled}, f"{raw.where}: ")
     swept, sampled = _unless_given(in_file, given) | added, _unless_given(sampled, given) | ranges
     if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
@@ -181,15 +183,6 @@ def seated(players: Any, usual: Any) -> Any:
     if type(players) is int and isinstance(usual, list) and usual:
         return list(islice(cycle(usual), check_player_count(players)))
     return players
-
-
-def _table_in_file(
-    raw: RawScenario, name: str, read: Callable[[object], dict[str, Any]]
-) -> dict[str, Any]:
-    try:
-        return read(raw.data.get(name, {}))
-    except InputError as error:
-        raise InputError(f"{raw.where}: {error}") from None
 
 
 def _require_one_use(uses: Mapping[str, Mapping[str, Any]], where: str) -> None:

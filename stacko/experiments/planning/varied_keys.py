@@ -32,13 +32,23 @@ _DIGITS = 6  # of a range's width that a value keeps, so that a table shows it w
 
 def parse_sweeps(assignments: Iterable[str] | None) -> Sweep:
     """Read the `KEY=A,B,...` texts of `--sweep`."""
-    sweep: Sweep = {}
+    texts = _texts(assignments, "--sweep", "; list its values once, as A,B")
+    return {key: _split_values(key, text) for key, text in texts.items()}
+
+
+def parse_samples(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """Read the `KEY=LOW:HIGH` texts of `--sample`."""
+    return {key: _split_ends(key, text) for key, text in _texts(assignments, "--sample").items()}
+
+
+def _texts(assignments: Iterable[str] | None, flag: str, advice: str = "") -> dict[str, str]:
+    texts: dict[str, str] = {}
     for assignment in assignments or ():
-        key, text = split_assignment(assignment, "--sweep")
-        if key in sweep:
-            raise InputError(f"--sweep names {quoted(key)} twice; list its values once, as A,B")
-        sweep[key] = _split_values(key, text)
-    return sweep
+        key, text = split_assignment(assignment, flag)
+        if key in texts:
+            raise InputError(f"{flag} names {quoted(key)} twice{advice}")
+        texts[key] = text
+    return texts
 
 
 def _split_values(key: str, text: str) -> list[Any]:
@@ -54,83 +64,61 @@ def _split_values(key: str, text: str) -> list[Any]:
     return [None if word.strip() == NULL else parse_value(word) for word in words]
 
 
+def _split_ends(key: str, text: str) -> list[float]:
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise InputError(
+            f"--sample {key}: a range is two numbers, LOW:HIGH, such as 0.15:0.6, "
+            f"not {quoted(text)}"
+        ) from None
+    return [low, high]
+
+
 def read_sweep(table: object) -> Sweep:
-    """A list of values for each dotted key. The keys may be quoted or not."""
-    if not isinstance(table, Mapping):
-        raise InputError('sweep must be a table, such as "blocks.friction" = [0.2, 0.4]')
-    sweep: Sweep = {}
-    for typed, values in flattened(table):
-        key = british(typed.strip())
-        if key in NOT_SETTINGS:
-            raise InputError(f"{key} cannot be swept: it is not a setting of the game")
-        if key in sweep:
-            raise InputError(f"the sweep has {quoted(key)} twice")
-        values = plain(values)
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise InputError(f"the sweep of {quoted(key)} must be a list, not {quoted(values)}")
-        sweep[key] = [plain(value) for value in values]
-        if not sweep[key]:
-            raise InputError(f"the sweep of {quoted(key)} has no values")
-        if any(isinstance(value, Mapping) for value in sweep[key]):
-            raise InputError(f"the sweep of {quoted(key)} lists tables; sweep one key at a time")
-        if key == "players" and any(isinstance(v, str) and "," not in v for v in sweep[key]):
-            raise InputError(
-                "the sweep of players lists counts, such as [2, 4], or whole line-ups, such as "
-                '[["safe", "safe"], ["careful", "careful"]]'
-            )
-    return sweep
-
-
-def as_typed(value: Any) -> str:
-    """A value as `--set` and a scenario file take it."""
-    return json.dumps(value, ensure_ascii=False)
-
-
-def as_shown(value: Any) -> str:
-    """A value for a label or a table."""
-    if value is None or isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list | tuple):
-        return ",".join(map(as_shown, value))
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    return " / ".join(str(value).splitlines())
-
-
-def parse_samples(assignments: Iterable[str] | None) -> dict[str, Any]:
-    """Read the `KEY=LOW:HIGH` texts of `--sample`."""
-    ranges: dict[str, Any] = {}
-    for assignment in assignments or ():
-        key, text = split_assignment(assignment, "--sample")
-        if key in ranges:
-            raise InputError(f"--sample names {quoted(key)} twice")
-        try:
-            low, high = map(float, text.split(":"))
-        except ValueError:
-            raise InputError(
-                f"--sample {key}: a range is two numbers, LOW:HIGH, such as 0.15:0.6, "
-                f"not {quoted(text)}"
-            ) from None
-        ranges[key] = [low, high]
-    return ranges
+    """A list of values for each dotted key."""
+    found = _by_key(table, "sweep", "swept", [0.2, 0.4])
+    return {key: _values(key, values) for key, values in found.items()}
 
 
 def read_ranges(table: object) -> Ranges:
-    """A pair of numbers for each dotted key. The keys may be quoted or not."""
+    """A pair of numbers for each dotted key."""
+    found = _by_key(table, "sample", "sampled", [0.15, 0.6])
+    if "players" in found:
+        raise InputError("players cannot be sampled: sweep it")
+    if len(found) > MOST_KEYS:
+        raise InputError(f"the sample has {len(found):,} keys, and the limit is {MOST_KEYS}")
+    return {key: _range(key, ends) for key, ends in found.items()}
+
+
+def _by_key(table: object, noun: str, verb: str, example: list[float]) -> dict[str, Any]:
+    """The keys may be quoted or not."""
     if not isinstance(table, Mapping):
-        raise InputError('sample must be a table, such as "blocks.friction" = [0.15, 0.6]')
-    ranges: Ranges = {}
-    for typed, ends in flattened(table):
+        raise InputError(f'{noun} must be a table, such as "blocks.friction" = {example}')
+    found: dict[str, Any] = {}
+    for typed, value in flattened(table):
         key = british(typed.strip())
-        if key in (*NOT_SETTINGS, "players"):
-            advice = "sweep it" if key == "players" else "it is not a setting of the game"
-            raise InputError(f"{key} cannot be sampled: {advice}")
-        if key in ranges:
-            raise InputError(f"the sample has {quoted(key)} twice")
-        ranges[key] = _range(key, plain(ends))
-    if len(ranges) > MOST_KEYS:
-        raise InputError(f"the sample has {len(ranges):,} keys, and the limit is {MOST_KEYS}")
-    return ranges
+        if key in NOT_SETTINGS:
+            raise InputError(f"{key} cannot be {verb}: it is not a setting of the game")
+        if key in found:
+            raise InputError(f"the {noun} has {quoted(key)} twice")
+        found[key] = plain(value)
+    return found
+
+
+def _values(key: str, given: Any) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"the sweep of {quoted(key)} must be a list, not {quoted(given)}")
+    if not (values := [plain(value) for value in given]):
+        raise InputError(f"the sweep of {quoted(key)} has no values")
+    if any(isinstance(value, Mapping) for value in values):
+        raise InputError(f"the sweep of {quoted(key)} lists tables; sweep one key at a time")
+    if key == "players" and any(isinstance(v, str) and "," not in v for v in values):
+        raise InputError(
+            "the sweep of players lists counts, such as [2, 4], or whole line-ups, such as "
+            '[["safe", "safe"], ["careful", "careful"]]'
+        )
+    return values
 
 
 def _range(key: str, ends: Any) -> tuple[float, float]:
@@ -219,3 +207,19 @@ def _sobol(keys: int, run_seed: int, block: int) -> Any:
     if block:
         sequence.fast_forward(block * _BLOCK)
     return sequence.random(_BLOCK)
+
+
+def as_typed(value: Any) -> str:
+    """A value as `--set` and a scenario file take it."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_shown(value: Any) -> str:
+    """A value for a label or a table."""
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return ",".join(map(as_shown, value))
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return " / ".join(str(value).splitlines())

@@ -16,11 +16,11 @@ Games: TypeAlias = Results | pd.DataFrame
 By: TypeAlias = str | Sequence[str] | None
 
 
-def table_of(games: Games) -> pd.DataFrame:
+def table_of(games: Games, needed: Iterable[str] = ("seed", "ending")) -> pd.DataFrame:
     table = games.games if isinstance(games, Results) else games
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"give Results or a table of games, not {quoted(games)}")
-    require_columns(table, ["seed", "ending"])
+    require_columns(table, needed)
     return table if table.index.is_unique else table.reset_index(drop=True)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stacko.errors import InputError
 from stacko.experiments.statistics.differences import measure_column
-from stacko.experiments.statistics.groups import Games, finished, require_columns
+from stacko.experiments.statistics.groups import Games, finished, require_columns, table_of
 from stacko.experiments.statistics.surface import Surface
 from stacko.experiments.storage.results import Results
 from stacko.inputs.spelling import quoted
@@ -40,9 +40,7 @@ def sensitivity(
     Raises:
         InputError: There are no keys, or a column is missing or does not hold numbers.
     """
-    table = games.games if isinstance(games, Results) else games
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"give Results or a table of games, not {quoted(games)}")
+    table = table_of(games, needed=())
     ranges, by = (games.sample, games.by) if isinstance(games, Results) else ({}, [])
     names = list(ranges) if keys is None else [keys] if isinstance(keys, str) else list(keys)
     if not names:

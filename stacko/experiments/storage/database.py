@@ -131,7 +131,7 @@ def read_header(connection: sqlite3.Connection, path: Path) -> Header:
     return validate(Header, facts, damaged)
 
 
-def refuse_other_files(path: Path) -> None:
+def _refuse_other_files(path: Path) -> None:
     """Look at the first page alone, in a way that cannot change another program's database."""
     try:
         with closing(connect(path, "immutable=1")) as connection:
@@ -170,7 +170,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(f"{path}: {'this is not a file' if path.exists() else 'no such file'}")
     if not path.stat().st_size:
         raise InputError(f"{path}: the file is empty; stacko run writes an experiment file")
-    refuse_other_files(path)
+    _refuse_other_files(path)
     try:
         with closing(_open_to_read(path)) as connection:
             yield connection

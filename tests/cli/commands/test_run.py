@@ -35,6 +35,25 @@ from stacko.physics.ideal import IdealEngine
         ("tournament --sweep players=2,3", "not as both"),
         ("classic --sweep hand.max_force_n=0.1,4", "max_force_n must be at least"),
         ("cards --sweep players=4,5 --set rules.partners=true", "even number"),
+        ("ideal --sweep tower.layers=4 --sweep tower.layers=5", "twice; list its values once"),
+        ("ideal --sample tower.layers=4:5 --sample tower.layers=5:6", "twice"),
+        ("ideal --sample tower.layers=9", "LOW:HIGH"),
+        ("ideal --sample tower.layers=9:4", "low end first"),
+        ("ideal --sample tower.layers=4:4", "set the key"),
+        ("ideal --sample tower.layers=4:nan", "two numbers"),
+        ("ideal --sample tower.layers=4.5:9", "whole number"),
+        ("ideal --sample tower.layers=4:101", "from 2 to 100"),
+        ("ideal --sample tower.layer=4:9", "did you mean tower.layers"),
+        ("ideal --sample rules.matching=0:1", "not a number"),
+        ("ideal --sample players=2:4", "sweep it"),
+        ("ideal --sample tower.layers=4:9 --set tower.layers=5", "both set and sampled"),
+        ("ideal --sample tower.layers=4:9 --sweep tower.layers=5,6", "both swept and sampled"),
+        ("ideal --sample blocks.friction=0.2:0.4", "the ideal engine ignores"),
+        ("ideal --sample blocks.length_mm=70:80 --sample blocks.width_mm=22:26", "must span"),
+        ("classic --sample blocks.friction=0.1:0.6 --sample table.tilt_deg=0:8", "slide off"),
+        ("classic --sample hand.max_force_n=0.1:4", "max_force_n must be at least"),
+        ("single-pull --sample pull.direction=-1:1", "pull.direction cannot be 0"),
+        ("single-pull --sample pull.speed_mm_s=100:900", "cannot reach 900"),
     ],
 )
 def test_bad_input_is_refused_before_any_file_is_made(cli, folder, arguments, words):
@@ -67,32 +86,3 @@ def test_a_solver_failure_is_no_collapse(cli, folder, monkeypatch):
     games = stacko.load("x.sqlite").games
     assert list(games["ending"]) == ["solver_error"] * 2
     assert games["toppler"].isna().all()
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        ("ideal --sample tower.layers=9", "LOW:HIGH"),
-        ("ideal --sample tower.layers=9:4", "low end first"),
-        ("ideal --sample tower.layers=4:4", "set the key"),
-        ("ideal --sample tower.layers=4:nan", "two numbers"),
-        ("ideal --sample tower.layers=4.5:9", "whole number"),
-        ("ideal --sample tower.layers=4:101", "from 2 to 100"),
-        ("ideal --sample tower.layer=4:9", "did you mean tower.layers"),
-        ("ideal --sample rules.matching=0:1", "not a number"),
-        ("ideal --sample players=2:4", "sweep it"),
-        ("ideal --sample tower.layers=4:9 --set tower.layers=5", "both set and sampled"),
-        ("ideal --sample tower.layers=4:9 --sweep tower.layers=5,6", "both swept and sampled"),
-        ("ideal --sample blocks.friction=0.2:0.4", "the ideal engine ignores"),
-        ("ideal --sample blocks.length_mm=70:80 --sample blocks.width_mm=22:26", "must span"),
-        ("classic --sample blocks.friction=0.1:0.6 --sample table.tilt_deg=0:8", "slide off"),
-        ("classic --sample hand.max_force_n=0.1:4", "max_force_n must be at least"),
-        ("single-pull --sample pull.direction=-1:1", "pull.direction cannot be 0"),
-        ("single-pull --sample pull.speed_mm_s=100:900", "cannot reach 900"),
-    ],
-)
-def test_a_bad_range_is_refused_before_any_file_is_made(cli, folder, arguments, words):
-    ran = cli("run", "--games", 1, *arguments.split(), "--out", "x.sqlite")
-    assert (ran.code, ran.out) == (2, "")
-    assert words in ran.err
-    assert not list(folder.glob("x.sqlite*"))
