@@ -8,7 +8,7 @@ from stacko.errors import InputError
 from stacko.explaining.explanation import Explanation, MarginLoss, Tried
 from stacko.explaining.trials import Trials, is_hopeless, likely_fall_rate, other_ways
 from stacko.game import Game, Record
-from stacko.game.falls import reason_by_feel, reason_of
+from stacko.game.falls import guessed_reason, reason_of
 from stacko.game.playback import other_version, recall
 from stacko.game.record import ENDINGS
 from stacko.game.seeding import blocks_of_seed
@@ -88,7 +88,7 @@ def explain(
     tell(1.0, "done")
     return Explanation(
         record=record,
-        reason=reason or reason_by_feel(last.move, entry.feel),
+        reason=reason or guessed_reason(last.move, entry.feel),
         number=number,
         last=last,
         alternatives=(*sorted(tried, key=likely_fall_rate), *hopeless),

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from stacko.game.branching import with_changes
 from stacko.game.record import CAUSES, Cause, MoveRecord, Record, positions_after
 from stacko.physics.abilities import abilities
-from stacko.physics.engine import Feel, Reason
+from stacko.physics.engine import Feel, Reason, reason_by_feel
 from stacko.rules import Move, State
 from stacko.settings import LOOSE_WEIGHTS
 
 FEW_BLOCKS = 2  # the most that are said to be knocked off
 
-_DRAGGED_MM = 3.0  # the layer above has plainly gone with the block
 _SLOW_MM_S = 100.0  # up to which a pull is called slow
 
 
@@ -92,13 +91,11 @@ def reason_of(record: Record) -> Reason | None:
     )
 
 
-def reason_by_feel(move: Move, feel: Feel | None) -> Reason:
+def guessed_reason(move: Move, feel: Feel | None) -> Reason:
     """A last guess, for a simulated fall whose record has no reason and which does not repeat."""
     if feel is None:
         return "off_balance" if move.kind == "place" else "knocked"
-    if feel.followed_mm > _DRAGGED_MM:
-        return "dragged"
-    return "knocked" if feel.loose else "swayed"
+    return reason_by_feel(feel)
 
 
 def reason_in_words(record: Record, reason: Reason) -> str:

@@ -100,7 +100,7 @@ class PhysicalTower:
         """Go on from these very poses, with other physics or other hands."""
         before, self._scenario = self._scenario, scenario
         if scenario.physics != before.physics and (standing := self.engine.standing()):
-            engine = engine_of_seed(scenario, self._seed, self._start)
+            engine = engine_of_seed(scenario, self._seed, self._start, settle=False)
             if self.own_sizes_mm is not None:
                 engine.arrange([at for at, _ in self._start.items()], None, self.own_sizes_mm)
             engine.restore(standing)

@@ -51,9 +51,11 @@ def blocks_of_seed(scenario: Scenario, seed: int, tower: Tower) -> Arrangement:
     return load_tray(tower, scenario.blocks, generator(seed, TOLERANCES), scenario.table)
 
 
-def engine_of_seed(scenario: Scenario, seed: int, tower: Tower) -> Engine:
-    """With the starting tower settled in it, and the hand of the first seat."""
+def engine_of_seed(scenario: Scenario, seed: int, tower: Tower, *, settle: bool = True) -> Engine:
+    """With the starting tower in it, and the hand of the first seat."""
     name, hand = next(iter(hands_in_play(scenario).items()))
     seeds = stream(seed, TOLERANCES), stream(seed, TREMOR)
     with speaking_of(name):
-        return create_engine(tower, scenario.blocks, hand, scenario.physics, *seeds, scenario.table)
+        return create_engine(
+            tower, scenario.blocks, hand, scenario.physics, *seeds, scenario.table, settle=settle
+        )

@@ -261,12 +261,19 @@ def create_engine(
     tolerance_seed: np.random.SeedSequence,
     error_seed: np.random.SeedSequence,
     table: TableSettings = LEVEL,
+    *,
+    settle: bool = True,
 ) -> Engine:
-    """Build and settle a tower. Raises InputError if it does not stand by itself."""
+    """Build a tower. It need not be settled if it is about to be restored to a later state.
+
+    Raises InputError if it does not stand by itself.
+    """
     if not abilities(physics).simulates:
         from stacko.physics.ideal import IdealEngine
 
         return IdealEngine(tower, blocks, table)
     from stacko.physics.rigid import RigidEngine
 
-    return RigidEngine(tower, blocks, hand, physics, tolerance_seed, error_seed, table)
+    return RigidEngine(
+        tower, blocks, hand, physics, tolerance_seed, error_seed, table, settle=settle
+    )

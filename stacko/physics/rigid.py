@@ -44,6 +44,8 @@ class RigidEngine:
         tolerance_seed: np.random.SeedSequence,
         error_seed: np.random.SeedSequence,
         table: TableSettings = LEVEL,
+        *,
+        settle: bool = True,
     ) -> None:
         start = load_tray(tower, blocks, np.random.default_rng(tolerance_seed), table)
         self.redraw_errors(error_seed)
@@ -61,7 +63,8 @@ class RigidEngine:
         self._tumbled_s = 0.0
         self._readings: list[Reading] | None = None
         self._shortcuts = Shortcuts(stack) if physics.shortcuts else NoShortcuts(stack)
-        self._bed_down("the starting tower falls before anyone touches it")
+        if settle:
+            self._bed_down("the starting tower falls before anyone touches it")
 
     def _bed_down(self, otherwise: str) -> None:
         stack = self._stack
