@@ -44,12 +44,12 @@ def test_the_index_lists_every_page():
 
 @each_page
 def test_every_path_that_is_named_exists(page):
-    """A path starts from the root or from stacko/, and one in capitals is a placeholder."""
+    """A path starts from the root or from stacko/."""
     paths = re.findall(r"""(?<=[` "])[a-z_]+/(?:[\w./-]*[\w/])?(?=[` "\n])""", code(page))
+    if page.name == "architecture.md":  # on other pages, a bare name is a file of the reader's
+        paths += re.findall(r"`(\w+\.(?:py|toml))`", code(page))
     assert [
-        path
-        for path in paths
-        if path.islower() and not ((ROOT / path).exists() or (ROOT / "stacko" / path).exists())
+        path for path in paths if not ((ROOT / path).exists() or (ROOT / "stacko" / path).exists())
     ] == []
 
 
