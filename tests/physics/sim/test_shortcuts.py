@@ -81,11 +81,11 @@ def test_a_loose_block_that_meets_its_neighbour_moves_it_as_far_either_way(human
     """Guard: the nudge. One pull's figure changes by a third with the step, so take a mean."""
 
     def shoved_mm(seed, shortcuts):
-        engine = human(tower_of(*["abc"] * 4), seed=seed, hand={"aim_deg": 10}, shortcuts=shortcuts)
+        engine = human(tower_of("abc", "abc"), seed=seed, hand={"aim_deg": 10}, shortcuts=shortcuts)
         before = engine.frame().centres_mm
         engine.on_frame = (frames := []).append
-        engine.pull(Position(4, 1), Technique(speed_mm_s=150), False)
-        return max(np.abs(f.centres_mm - before)[[9, 11]].max() for f in frames)
+        engine.pull(Position(2, 1), Technique(speed_mm_s=150), False)
+        return max(np.abs(f.centres_mm - before)[[3, 5]].max() for f in frames)
 
     plain, quick = (np.mean([shoved_mm(seed, on) for seed in range(5)]) for on in (False, True))
     assert plain > 1
