@@ -43,9 +43,9 @@ def heading(name: str) -> str:
 
 
 def state(name: str) -> str:
-    if not (path := result_path(name)).exists():
-        return "not measured"
-    return "current" if path.read_text(encoding="utf-8").startswith(heading(name)) else "STALE"
+    path = result_path(name)
+    current = path.exists() and path.read_text(encoding="utf-8").startswith(heading(name))
+    return "current" if current else "STALE"
 
 
 def measure(name: str) -> None:
@@ -78,7 +78,7 @@ def main() -> None:
         states = {name: state(name) for name in figures()}
         for name, figure in figures().items():
             pages = " ".join(figure["pages"])
-            print(f"{states[name]:13}{name:20}{figure['minutes']:4} CPU min  {pages}")
+            print(f"{states[name]:9}{name:20}{figure['minutes']:4} CPU min  {pages}")
         sys.exit(set(states.values()) != {"current"})
 
 

@@ -27,7 +27,7 @@ def project(tmp_path, monkeypatch):
 
 
 def test_a_figure_goes_stale_when_what_it_rests_on_changes(project):
-    assert figures.state("answer") == "not measured"
+    assert figures.state("answer") == "STALE"
     figures.measure("answer")
     assert "42" in (project / "studies/results/answer.txt").read_text()
     (project / "unrelated.py").write_text("other")
@@ -40,7 +40,7 @@ def test_a_measurement_that_fails_is_not_saved(project):
     (project / "code_under_study.py").write_text("raise SystemExit(1)")
     with pytest.raises(SystemExit, match="answer is not saved"):
         figures.measure("answer")
-    assert figures.state("answer") == "not measured"
+    assert figures.state("answer") == "STALE"
 
 
 @pytest.mark.parametrize("name", figures.figures())
