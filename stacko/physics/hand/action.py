@@ -131,7 +131,7 @@ class Action:
         scene, fingers, block = self.scene, self._fingers, self.block
         world, steps = scene.world, scene.steps_in(BEAT_S)
         drives = (finger.drive(world, steps, scene.dt) for finger in fingers)
-        for _ in zip(range(steps), *drives, strict=True):
+        for _ in zip(range(steps), *drives, strict=True):  # strict runs each one to its end
             scene.run(1)
         x, y, z = map(sum, zip(STILL, *(finger.force for finger in fingers), strict=True))
         if block is None or block in scene.frozen:

@@ -92,14 +92,14 @@ class Strain:
         slipping = np.pad(_WAYS, ((0, 0), (0, 1))) / (weights * np.maximum(spare, 1e-9))[..., None]
         # For each joint and each way of giving: the share of its limit that a unit force takes.
         self._shares = np.concatenate([tipping / (weights * margins)[..., None], slipping], axis=1)
-        self._harmless = STEADY_SHARE / float(np.linalg.norm(self._shares, axis=2).max())
+        self.harmless = STEADY_SHARE / float(np.linalg.norm(self._shares, axis=2).max())
         self._allowed = IMPULSE_SHARE * np.sqrt(joints.rises[:count] / joints.gravity)
         self._excess: Floats | None = None
 
     def lowest_giving(self, force: Vector, seconds: float) -> int | None:
         """Bear a force for a time. Returns the lowest layer that can no longer be held still."""
         x, y, z = force
-        if self._excess is None and x * x + y * y + z * z < self._harmless**2:
+        if self._excess is None and x * x + y * y + z * z < self.harmless**2:
             return None
         gained = ((self._shares @ force).max(axis=1) - STEADY_SHARE) * seconds
         excess = np.maximum(gained if self._excess is None else self._excess + gained, 0.0)

@@ -95,29 +95,33 @@ def watch_to_the_end(
     )
 
 
-def calming(
-    stack: Stack, run: Callable[[int], None], tipping_energy: Callable[[], float]
-) -> Callable[[int], None]:
-    """Wrap `run` so that it stops a harmless sway as it passes through its middle.
+class Calming:
+    """Runs the scene, and stops a harmless sway as it passes through its middle.
 
     There the sway's energy is all in motion, so it can be weighed against what a fall needs.
     An untouched tower gains none, so one that is far short of it would only have rung down.
     """
-    scene, last_energy = stack.scene, 0.0
 
-    def run_and_calm(steps: int) -> None:
-        nonlocal last_energy
+    def __init__(
+        self, stack: Stack, run: Callable[[int], None], tipping_energy: Callable[[], float]
+    ) -> None:
+        self.swinging = False  # whether it has moved since it was last stopped
+        self._stack, self._run, self._tipping_energy = stack, run, tipping_energy
+        self._energy, self._gaining = np.inf, False
+
+    def __call__(self, steps: int) -> None:
+        stack, scene = self._stack, self._stack.scene
         for glance in range(_GLANCES_PER_LOOK):
             before, count = stack.centres(), (steps + glance) // _GLANCES_PER_LOOK
-            run(count)
+            self._run(count)
             moved = (stack.centres() - before) ** 2 * scene.masses[:, None]
-            energy = moved.sum() / (count * scene.dt) ** 2 / 2
-            if _FAINT_ENERGY < energy < last_energy < _ENERGY_SHARE * tipping_energy():
+            energy, last = float(moved.sum()) / (count * scene.dt) ** 2 / 2, self._energy
+            self.swinging = self.swinging or energy > _FAINT_ENERGY
+            at_middle = self._gaining and _FAINT_ENERGY < energy < last
+            self._energy, self._gaining = energy, energy > last
+            if at_middle and last < _ENERGY_SHARE * self._tipping_energy():
                 scene.halt()
-                energy = 0.0
-            last_energy = energy
-
-    return run_and_calm
+                self._energy, self.swinging = 0.0, False
 
 
 def tumble(stack: Stack, run: Callable[[int], None]) -> None:

@@ -14,7 +14,7 @@ from stacko.array_types import Floats
 from stacko.physics.sim.contact_forces import weight_on
 from stacko.physics.sim.frozen_tower import Strain, joints_of
 from stacko.physics.sim.scene import Moment
-from stacko.physics.sim.settling import Outcome, Stillness, calming, settle, watch_to_the_end
+from stacko.physics.sim.settling import Calming, Outcome, Stillness, settle, watch_to_the_end
 from stacko.physics.sim.stack import Stack
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.world import Vector
@@ -143,25 +143,31 @@ class Shortcuts(NoShortcuts):
         strides = max(strides, solver.refinement // 2) * solver.fineness
         self._coarse_hz = min(strides * COARSEST_HZ, solver.rate_hz)
         scene.free_only([block], self._coarse_hz)
-        load = weight_on(stack, block, layer)
-        self._clamped = load > _UNLOADED
-        # A finger that does too little work to tip the tower can only lean it, and let it back.
-        gentle = most_work < _WORK_SHARE * joints.tipping_energy()
-        # What is above stays put if most of it rests on other blocks, and this one is only nudged.
-        above = GRAVITY * joints.masses[layer : layer + 1].sum()
-        light = most_work < np.inf and load < _LIGHT_SHARE * above
-        if self._clamped and not light:  # nothing slips until the friction under it is overcome
-            under = scene.friction if layer > 1 else scene.table_friction
-            weight = load + GRAVITY * scene.masses[block]
-            self._slip_force = _SLIP_SHARE * max(under - abs(stack.slope), 0.0) * weight
         placing = block == stack.in_hand and layer >= stack.height
-        frictions = scene.table_friction, scene.friction
-        # A placing presses on the layer below, and not on the blocks beside it.
-        self._strain = (
-            None if gentle else Strain(joints, max(layer - placing, 1), centre, frictions)
-        )
         if placing:
             self.settled_loads = self.settled_loads[: layer - 1]  # a new load is a shift
+        # A finger that does too little work to tip the tower can only lean it, and let it back.
+        gentle = most_work < _WORK_SHARE * joints.tipping_energy()
+        pressed = max(layer - placing, 1)  # a placing does not press on the blocks beside it
+        frictions = scene.table_friction, scene.friction
+        self._strain = None if gentle else Strain(joints, pressed, centre, frictions)
+        above = GRAVITY * float(joints.masses[layer : layer + 1].sum())
+        self._allow_for_load(weight_on(stack, block, layer), above, nudging=most_work < np.inf)
+
+    def _allow_for_load(self, load: float, above: float, *, nudging: bool) -> None:
+        """Decide when what rests on the block must be free."""
+        stack, scene = self._stack, self._stack.scene
+        self._clamped = load > _UNLOADED
+        # What is above stays put if most of it rests on other blocks, and this one is only nudged.
+        if not self._clamped or (nudging and load < _LIGHT_SHARE * above):
+            return
+        under = scene.friction if self._layer > 1 else scene.table_friction
+        weight = load + GRAVITY * scene.masses[self._block]
+        sliding = under * weight + scene.friction * load
+        if not nudging and self._strain and sliding > self._strain.harmless:
+            self._free_from(1)  # any later, it would miss the first of the pull and sway too little
+        else:  # nothing slips until the friction under it is overcome
+            self._slip_force = _SLIP_SHARE * max(under - abs(stack.slope), 0.0) * weight
 
     def _was_sturdy(self) -> bool:
         return self._stack.resting_margin_mm >= STURDY_MM
@@ -287,9 +293,11 @@ class Shortcuts(NoShortcuts):
         self._loose = {block: 0.0 for block in self._loose if stack.layers[block]}
         self._free_from(lowest)
         before = stack.centres()
-        calm = calming(stack, run, self._tipping_energy)
+        calm = Calming(stack, run, self._tipping_energy)
         patience_s = PATIENCE_S if lowest == 1 else _PARTIAL_PATIENCE_S
         outcome = settle(stack, NEARLY_AT_REST, patience_s, calm)
+        if outcome == "rest" and calm.swinging:  # it may only be turning back
+            outcome = settle(stack, NEARLY_AT_REST, patience_s, calm)
         if outcome != "rest":
             return outcome
         if lowest > 1 and np.abs(stack.centres() - before).max() > SHIFT_MM * MM:

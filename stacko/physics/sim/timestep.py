@@ -53,7 +53,7 @@ class Solver:
 
 
 def static_solver(refinement: int = 1, iterations: int = 20, engine: str = "pybullet") -> Solver:
-    """For slow trials: damped so that nothing sways, and as stiff as the step allows.
+    """For slow measurements: damped so that nothing sways, and as stiff as the step allows.
 
     Twenty iterations can only resolve a contact spring up to a stiffness that goes as the square
     of the step rate. So a finer step also has stiffer contacts, and is nearer to rigid blocks.

@@ -1,5 +1,7 @@
 """Each shortcut's guard. A tower that falls with every block integrated must fall with them too."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -27,6 +29,16 @@ def halts(monkeypatch):
     seen, halt = [], Scene.halt
     monkeypatch.setattr(Scene, "halt", lambda scene: (seen.append(scene), halt(scene)))
     return seen
+
+
+def set_rocking(engine, share):
+    """COLUMN, about its edge at +y, with this share of the energy that would tip it."""
+    stack = engine._stack
+    arms = stack.centres() - (0, 1.25, 0)
+    inertia = (arms[:, 1:] ** 2).sum() + (5 * 2.5**2 + 4 * 7.5**2 + 9 * 1.5**2) / 12
+    spin = np.array([-np.sqrt(2 * share * joints_of(stack).tipping_energy() / inertia), 0, 0])
+    engine._shortcuts._free_from(1)
+    stack.scene.velocities[:] = np.hstack([np.cross(spin, arms), np.tile(spin, (9, 1))])
 
 
 def test_the_tipping_energy_of_a_column_is_its_closed_form(build):
@@ -101,15 +113,15 @@ def test_a_beat_that_is_made_again_leaves_no_mark_on_the_clock(human):
 
 
 def test_a_loaded_block_never_slips_under_a_frozen_tower(human, monkeypatch):
-    engine, run, slips = human(tower_of(*["abc"] * 6)), Scene.run, []
+    engine, run, slips = human(tower_of(*["abc"] * 3)), Scene.run, []
 
     def noted(scene, steps):
         run(scene, steps)
         if 6 in scene.frozen and 3 not in scene.frozen:
-            slips.append(abs(scene.pose(3)[0][0] + 2.55))
+            slips.append(abs(scene.pose(3)[0][1]))
 
     monkeypatch.setattr(Scene, "run", noted)
-    engine.pull(Position(2, 0), Technique("slide", speed_mm_s=100), False)
+    assert engine.probe(Position(2, 0), PLAIN, False).feel.moved_mm > 0.2
     assert max(slips) < 0.002
 
 
@@ -133,14 +145,9 @@ def test_a_probe_that_could_tip_the_tower_is_not_made_on_a_frozen_one(human, wor
 def test_a_sway_is_stopped_only_if_it_is_far_short_of_tipping(build, halts, share, falls):
     """Guard: the energy bound. A rocking column slows down too, all the way to its balance."""
     engine = build(COLUMN)
-    stack, scene = engine._stack, engine._stack.scene
-    arms = stack.centres() - (0, 1.25, 0)
-    inertia = (arms[:, 1:] ** 2).sum() + (5 * 2.5**2 + 4 * 7.5**2 + 9 * 1.5**2) / 12
-    spin = np.array([-np.sqrt(2 * share * joints_of(stack).tipping_energy() / inertia), 0, 0])
-    engine._shortcuts._free_from(1)
-    scene.velocities[:] = np.hstack([np.cross(spin, arms), np.tile(spin, (9, 1))])
+    set_rocking(engine, share)
     halts.clear()
-    assert (engine._shortcuts.settle(scene.run) == "fell") == falls
+    assert (engine._shortcuts.settle(engine._stack.scene.run) == "fell") == falls
     assert bool(halts) != falls
 
 
@@ -196,6 +203,33 @@ def test_a_frozen_tower_gives_under_a_probe_as_a_free_one_does(human):
     assert frozen.sway_estimated
     assert frozen.force_n == pytest.approx(free.force_n, rel=0.1)
     assert frozen.feel.moved_mm == pytest.approx(free.feel.moved_mm, rel=0.3)
+
+
+def test_a_pull_that_will_strain_the_tower_takes_no_shortcut_until_the_hand_is_gone(human):
+    tower = tower_of("abc", "b", *["abc"] * 5)
+    quick, plain = (
+        human(tower, flawless=False, shortcuts=on).pull(Position(3, 0), SLIDE, False)
+        for on in (True, False)
+    )
+    assert (quick.feel, quick.force_n) == (plain.feel, plain.force_n)
+    assert quick.sway_mm == pytest.approx(plain.sway_mm, rel=0.02)
+
+
+def test_a_sway_is_not_stopped_on_its_way_out(build):
+    calmed, left = build(COLUMN), build(COLUMN)
+    reached = {calmed: [], left: []}
+
+    def run(engine, steps):
+        engine._stack.scene.run(steps)
+        reached[engine].append(engine._stack.centres()[8, 1])
+
+    for engine in reached:
+        set_rocking(engine, 0.15)
+    calmed._shortcuts.settle(partial(run, calmed))
+    for _ in range(20):
+        run(left, 16)
+    assert max(reached[calmed]) == pytest.approx(max(reached[left]), rel=0.02)
+    assert abs(reached[calmed][-1]) < 0.01
 
 
 def test_a_placing_does_not_strain_the_blocks_beside_it(human, worlds):
