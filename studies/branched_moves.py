@@ -17,14 +17,17 @@ CHANCES = {  # of being chosen
     "tight centre": 1.0,
     "tight side": 1.0,
     "loose centre": 1.0,
-    "loose side": 0.25,
+    "loose side": 0.2,
     "straighten": 1.0,
-    "probe": 0.08,
-    "place": 0.15,
+    "probe": 0.06,
+    "place": 0.12,
 }
 NARROW_MM, NARROW_TIMES = 6.0, 3  # with a smaller margin, any move is this much more likely
 LOOSE_N = 0.05
-WAYS, OUTCOMES = ("shortcuts", "plain", "fresh"), ("fell", "gave_up", "loose", "disturbed_mm")
+WAYS, OUTCOMES = (
+    ("shortcuts", "plain", "fresh"),
+    ("fell", "gave_up", "loose", "disturbed_mm", "sway_mm"),
+)
 
 
 def kind_of(entry, before: stacko.Game) -> str | None:
@@ -40,7 +43,8 @@ def kind_of(entry, before: stacko.Game) -> str | None:
 
 def outcome(entry) -> list[float]:
     loose = bool(entry.feel and entry.feel.loose)
-    return [int(entry.fell), int(entry.gave_up), int(loose), round(entry.disturbed_mm, 2)]
+    moved = (round(mm, 2) for mm in (entry.disturbed_mm, entry.sway_mm))
+    return [int(entry.fell), int(entry.gave_up), int(loose), *moved]
 
 
 def measure(case: dict) -> dict:
@@ -77,15 +81,16 @@ def compare(moves: pd.DataFrame, way: str, judge: str) -> None:
     if (probes := moves.index == "probe").any():
         print("  a probe felt loose:", disagreement(one.loose[probes], other.loose[probes]))
     stood = (one.fell + other.fell == 0).to_numpy()
-    moved, judged = one.disturbed_mm[stood], other.disturbed_mm[stood]
-    print(
-        f"  where both stood, other blocks moved {paired_difference(moved, judged, 2)} mm more"
-        f" than {judged.mean():.2f}; the two are {np.abs(moved - judged).mean():.2f} apart"
-    )
+    for name in ("disturbed_mm", "sway_mm"):
+        moved, judged = one[name][stood], other[name][stood]
+        print(
+            f"  where both stood, {name} is {paired_difference(moved, judged, 2)} more than"
+            f" {judged.mean():.2f}, and the two are {np.abs(moved - judged).mean():.2f} apart"
+        )
 
 
 def main() -> None:
-    options = arguments(__doc__, games=60)
+    options = arguments(__doc__, games=62)
     cases = [{"seed": seed} for seed in range(options.games)]
     games = collect("branched_moves", measure, cases, options)
     moves = table_of(games, WAYS)

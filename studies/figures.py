@@ -4,34 +4,62 @@ figures.toml lists them. Each result is saved with a stamp of the files that it 
 """
 
 import argparse
+import ast
 import hashlib
 import shlex
 import subprocess
 import sys
 import tomllib
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 
 
 def figures() -> dict[str, dict]:
-    """By name. Each has the `folder` of its table in figures.toml."""
+    """By name. Each has the `folder` of its table in figures.toml, and its groups written out."""
     listed = tomllib.loads((ROOT / "figures.toml").read_text(encoding="utf-8"))
+    groups = listed.pop("groups", {})
+
+    def files(figure: dict) -> list[str]:
+        return [path for entry in figure["rests_on"] for path in groups.get(entry, [entry])]
+
     return {
-        name: figure | {"folder": folder}
+        name: figure | {"folder": folder, "rests_on": files(figure)}
         for folder, table in listed.items()
         for name, figure in table.items()
     }
 
 
 def stamp(name: str) -> str:
-    digest = hashlib.sha256()
-    for pattern in figures()[name]["rests_on"]:
+    """Of what a figure rests on, of its commands, and of the scripts that they run."""
+    figure = figures()[name]
+    modules = (command.split()[0] for command in figure["commands"])
+    scripts = [f"{module.replace('.', '/')}.py" for module in modules if module != "stacko"]
+    return _digest([*figure["rests_on"], *scripts], *figure["commands"])
+
+
+def _digest(patterns: list[str], *texts: str) -> str:
+    for pattern in patterns:
         if not (paths := sorted(ROOT.glob(pattern))):
-            sys.exit(f"figures.toml: {name} rests on {pattern}, which matches no file")
-        for path in paths:
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:10]
+            sys.exit(f"figures.toml names {pattern}, which matches no file")
+        texts += tuple(map(_meaning, paths))
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:10]
+
+
+@cache
+def _code(text: str) -> str:
+    tree = ast.parse(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = ""
+    return ast.unparse(tree)
+
+
+def _meaning(path: Path) -> str:
+    """A script's comments, docstrings and layout change no figure."""
+    text = path.read_text(encoding="utf-8")
+    return _code(text) if path.suffix == ".py" else text
 
 
 def result_path(name: str) -> Path:
@@ -49,8 +77,8 @@ def state(name: str) -> str:
 
 
 def measure(name: str) -> None:
-    """Experiments go in a folder of the stamp's own, so that only today's are resumed."""
-    runs, printed = Path("studies", "runs", stamp(name)), [heading(name)]
+    """Experiments go in a folder named for what they rest on, so only today's are resumed."""
+    runs, printed = Path("studies", "runs", _digest(figures()[name]["rests_on"])), [heading(name)]
     (ROOT / runs).mkdir(parents=True, exist_ok=True)
     for command in figures()[name]["commands"]:
         words = shlex.split(command.format(runs=runs.as_posix()))

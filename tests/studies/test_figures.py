@@ -31,8 +31,19 @@ def test_a_figure_goes_stale_when_what_it_rests_on_changes(project):
     figures.measure("answer")
     assert "42" in (project / "studies/results/answer.txt").read_text()
     (project / "unrelated.py").write_text("other")
+    (project / "code/one.py").write_text("first  # with a comment")
     assert figures.state("answer") == "current"
     (project / "code/one.py").write_text("second")
+    assert figures.state("answer") == "STALE"
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [("code_under_study.py", "print(43)"), ("figures.toml", LISTED.replace('study"', 'study 2"'))],
+)
+def test_a_figure_goes_stale_when_its_script_or_its_command_changes(project, file, text):
+    figures.measure("answer")
+    (project / file).write_text(text)
     assert figures.state("answer") == "STALE"
 
 

@@ -61,16 +61,19 @@ class Action:
     def error(self, spread: float) -> float:
         return spread * float(self.rng.standard_normal())
 
-    def bring_in(self, fingers: "Fingers", *, from_outside: bool) -> None:
-        """Their way in is clear until where they now are, so that part is only shown."""
-        if from_outside:
-            self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=True)
-            self.pass_time(_REACHING_S, reaching=True)
+    def reach_in(self, fingers: "Fingers") -> bool:
+        """Their way in is clear, so it is only shown. Returns whether the tower moved meanwhile."""
+        beats, blocks = self._beats, [touch.on[0] for touch in fingers.touches]
+        self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, towards=blocks)
+        self.pass_time(_REACHING_S, reaching=True)
+        return self._beats > beats
+
+    def bring_in(self, fingers: "Fingers") -> None:
         self._use([*self._hands, fingers])
 
     def take_out(self, fingers: "Fingers") -> None:
         if fingers in self._hands:
-            self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S, inwards=False)
+            self.frames.show_gliding(*self._poses_and_ways(fingers), _REACHING_S)
             self._use([hand for hand in self._hands if hand is not fingers])
 
     def _poses_and_ways(self, fingers: "Fingers") -> tuple[Floats, Floats]:
@@ -105,6 +108,7 @@ class Action:
             force, speed = self._simulate_beat()
             if since is None or not shortcuts.widen(since, force, BEAT_S):
                 break
+            self._guard.check(scene.poses())  # before the freed blocks could be thrown apart
         self._speed = speed
         for finger in self._fingers:
             finger.end_beat()

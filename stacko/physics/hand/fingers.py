@@ -1,6 +1,7 @@
 """Fingertips that work together: a grip, which one arm moves, or props, which each hold a place."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from math import cos, sin
 
 import numpy as np
@@ -9,7 +10,14 @@ from stacko.array_types import Floats
 from stacko.physics.hand.action import Action
 from stacko.physics.hand.finger import Finger
 from stacko.physics.hand.person import BEAT_S, Delayed, Tremor, hurry, least_jerk
-from stacko.physics.hand.touches import Touch, free_distance, is_open, missed, touches_against
+from stacko.physics.hand.touches import (
+    Touch,
+    free_distance,
+    is_open,
+    missed,
+    touch_on,
+    touches_against,
+)
 from stacko.physics.sim.geometry import turned
 from stacko.physics.sim.timestep import GRAVITY, MM
 from stacko.physics.sim.world import Vector
@@ -36,13 +44,23 @@ class Fingers(ABC):
         person, stack = action.person, action.stack
         self._action, self._person, self.second_hand = action, person, second_hand
         self.seconds = self._arriving_s = 0.0
+        errors = [person.touching * action.rng.standard_normal(2) for _ in touches]
+        self.tremor = Tremor(person.tremor, action.rng).shift
+        self._line_up(touches, errors, standoff)
+        if standoff and action.reach_in(self):  # the eye follows a tower that is moving
+            now = (touch_on(stack, person, *t.on)._replace(way_out=t.way_out) for t in touches)
+            self._line_up(now, errors, standoff)
+        action.bring_in(self)
+
+    def _line_up(self, touches: Iterable[Touch], errors: list[Floats], standoff: float) -> None:
+        action, person = self._action, self._person
         lowest = person.tip_size[2] / 2 + 3 * person.tremor  # the table is felt, and kept off
-        self.touches = touches = [missed(touch, person.touching, action.rng) for touch in touches]
+        self.touches = touches = list(map(missed, touches, errors))
         for touch in touches:
             touch.centre[2] = max(touch.centre[2], lowest)
         self.spots = np.array([touch.centre for touch in touches])
         self.normals = np.array([touch.normal for touch in touches])
-        outs = [standoff and free_distance(stack, person, touch, standoff) for touch in touches]
+        outs = [standoff and free_distance(action.stack, person, t, standoff) for t in touches]
         self._held_off = max(outs)
         self._to_come = np.array([t.way_out * out for t, out in zip(touches, outs, strict=True)])
         starts = self.spots + self.normals * standoff + self._to_come
@@ -50,8 +68,6 @@ class Fingers(ABC):
             Finger(person, action.scene, tuple(start), touch.turn)
             for start, touch in zip(starts.tolist(), touches, strict=True)
         ]
-        self.tremor = Tremor(person.tremor, action.rng).shift
-        action.bring_in(self, from_outside=bool(standoff))
 
     @abstractmethod
     def aim(self, time_s: float) -> None:

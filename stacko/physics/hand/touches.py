@@ -25,6 +25,7 @@ class Touch(NamedTuple):
     turn: Quaternion  # its own axes are its depth, breadth and thickness
     normal: Floats  # out of the face
     way_out: Floats  # along which it comes and goes
+    on: tuple[int, int, int, float]  # the block, and where on it, as `touch_on` takes them
 
 
 def touch_on(
@@ -36,12 +37,14 @@ def touch_on(
     normal = sign * own[axis]
     out = (stack.scene.sizes[block, axis] + person.tip_size[0]) / 2
     spot = centre + normal * out + own[LENGTHWISE] * along
-    return Touch(spot, turned(turn, pi / 2) if axis else turn, normal, normal)
+    return Touch(
+        spot, turned(turn, pi / 2) if axis else turn, normal, normal, (block, axis, sign, along)
+    )
 
 
-def missed(touch: Touch, spread: float, rng: np.random.Generator) -> Touch:
+def missed(touch: Touch, error: Floats) -> Touch:
     """Where it really lands. The face itself is found by feel, so it errs only across that."""
-    centre = touch.centre + spread * rng.standard_normal(2) @ np.array(axes(touch.turn))[1:]
+    centre = touch.centre + error @ np.array(axes(touch.turn))[1:]
     return touch._replace(centre=centre)
 
 

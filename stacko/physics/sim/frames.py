@@ -32,6 +32,7 @@ class _Glide(NamedTuple):
     until_s: float
     start: Floats
     way: Floats
+    blocks: list[int] | None = None  # if each is placed from the centre of one of these
 
     def poses(self, time_s: float) -> Floats:
         share = min(max((time_s - self.since_s) / (self.until_s - self.since_s), 0.0), 1.0)
@@ -81,7 +82,11 @@ class FrameSource:
         stack, scene, time_s = self._stack, self._stack.scene, self.time_s
         poses, block = scene.poses().copy(), stack.in_hand
         hands = [scene.tip_poses(tips) for tips in self.hands]
-        away = [glide.poses(time_s) for glide in self._glides if time_s < glide.until_s + 1e-9]
+        away = [
+            _shifted(glide.poses(time_s), poses[glide.blocks, :3] if glide.blocks else np.zeros(3))
+            for glide in self._glides
+            if time_s < glide.until_s + 1e-9
+        ]
         if block is not None and self._drawing_back:
             drawn = self._dodging(self._drawing_back, block)
             poses[block], away = drawn[0], [drawn[1:], *away]
@@ -135,12 +140,17 @@ class FrameSource:
             self._send(self.frame())
         self.carried_s = start_s + count / FRAMES_PER_S
 
-    def show_gliding(self, poses: Floats, ways: Floats, seconds: float, *, inwards: bool) -> None:
-        """Fingertips that come to these poses from so far out, or go from them."""
-        start = _shifted(poses, ways) if inwards else poses
+    def show_gliding(
+        self, poses: Floats, ways: Floats, seconds: float, *, towards: list[int] | None = None
+    ) -> None:
+        """Fingertips that go so far out from these poses, or come to them, each towards a block."""
         # Those that have come in are shown from the scene, from the moment that they arrive.
-        until_s = self.time_s + seconds
-        self._glides.append(_Glide(self.time_s, until_s, start, -ways if inwards else ways))
+        since_s, until_s = self.time_s, self.time_s + seconds
+        if towards:
+            start = _shifted(poses, ways - self._stack.centres()[towards])
+            self._glides.append(_Glide(since_s, until_s, start, -ways, towards))
+        else:
+            self._glides.append(_Glide(since_s, until_s, poses, ways))
 
     def draw_back(self, tips: list[Tip], most_speed: float) -> None:
         """The block has come clear. The hand takes it out of the way of anything that may fall."""

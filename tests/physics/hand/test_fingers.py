@@ -229,3 +229,17 @@ def test_a_fall_has_its_reason(human, lowered, layers, at, technique, reason):
     assert (
         human(tower, blocks=lowered(tower, "3a", "3c")).pull(at, technique, False).reason == reason
     )
+
+
+def test_fingers_that_reach_for_a_rocking_tower_arrive_outside_its_blocks(human):
+    """The pull is given up with the top 19 mm out, and the hand comes back as it swings."""
+    tower = tower_of("abc", "b", *["abc"] * 5, "ac", "abc", "abc", "abc")
+    engine = human(tower, blocks={"friction": 0.6})
+    frames = watch(engine)
+    effect = engine.pull(Position(7, 0), Technique(speed_mm_s=100, give_up_mm=3), False)
+    assert (effect.gave_up, effect.fell, effect.sway_mm > 10) == (True, False, True)
+    arrivals = [
+        after for before, after in pairwise(frames) if after.hands_mm and not before.hands_mm
+    ]
+    assert len(arrivals) > 1
+    assert min(finger_gaps_mm(frame).min() for frame in arrivals) > -0.1
