@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -32,6 +33,8 @@ def collect(
     kept = [(line, row) for line in lines if (row := json.loads(line))["stamp"] == now]
     results = {_key(row["case"]): row["result"] for _, row in kept}
     missing = [case for case in cases if _key(case) not in results]
+    if options.summary and not results:
+        sys.exit(f"{path.name} has nothing that today's code measured")
     if missing and not options.summary:
         path.write_text("".join(line + "\n" for line, _ in kept))
         with ProcessPoolExecutor(options.workers) as pool, path.open("a") as file:

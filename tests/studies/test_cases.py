@@ -33,7 +33,8 @@ def test_what_other_code_measured_is_measured_again(collect, tmp_path):
 
 def test_a_summary_shows_nothing_stale_and_discards_nothing(collect):
     collect([1], "old")
-    assert collect([1], "new", stamp="b", summary=True) == []
+    with pytest.raises(SystemExit, match="nothing that today's code measured"):
+        collect([1], "new", stamp="b", summary=True)
     assert collect([1], "new", summary=True) == ["old"]
 
 
