@@ -15,8 +15,8 @@ from stacko.experiments.storage.database import (
 from stacko.experiments.storage.results import Results
 from stacko.experiments.storage.stopping import Means, fewest_trials
 from stacko.inputs.spelling import counted, printable
+from stacko.progress_line import progress_line
 
-_REDRAW_S = 0.2
 _LOG_S = 30.0
 
 
@@ -49,40 +49,25 @@ def announce(work: Work, *, seed_was_given: bool, progress: bool) -> None:
 @contextmanager
 def progress_bar(done: int, total: int, shown: bool) -> Iterator[Callable[[Played], None]]:
     """Yields the function to call for each game. A log gets a line now and then."""
-    # Imported here, since each worker imports this module and has no use for them.
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    console = Console(stderr=True)
-    live = console.is_terminal and not console.is_jupyter
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("games {task.description}"))
-    bar = Progress(*columns, console=console, transient=True, disable=not (shown and live))
-    task = bar.add_task("", total=total, completed=done)
-    started = drawn = time.monotonic()
-    played_now = failed = 0
+    started, played_now, failed = time.monotonic(), 0, 0
 
     def advance(played: Played) -> None:
-        nonlocal drawn, played_now, failed
+        nonlocal played_now, failed
         played_now += 1
         if played.row["ending"] in FAILURES:
             failed += 1
             if shown and failed == 1:  # say so now, rather than at the end of a long run
                 print(f"Game {played.row['game']} failed: {played.row['error']}", file=sys.stderr)
-        now = time.monotonic()
-        if not shown or now - drawn < (_REDRAW_S if live else _LOG_S):
-            return
-        drawn, count = now, done + played_now
-        left = f"{duration((now - started) / played_now * (total - count))} left"
+        count = done + played_now
+        left = f"{duration((time.monotonic() - started) / played_now * (total - count))} left"
         status = f"({failed:,} failed), {left}" if failed else f"({left})"
-        bar.update(task, completed=count, description=status)
-        if not live:
-            print(f"{count:,}/{total:,} games {status}", file=sys.stderr)
+        tell(f"{count:,}/{total:,} games {status}", count / max(total, 1))
 
-    if bar.disable:  # even a disabled bar prints an empty line as it stops
+    # A terminal shows the bar at once, since the first game may take minutes.
+    quiet_s = 0.0 if sys.stderr.isatty() else _LOG_S
+    with progress_line(shown, log_s=_LOG_S, quiet_s=quiet_s) as tell:
+        tell(f"{done:,}/{total:,} games", done / max(total, 1))
         yield advance
-    else:
-        with bar:
-            yield advance
 
 
 def conclude(results: Results, header: Header, progress: bool) -> None:

@@ -1,7 +1,5 @@
 """Set a tower up with no players, and watch it. Every block is integrated at every step."""
 
-import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -19,6 +17,7 @@ from stacko.physics.sim.settling import Outcome, Stillness, settle, tumble, wait
 from stacko.physics.sim.stack import Stack, load_tray
 from stacko.physics.sim.timestep import GRAVITY, MM, Solver, choose_solver, solver_for_game
 from stacko.physics.sim.world import Vector, world_class
+from stacko.progress_line import progress_line
 from stacko.rules import Position, Tower
 from stacko.settings import LEVEL, BlockSettings, PhysicsSettings, TableSettings
 from stacko.stability import Arrangement
@@ -29,6 +28,7 @@ from stacko.stability.give import softness
 AT_REST = Stillness(within_mm=0.005, for_s=1.0)
 _READY = Stillness(within_mm=0.005, for_s=0.25)
 PATIENCE_S = 7.0
+_QUIET_S, _LOG_S = 2.0, 10.0  # before any progress is shown, and between lines of a log
 _LOADING_S, _LOADING_STAGES = 0.25, 50
 RIGID = 0.008  # a softness: soft contacts lower a tipping angle by one to three times this share
 # Bullet works friction out afresh at each step. With a game's effort, a steady sideways load makes
@@ -77,7 +77,7 @@ class Bench:
         self, solver: Solver | None = None, progress: bool = False
     ) -> Iterator[tuple["Watch", Outcome]]:
         stack = Stack(self.start, solver or self.solver.without_sway())
-        with _progress_line(progress) as say, closing(stack.scene):
+        with progress_line(progress, log_s=_LOG_S, quiet_s=_QUIET_S) as say, closing(stack.scene):
             watch = Watch(stack, say)
             load_gently(stack.scene, stack.gravity)
             yield watch, settle(stack, AT_REST, PATIENCE_S, watch.running("Settling"))
@@ -86,7 +86,7 @@ class Bench:
     def standing(self, progress: bool = False) -> Iterator["Watch"]:
         """A tidy tower that falls untouched is a result. True poses that do are a mistake."""
         stack = Stack(self.start, self.solver.without_sway())
-        with _progress_line(progress) as say, closing(stack.scene):
+        with progress_line(progress, log_s=_LOG_S, quiet_s=_QUIET_S) as say, closing(stack.scene):
             watch = Watch(stack, say)
             load_gently(stack.scene, stack.gravity, watch.has_fallen)
             if not watch.falls_if_left(_READY):
@@ -251,38 +251,3 @@ def leans_of(poses: Floats) -> Points:
     """Each block's upward axis, seen from above."""
     x, y, z, w = poses[:, 3:].T
     return np.asarray(2 * (x * z + y * w) + 2j * (y * z - x * w))
-
-
-# Progress: one changing line on a terminal, or a line now and then in a log.
-
-_QUIET_S = 2.0  # a measurement that is over by then says nothing
-_REDRAW_S, _LOG_S = 0.2, 10.0
-
-
-@contextmanager
-def _progress_line(shown: bool) -> Iterator[Callable[[str], None]]:
-    """Yields the function to tell how far a measurement has got. It may be called often."""
-    if not shown:
-        yield lambda text: None
-        return
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    live = console.is_terminal and not console.is_jupyter
-    status, due = console.status(""), time.monotonic() + _QUIET_S
-
-    def say(text: str) -> None:
-        nonlocal due
-        if time.monotonic() < due:
-            return
-        due = time.monotonic() + (_REDRAW_S if live else _LOG_S)
-        if live:
-            status.update(text)
-            status.start()
-        else:
-            print(text, file=sys.stderr)
-
-    try:
-        yield say
-    finally:
-        status.stop()

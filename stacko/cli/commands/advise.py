@@ -14,6 +14,7 @@ from stacko.cli.process import stdout_to_stderr
 from stacko.cli.saved_games import moves_for_blocks, recalled, record_under
 from stacko.errors import IllegalMoveError, InputError
 from stacko.inputs.spelling import printable
+from stacko.progress_line import progress_line
 
 if TYPE_CHECKING:
     from stacko.advice import Advice, Simulated
@@ -228,23 +229,16 @@ def _simulate(
 ) -> "dict[Position, Simulated]":
     from stacko.advice import simulate_pulls
 
-    done = count(1)
+    tower, positions, done = advice.state.tower, [pull.position for pull in advice.pulls], count(1)
+    with progress_line(sys.stderr.isatty(), log_s=0) as tell:
 
-    def show_progress() -> None:
-        number = next(done)
-        print(f"\rDraw {number} of {draws}", end="\n" * (number == draws), file=sys.stderr)
+        def show() -> None:
+            number = next(done)
+            tell(f"Draw {number} of {draws}", number / draws)
 
-    positions = [pull.position for pull in advice.pulls]
-    on_draw = show_progress if sys.stderr.isatty() else None
-    return simulate_pulls(
-        advice.state.tower,
-        positions,
-        draws,
-        scenario=scenario,
-        seed=seed,
-        on_draw=on_draw,
-        felt=felt,
-    )
+        return simulate_pulls(
+            tower, positions, draws, scenario=scenario, seed=seed, on_draw=show, felt=felt
+        )
 
 
 def _print_table(advice: "Advice", simulated: "dict[Position, Simulated]", name_seat: bool) -> None:

@@ -2,9 +2,6 @@
 
 import json
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +10,7 @@ import typer
 from stacko.cli import options
 from stacko.cli.process import stdout_to_stderr
 from stacko.errors import StackoError
+from stacko.progress_line import progress_line
 
 Source = Annotated[Path, typer.Argument(metavar="RECORD", help="A record, or an experiment file.")]
 Trials = Annotated[
@@ -20,6 +18,7 @@ Trials = Annotated[
     typer.Option("--trials", metavar="N", help="Make every move N times, however long it takes."),
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Of the hand's fresh errors.")]
+
 _LOG_S = 5.0
 
 
@@ -51,8 +50,12 @@ def explain(
     with stdout_to_stderr():  # whatever the rules print is no part of the result
         record = record_under(tower_record_in(file, game), rules, file)
         try:
-            with _progress() as tell:
-                explanation = explaining.explain(record, trials=trials, seed=seed, on_progress=tell)
+            with progress_line(log_s=_LOG_S) as tell:
+
+                def show(share: float, words: str) -> None:
+                    tell(f"{share:.0%}: {words}", share)
+
+                explanation = explaining.explain(record, trials=trials, seed=seed, on_progress=show)
         except StackoError as error:
             raise type(error)(f"{file}: {error}") from None
     if as_json:
@@ -65,26 +68,3 @@ def explain(
 
         save_figure(explanation_figure(explanation), plot)
         print(f"Wrote {plot}", file=sys.stderr)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float, str], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console, told_at = Console(stderr=True), -_LOG_S
-
-    def log(share: float, words: str) -> None:
-        nonlocal told_at
-        if time.monotonic() - told_at >= _LOG_S:
-            told_at = time.monotonic()
-            print(f"{share:.0%}: {words}", file=sys.stderr)
-
-    if not console.is_terminal:
-        yield log
-        return
-    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"))
-    with Progress(*columns, console=console, transient=True) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda share, words: bar.update(task, completed=share, description=words)
