@@ -90,7 +90,7 @@ def compare(moves: pd.DataFrame, way: str, judge: str) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, games=62)
+    options = arguments(__doc__, games=66)
     cases = [{"seed": seed} for seed in range(options.games)]
     games = collect("branched_moves", measure, cases, options)
     moves = table_of(games, WAYS)
