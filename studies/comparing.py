@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from stacko.intervals import wilson
+
 
 def share(count: int, total: int) -> str:
-    low, high = stats.binomtest(int(count), int(total)).proportion_ci(method="wilson")
+    low, high = wilson(count / total, total)
     return f"{count}/{total} = {count / total:.2%} ({low:.2%} to {high:.2%})"
 
 

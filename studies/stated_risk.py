@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
@@ -20,6 +19,7 @@ import stacko
 from stacko.agents import fitted_risk as model
 from stacko.agents.fitted_risk import Evidence, Pattern
 from stacko.agents.situations import Situation, situations
+from stacko.intervals import wilson
 from stacko.rules import Position, parse_tower
 from studies import branched_pulls
 from studies.cases import arguments
@@ -160,15 +160,12 @@ def plot(risks, fell):
         bands = np.digitize(stated, BANDS[1:-1])
         for band in np.unique(bands):
             inside = bands == band
-            test = stats.binomtest(int(fell[inside].sum()), int(inside.sum()))
-            x, y, (low, high) = (
-                stated[inside].mean(),
-                test.statistic,
-                test.proportion_ci(0.95, "wilson"),
-            )
-            ax.errorbar(x, y, [[max(y - low, 0)], [high - y]], fmt="o", color="#1B57BD", capsize=3)
+            falls, pulls = int(fell[inside].sum()), int(inside.sum())
+            x, y = stated[inside].mean(), falls / pulls
+            low, high = wilson(y, pulls)
+            ax.errorbar(x, y, [[y - low], [high - y]], fmt="o", color="#1B57BD", capsize=3)
             ax.annotate(
-                f"{test.k}/{test.n}",
+                f"{falls}/{pulls}",
                 (x, high),
                 (0, 3),
                 textcoords="offset points",
