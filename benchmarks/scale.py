@@ -1,4 +1,4 @@
-"""Whether 100,000 ideal games run in flat memory, and how long their report takes.
+"""Whether a run of games keeps to flat memory, and how long its report takes.
 
 It plays a tenth of the games, extends the run to all of them, and compares the two peaks of
 memory. It needs Linux or macOS, and 0.5 GB of disk.
@@ -33,12 +33,13 @@ def measure(*arguments: object, program: tuple[str, ...] = ("-m", "stacko")) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenario", default="ideal")
     parser.add_argument("--games", type=int, default=100_000)
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "scale.sqlite")
-        run = ("run", "ideal", "--seed", 1, "--workers", options.workers, "--out", path)
+        run = ("run", options.scenario, "--seed", 1, "--workers", options.workers, "--out", path)
         found = {
             "games": options.games,
             "workers": options.workers,
