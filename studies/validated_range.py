@@ -1,6 +1,6 @@
 """Do the shortcuts, or the step, change a move anywhere in the validated range?
 
-Each case has its own settings, spread evenly over that range, and a tower after up to 30 safe moves.
+Each case has its own settings, spread over that range, and a tower after up to 30 safe moves.
 One safe block, a centre as often as a side, is probed, forced out as `careful` would, and placed.
 Each of those moves is made again from the same poses:
 
