@@ -21,6 +21,7 @@ _SHORT_MEMORY, _LONG_MEMORY = 0.002, 0.02
 
 # In so short a step no body moves, and each contact's force is that of its spring alone.
 _PRIMING_S = 1e-8
+_FIRST_STEP_EFFORT = 4  # times the iterations, since its dampers' forces start from nothing
 
 
 def _import_quietly() -> Any:
@@ -121,6 +122,11 @@ class BulletWorld:
             self._add(body)
         self._configure(numSolverIterations=1)
         _bullet.stepSimulation(self._client)
+        # Only now do they move. A damper's force lasts far less than a step, so the priming force
+        # of one that was closing would throw its block.
+        for number, body in enumerate(bodies):
+            if any(body.velocity) or any(body.spin):
+                _bullet.resetBaseVelocity(number, body.velocity, body.spin, self._client)
 
     def _configure(self, **parameters: float) -> None:
         _bullet.setPhysicsEngineParameter(physicsClientId=self._client, **parameters)
@@ -159,8 +165,6 @@ class BulletWorld:
                 else {}
             ),
         )
-        if any(body.velocity) or any(body.spin):
-            _bullet.resetBaseVelocity(added, body.velocity, body.spin, client)
 
     def run(self, steps: int) -> None:
         with _lock:
@@ -176,11 +180,11 @@ class BulletWorld:
         """Scale the priming step's impulses up to a real step's."""
         self._configure(
             fixedTimeStep=self._solver.dt,
-            numSolverIterations=self._solver.iterations,
+            numSolverIterations=_FIRST_STEP_EFFORT * self._solver.iterations,
             warmStartingFactor=self._solver.dt / _PRIMING_S,
         )
         _bullet.stepSimulation(self._client)
-        self._configure(warmStartingFactor=1.0)
+        self._configure(numSolverIterations=self._solver.iterations, warmStartingFactor=1.0)
 
     def set_gravity(self, gravity: Vector) -> None:
         _bullet.setGravity(*gravity, self._client)

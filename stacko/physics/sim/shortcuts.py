@@ -6,7 +6,7 @@ after every beat of the hand. A beat in which one has failed is made again with 
 
 from collections import defaultdict
 from collections.abc import Callable
-from math import hypot
+from math import ceil, hypot, sqrt
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from stacko.physics.sim.frozen_tower import Strain, joints_of
 from stacko.physics.sim.scene import Moment
 from stacko.physics.sim.settling import Calming, Outcome, Stillness, settle, watch_to_the_end
 from stacko.physics.sim.stack import Stack
-from stacko.physics.sim.timestep import GRAVITY, MM
+from stacko.physics.sim.timestep import GRAVITY, MM, Solver, static_solver
 from stacko.physics.sim.world import Vector
 
 PATIENCE_S = 5.0
 COARSEST_HZ = 500  # at which a fingertip's springs are stable
+_COARSEST_DAMPING = 0.008 * static_solver(2).contact_stiffness  # the most at that rate
 _BEDDING = 5  # times the time in which a contact's depth comes to match its load
 
 # So near to its edge, a tower starts to fall too slowly to be seen in a tenth of a second.
@@ -138,10 +139,7 @@ class Shortcuts(NoShortcuts):
         centre, floor = scene.pose(block)[0], stack.settings.height_mm * MM * (layer - 0.5)
         self._loose = {block: min(centre[2], floor)}
         # The fine step is for the long chain of contacts in a tower, which these do not have.
-        strides = max(int(np.ceil(speed / (_STEP_MM * MM) / COARSEST_HZ)), 1)
-        solver = scene.solver
-        strides = max(strides, solver.refinement // 2) * solver.fineness
-        self._coarse_hz = min(strides * COARSEST_HZ, solver.rate_hz)
+        self._coarse_hz = _coarse_rate_hz(scene.solver, speed)
         scene.free_only([block], self._coarse_hz)
         placing = block == stack.in_hand and layer >= stack.height
         if placing:
@@ -311,6 +309,18 @@ class Shortcuts(NoShortcuts):
         joints = joints_of(self._stack)
         sturdy = joints and joints.margins.min() >= STURDY_MM * MM
         return joints.tipping_energy() if joints and sturdy else 0.0
+
+
+def _coarse_rate_hz(solver: Solver, speed: float) -> int:
+    """For a few blocks, of which one moves at this speed.
+
+    A clamped block's load lags its motion, by a time that goes as the contacts' damping times the
+    square of the step. With a longer lag than the default blocks have, it would feel loose.
+    """
+    for_travel = speed / (_STEP_MM * MM) / COARSEST_HZ
+    for_damping = sqrt(solver.contact_damping / _COARSEST_DAMPING)
+    strides = max(ceil(max(for_travel, for_damping) - 1e-9), solver.refinement // 2)
+    return min(strides * solver.fineness * COARSEST_HZ, solver.rate_hz)
 
 
 def lowest_shifted(now: Floats, before: Floats) -> int | None:

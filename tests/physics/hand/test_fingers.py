@@ -232,11 +232,11 @@ def test_a_fall_has_its_reason(human, lowered, layers, at, technique, reason):
 
 
 def test_fingers_that_reach_for_a_rocking_tower_arrive_outside_its_blocks(human):
-    """The pull is given up with the top 19 mm out, and the hand comes back as it swings."""
+    """The pull is given up with the top 12 mm out, and the hand comes back as it swings."""
     tower = tower_of("abc", "b", *["abc"] * 5, "ac", "abc", "abc", "abc")
     engine = human(tower, blocks={"friction": 0.6})
     frames = watch(engine)
-    effect = engine.pull(Position(7, 0), Technique(speed_mm_s=100, give_up_mm=3), False)
+    effect = engine.pull(Position(7, 0), Technique(speed_mm_s=130, give_up_mm=3), False)
     assert (effect.gave_up, effect.fell, effect.sway_mm > 10) == (True, False, True)
     arrivals = [
         after for before, after in pairwise(frames) if after.hands_mm and not before.hands_mm

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+import stacko
 from stacko.lab.towers import tower_of
 from stacko.physics import Technique
 from stacko.physics.sim.frozen_tower import Strain, joints_of
@@ -239,3 +240,13 @@ def test_a_placing_does_not_strain_the_blocks_beside_it(human, worlds):
     engine.place(Position(5, 2), PLAIN)
     assert worlds[0] == [0]
     assert [0, 12] not in worlds
+
+
+@pytest.mark.parametrize("damping_ms", [8, 60, 100])
+def test_a_block_under_two_weights_feels_tight_at_any_damping(damping_ms):
+    """Guard: the coarse step. Its friction is five times a loose block's, however it is damped."""
+    settings = {"tower.layers": 5, "blocks.damping_ms": damping_ms, "rules.matching": False}
+    with stacko.Game(stacko.load_scenario("classic", settings), seed=14271806735) as game:
+        entry = game.step("probe 4a")
+    assert entry.load_n > 2 * game.scenario.blocks.weight_n
+    assert not entry.feel.loose

@@ -52,6 +52,25 @@ def steps(solver, seconds):
     return round(seconds * solver.rate_hz)
 
 
+@pytest.mark.parametrize("damping_ms", [8, 100])
+def test_a_new_world_does_not_throw_blocks_that_are_closing(damping_ms):
+    """A damper only takes energy away, so no block can end up faster than the one that hit."""
+    solver = solver_for_game(
+        tower_of("abc"), BlockSettings(damping_ms=damping_ms), PhysicsSettings()
+    )
+    speed, sunk = 30 * MM, 0.001 * MM
+    layers = [[(0, y) for y in (-2.55, 0, 2.55)], [(x, 0) for x in (-2.55, 0, 2.55)]]
+    bodies = [
+        block(x, y, (1.5 - sunk) * (layer + 0.5), turn=CROSSWISE if layer % 2 else UPRIGHT)
+        for layer in range(5)
+        for x, y in layers[layer % 2]
+    ]
+    bodies[6] = bodies[6]._replace(velocity=(0, 0, -speed))
+    with closing(bullet.BulletWorld(bodies, FRICTION, solver)) as world:
+        world.run(1)
+        assert max(hypot(*world.velocity(body)[0]) for body in range(15)) < speed
+
+
 def test_a_block_falls_freely_and_a_fixed_one_stays(world_of, solver):
     world = world_of(block(z=30, velocity=(10, 0, 0)), block(y=9, z=30, mass=0))
     world.run(steps(solver, 0.1))
