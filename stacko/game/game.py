@@ -264,10 +264,11 @@ class Game:
         Returns:
             A row for each moment. `time_s` is on the clock of the frames and the log. `force_n` is
             what the hand passes on to the tower along its stroke, and `travel_mm` how far the
-            block has gone, while it is held. `sway_mm` is how far the top has moved. `com_x_mm`,
-            `com_y_mm` and `com_z_mm` are the centre of mass of the layers above the block, or of
-            the whole tower for a placing or a straightening. `move`, `block`, `position` and
-            `fell` are as in the log.
+            block has gone, while it is held. `sway_mm` is how far the top has moved, and is worked
+            out from the forces where `sway_estimated` is true. `com_x_mm`, `com_y_mm` and
+            `com_z_mm` are the centre of mass of the layers above the block, or of the whole tower
+            for a placing or a straightening. `move`, `block`, `position` and `fell` are as in the
+            log.
 
         Raises:
             IllegalMoveError: The move is not legal now.

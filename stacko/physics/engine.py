@@ -144,6 +144,7 @@ class Reading(NamedTuple):
     com_x_mm: float
     com_y_mm: float
     com_z_mm: float
+    sway_estimated: bool = False
 
 
 OnFrame = Callable[[Frame], None]

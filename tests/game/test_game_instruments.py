@@ -116,6 +116,15 @@ def test_a_trace_of_a_loose_block_shows_its_friction_and_the_whole_way_out():
     assert set(trace["position"]) == {"2b"} and set(trace["block"]) == {str(entry.block)}
 
 
+@pytest.mark.parametrize("shortcuts", [True, False])
+def test_a_trace_says_which_of_its_sways_are_estimated(shortcuts):
+    settings = {"tower.layers": 8, "blocks.height_sd_mm": 0, "physics.shortcuts": shortcuts}
+    with stacko.Game(stacko.load_scenario("classic", settings), seed=1) as game:
+        estimated = game.trace("probe 2b")["sway_estimated"]
+        assert estimated.any() == game.step("probe 2b").sway_estimated == shortcuts
+    assert not estimated.iloc[0]  # before the touch
+
+
 @pytest.mark.parametrize("hand", ["human", "flick"])
 def test_frames_log_and_traces_share_one_clock_and_name_their_blocks(loose_1b, hand):
     game, frames, began_s = new_game(loose_1b | {"hand.model": hand}), [], None

@@ -55,4 +55,5 @@ class Tracer:
         times = self._first_touch_s + beat_s * np.arange(len(sways))
         for index, reading in enumerate(self._readings):
             sway_mm = float(np.interp(reading.time_s, times, sways, left=0, right=0)) / MM
-            self._readings[index] = reading._replace(sway_mm=max(reading.sway_mm, sway_mm))
+            if sway_mm > reading.sway_mm:
+                self._readings[index] = reading._replace(sway_mm=sway_mm, sway_estimated=True)
