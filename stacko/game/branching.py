@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stacko.errors import InputError
+from stacko.game.hands import split_player
 from stacko.game.scenario import Scenario
 from stacko.inputs.overrides import apply_overrides, flattened
 from stacko.inputs.spelling import quoted
@@ -45,7 +46,11 @@ def try_move(
 def branched(scenario: Scenario, settings: Changes) -> Scenario:
     """The scenario with the settings that a user gave. Raises InputError if one cannot change."""
     _require_changeable(settings)
-    return _taking(scenario, scenario.with_settings(settings))
+    changed = _taking(scenario, scenario.with_settings(settings))
+    played = {split_player(player)[1] for player in scenario.players}
+    if unplayed := sorted(changed.hands.keys() - scenario.hands.keys() - played):
+        raise InputError(f"a copy cannot change the hand {quoted(unplayed[0])}: no player has it")
+    return changed
 
 
 def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:

@@ -109,6 +109,7 @@ def test_a_branch_with_no_seed_has_the_errors_of_a_game_that_always_had_its_sett
         ({"rules": {"house": "os:system"}}, "cannot change 'rules.house'"),
         ({"physics.shortcut": False}, "did you mean physics.shortcuts"),
         ({"physics.engine": "ideal"}, "the ideal engine has none"),
+        ({"hands.nobody.aim_deg": 1}, "the hand 'nobody': no player has it"),
         ({"hand.max_force_n": 0.1}, "hand.max_force_n must be at least"),
     ],
 )
