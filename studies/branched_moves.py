@@ -73,6 +73,11 @@ def table_of(games: list[dict], ways: tuple[str, ...]) -> pd.DataFrame:
     )
 
 
+def print_falls(moves: pd.DataFrame) -> None:
+    falls = moves.xs("fell", axis=1, level=1).groupby(level=0)
+    print(falls.sum().astype(int).assign(moves=falls.size()))
+
+
 def compare(moves: pd.DataFrame, way: str, judge: str) -> None:
     one, other = moves[way], moves[judge]
     print(f"\n{way} against {judge}, in which {other.fell.sum():.0f} fell")
@@ -83,9 +88,11 @@ def compare(moves: pd.DataFrame, way: str, judge: str) -> None:
     stood = (one.fell + other.fell == 0).to_numpy()
     for name in ("disturbed_mm", "sway_mm"):
         moved, judged = one[name][stood], other[name][stood]
+        gaps = (moved - judged).abs()
         print(
             f"  where both stood, {name} is {paired_difference(moved, judged, 2)} more than"
-            f" {judged.mean():.2f}, and the two are {np.abs(moved - judged).mean():.2f} apart"
+            f" {judged.mean():.2f}, and the two are {gaps.mean():.2f} apart:",
+            gaps.groupby(lambda kind: kind.split()[0]).mean().round(2).to_dict(),
         )
 
 
@@ -95,8 +102,7 @@ def main() -> None:
     games = collect("branched_moves", measure, cases, options)
     moves = table_of(games, WAYS)
     print(f"{len(moves)} moves of {len(games)} games, and how many fell")
-    falls = moves.xs("fell", axis=1, level=1).groupby(level=0)
-    print(falls.sum().astype(int).assign(moves=falls.size()))
+    print_falls(moves)
     compare(moves, "shortcuts", "plain")
     compare(moves, "fresh", "plain")
 

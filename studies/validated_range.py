@@ -18,18 +18,18 @@ from stacko.agents.skills import balanced_placing, technique_for
 from stacko.errors import InputError
 from stacko.physics.validated import _RANGES
 from stacko.rules import Move
-from studies.branched_moves import compare, kind_of, outcome, table_of
+from studies.branched_moves import compare, kind_of, outcome, print_falls, table_of
 from studies.cases import arguments, collect
 
 WAYS = ("default", "plain", "reference", "fresh")
 RANGES = _RANGES | {
-    "blocks.give_um": (0.5, 4),
-    "blocks.damping_ms": (4, 100),
+    "blocks.give_um": (0.25, 4),
+    "blocks.damping_ms": (2, 100),
     "table.friction": (0.15, 0.6),
     "table.tilt_deg": (0, 0.5),
 }
 BY_RATIO = ("hand.max_speed_mm_s", "blocks.give_um", "blocks.damping_ms")
-MOST_MOVES = 30
+MOST_MOVES, DAMPED_MS = 30, 30
 ANY_BLOCK = {"rules.matching": False}
 
 
@@ -79,8 +79,8 @@ def measure(case: dict) -> dict:
     except InputError as error:  # the tower does not stand
         return {"moves": [], "refused": str(error)}
     with game:
-        safe = game.state.safe_pulls
-        kind = [at for at in safe if (at.slot == 1) == seed % 2] or safe
+        safe, centre = game.state.safe_pulls, rng.random() < 0.5
+        kind = [at for at in safe if (at.slot == 1) == centre] or safe
         at = kind[rng.integers(len(kind))]
         moves = [four_ways(game, Move.probe(at), None, rng)]
         if not game.over:
@@ -97,11 +97,14 @@ def main() -> None:
     found = collect("validated_range", measure, cases, options)
     moves, refused = table_of(found, WAYS), sum("refused" in case for case in found)
     print(f"{len(moves)} moves of {len(found)} cases, of which {refused} could not start")
-    falls = moves.xs("fell", axis=1, level=1).groupby(level=0)
-    print(falls.sum().astype(int).assign(moves=falls.size()))
+    print_falls(moves)
     compare(moves, "default", "plain")
     compare(moves, "default", "reference")
     compare(moves, "fresh", "default")
+    damped = [case for case in found if settings_of(case["seed"])["blocks.damping_ms"] > DAMPED_MS]
+    print(f"\nThe {len(damped)} cases with over {DAMPED_MS} ms of damping")
+    compare(table_of(damped, WAYS), "default", "plain")
+    compare(table_of(damped, WAYS), "fresh", "default")
 
 
 if __name__ == "__main__":
