@@ -54,6 +54,13 @@ def test_a_measurement_that_fails_is_not_saved(project):
     assert figures.state("answer") == "STALE"
 
 
+def test_a_check_that_fails_is_saved_if_that_is_a_result(project):
+    (project / "code_under_study.py").write_text("print('30 of 31'); raise SystemExit(1)")
+    (project / "figures.toml").write_text(LISTED + "failed_check = 1")
+    figures.measure("answer")
+    assert "30 of 31" in (project / "studies/results/answer.txt").read_text()
+
+
 @pytest.mark.parametrize("name", figures.figures())
 def test_what_a_figure_names_is_there(name):
     figure = figures.figures()[name]
