@@ -42,6 +42,8 @@ SHIFT_MM = 2.0
 
 _UNLOADED = 0.15 * GRAVITY  # with less on top, a block holds nothing up
 _SLIP_SHARE = 0.8  # of the friction under a loaded block, with which a hand may push it
+_SLIPPED_MM = 0.1  # on faces that are not quite parallel, a longer slip can shed a block's load
+_KEPT_SHARE = 0.5  # of a block's load, by the depth of its contacts
 _NUDGE_SHARE = 0.5  # of what would slide a frozen block, or lift its end
 _WORK_SHARE = 0.25  # of the energy that would tip any part
 _MOST_SHARE = 0.7  # of the blocks: to free more, and not all, would save little
@@ -124,7 +126,7 @@ class Shortcuts(NoShortcuts):
         self._loose: dict[int, float] = {}  # each that is free, and the height at which it was
         self._lowest: int | None = None  # every layer from this one up is free
         self._forgone = self._clamped = False
-        self._slip_force = np.inf
+        self._first_load, self._slip_force = 0.0, np.inf
         self._strain: Strain | None = None
         self._loads: dict[int, float] = {}
         self._start = np.empty((0, 3))
@@ -155,7 +157,7 @@ class Shortcuts(NoShortcuts):
     def _allow_for_load(self, load: float, above: float, *, nudging: bool) -> None:
         """Decide when what rests on the block must be free."""
         stack, scene = self._stack, self._stack.scene
-        self._clamped = load > _UNLOADED
+        self._first_load, self._clamped = load, load > _UNLOADED
         # What is above stays put if most of it rests on other blocks, and this one is only nudged.
         if not self._clamped or (nudging and load < _LIGHT_SHARE * above):
             return
@@ -195,7 +197,7 @@ class Shortcuts(NoShortcuts):
         nudged = self._nudged()
         needs = [self._strain.lowest_giving(force, seconds) if self._strain else None]
         needs += [int(stack.layers[block]) for block in nudged if self._load(block) > _UNLOADED]
-        if self._lowest is None and hypot(force[0], force[1]) > self._slip_force:
+        if self._lowest is None and self._slipping(force):
             needs.append(self._layer)
         if self._far_gone():
             needs.append(1)
@@ -211,6 +213,21 @@ class Shortcuts(NoShortcuts):
         else:
             scene.free_only([*stack.free_blocks(), *nudged], self._coarse_hz)
         return True
+
+    def _slipping(self, force: Vector) -> bool:
+        """Whether a block that should stay put under its load may move, or has."""
+        if self._slip_force == np.inf:
+            return False
+        (x, y, _), start = self._stack.scene.pose(self._block)[0], self._start[self._block]
+        slipped = hypot(x - start[0], y - start[1]) > _SLIPPED_MM * MM
+        return slipped or hypot(force[0], force[1]) > self._slip_force
+
+    def _load_changed(self) -> bool:
+        """Frozen layers cannot follow a block down, so the next move would take it for loose."""
+        if not (self._clamped and self._stack.layers[self._block]):
+            return False
+        loads = self._first_load, weight_on(self._stack, self._block, self._layer)
+        return min(loads) < _KEPT_SHARE * max(loads)
 
     def _nudged(self) -> list[int]:
         """The frozen blocks that a fingertip or a free block has pressed hard enough to move.
@@ -283,6 +300,8 @@ class Shortcuts(NoShortcuts):
         scene.free_only(stack.free_blocks(), round(1 / scene.dt))
         if self._lowest is None and not self.is_still():
             self._lowest = max(min(stack.layers[stack.free_blocks()].tolist()) - 1, 1)
+        if self._lowest is None and self._load_changed():
+            self._lowest = self._layer
         shifted = lowest_shifted(stack.carried_centres(), self.settled_loads)
         lowest = min(filter(None, (self._lowest, shifted)), default=None)
         if lowest is None:

@@ -250,3 +250,27 @@ def test_a_block_under_two_weights_feels_tight_at_any_damping(damping_ms):
         entry = game.step("probe 4a")
     assert entry.load_n > 2 * game.scenario.blocks.weight_n
     assert not entry.feel.loose
+
+
+LATE = """B3 G2 GR/R3 B2 Y4/- R2 Y2/- Y1 RR/- G3 GS/BD G4 R3/B4 YS -/- R1 -/R4 - RS/- W -/- G2 -
+- YR Y2/Y3 Y1 -/GD - YD/Y3 - B1/- G1 R1/B3 - B1/- G4 -/BS - Y4/R4 - B4/G3 RD -/- B2 -/- G1 -
+- R2 -/- BR -""".replace("/", "\n")
+
+
+def test_a_probe_does_not_shed_the_load_of_a_tight_block():
+    """Guards: the slip, and the load afterwards. The layers above would follow it down."""
+    sizes = {"length_mm": 78.82, "width_mm": 26.27, "height_mm": 17.13, "gap_mm": 1.29}
+    blocks = {"mass_g": 8.5, "friction": 0.266, "height_sd_mm": 0.158, **sizes}
+    settings = {f"blocks.{key}": value for key, value in blocks.items()} | {
+        "blocks.give_um": 0.687,
+        "blocks.damping_ms": 75,
+        "tower.start": LATE,
+        "table.friction": 0.28,
+        "table.tilt_deg": 0.139,
+        "hand.max_speed_mm_s": 168,
+        "rules.matching": False,
+    }
+    with stacko.Game(stacko.load_scenario("classic", settings), seed=106) as game:
+        before, after = (game.step("probe 21c").load_n for _ in range(2))
+    assert before > 4 * game.scenario.blocks.weight_n  # its share of the ten blocks above
+    assert after > before / 2
