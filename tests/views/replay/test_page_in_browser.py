@@ -73,8 +73,9 @@ def test_the_fall_is_marked_and_can_be_paused_and_stepped(open_tab, tmp_path):
     page.click("#fall")
     page.keyboard.press("Space")
     assert (page.inner_text("#play"), page.input_value("#speed")) == ("Play", "0.1")
-    move, before_ms = page.inner_text("#caption"), int(page.input_value("#scrubber"))
+    before_ms = int(page.input_value("#scrubber"))
     page.keyboard.press("ArrowRight")
+    move = page.inner_text("#caption")  # only now, since the pause may have come before any frame
     assert 0 < int(page.input_value("#scrubber")) - before_ms <= 125
     assert cyan_in(tab) > 20 and len(tab.pixels()["pink"]) > 20
 
