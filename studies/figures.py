@@ -86,7 +86,8 @@ def measure(name: str) -> None:
             [sys.executable, "-m", *words], cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8"
         )
         print(done.stdout, end="")
-        if done.returncode not in (0, figures()[name].get("failed_check")):
+        is_result = done.returncode == 1 and command in figures()[name].get("may_fail", ())
+        if done.returncode and not (is_result and done.stdout):  # a crash prints no result
             sys.exit(f"{name} is not saved, since this failed: {command}")
         printed.append(f"\n$ python -m {shlex.join(words)}\n{done.stdout}")
     result_path(name).parent.mkdir(exist_ok=True)

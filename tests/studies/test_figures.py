@@ -56,9 +56,12 @@ def test_a_measurement_that_fails_is_not_saved(project):
 
 def test_a_check_that_fails_is_saved_if_that_is_a_result(project):
     (project / "code_under_study.py").write_text("print('30 of 31'); raise SystemExit(1)")
-    (project / "figures.toml").write_text(LISTED + "failed_check = 1")
+    (project / "figures.toml").write_text(LISTED + 'may_fail = ["code_under_study"]')
     figures.measure("answer")
     assert "30 of 31" in (project / "studies/results/answer.txt").read_text()
+    (project / "code_under_study.py").write_text("raise RuntimeError")
+    with pytest.raises(SystemExit, match="answer is not saved"):
+        figures.measure("answer")
 
 
 @pytest.mark.parametrize("name", figures.figures())
