@@ -1,8 +1,9 @@
 """Fit the risk that `stacko advise` states for the default hand, and check it on other games.
 
 The pulls are those of branched_pulls.py. The check judges the weights that are in use, so after
---save run it again. It states each risk
-as `advise` would for a typed tower, and compares it with one constant: the rate in the fit.
+--save run it again. It states each risk as `advise` would for a typed tower, and compares it with
+one constant: the rate in the fit. It is then checked on the pulls of assumed_pulls.py, as stated by
+someone who takes the blocks and the hand for the default ones.
 """
 
 import json
@@ -21,7 +22,7 @@ from stacko.agents.fitted_risk import Evidence, Pattern
 from stacko.agents.situations import Situation, situations
 from stacko.intervals import wilson
 from stacko.rules import Position, parse_tower
-from studies import branched_pulls
+from studies import assumed_pulls, branched_pulls
 from studies.cases import arguments
 from studies.comparing import share
 
@@ -46,9 +47,9 @@ class Pull(NamedTuple):
         return model.fitted_risk(self.situation, felt).topple
 
 
-def pulls_of(seeds, options):
+def pulls_of(games):
     found = []
-    for game in branched_pulls.games(seeds, options):
+    for game in games:
         for moment in game["moments"]:
             seen = dict(situations(parse_tower(moment["tower"]), stacko.Scenario()))
             for pull in moment["pulls"]:
@@ -116,8 +117,8 @@ def report_fit(pulls, save):
         Path(model.__file__).with_suffix(".json").write_text(json.dumps(fitted, indent=2) + "\n")
 
 
-def report_check(pulls, constant):
-    describe("Check", pulls)
+def report_check(title, pulls, constant):
+    describe(title, pulls)
     fell, games = np.array([(pull.fell, pull.game) for pull in pulls]).T
     _, games = np.unique(games, return_inverse=True)
     # Pulls from one game share its blocks, so games are what is resampled.
@@ -136,7 +137,7 @@ def report_check(pulls, constant):
         better = ratio(scores, plain, ".0%", lambda value: 1 - value)
         print(f"| {name} | {ratio(scores, counts, '.4f')} | {better} |")
     print_groups(pulls, kind_of)
-    plot(risks, fell)
+    return risks, fell
 
 
 def kind_of(pull):
@@ -187,12 +188,15 @@ def plot(risks, fell):
 
 
 def main():
-    options = arguments(__doc__, save=False, check=len(branched_pulls.CHECK))
-    usual = pulls_of(branched_pulls.FIT, options)
-    report_fit(usual + pulls_of(branched_pulls.SLOW_FIT, options), options.save)
-    if options.check:
-        others = pulls_of(branched_pulls.CHECK[: options.check], options)
-        report_check(others, np.mean([pull.fell for pull in usual]))
+    options = arguments(__doc__, save=False)
+    usual, slow, others = (
+        pulls_of(branched_pulls.games(seeds, options))
+        for seeds in (branched_pulls.FIT, branched_pulls.SLOW_FIT, branched_pulls.CHECK)
+    )
+    report_fit(usual + slow, options.save)
+    constant = np.mean([pull.fell for pull in usual])
+    plot(*report_check("Check", others, constant))
+    report_check("Across the assumptions", pulls_of(assumed_pulls.games(options)), constant)
 
 
 if __name__ == "__main__":
