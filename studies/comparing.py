@@ -22,6 +22,13 @@ def mean(values: Iterable[float], form: str = ".1f") -> str:
     return f"{values.mean():{form}} ({low:{form}} to {high:{form}})"
 
 
+def ratio_of_sums(top: np.ndarray, bottom: np.ndarray) -> tuple[float, float, float]:
+    """With a bootstrap's interval. Each place in the two is one game's, and games are resampled."""
+    draws = np.random.default_rng(0).integers(len(top), size=(10_000, len(top)))
+    low, high = np.percentile(top[draws].sum(axis=1) / bottom[draws].sum(axis=1), [2.5, 97.5])
+    return top.sum() / bottom.sum(), low, high
+
+
 def paired_difference(first: Iterable[float], second: Iterable[float], digits: int = 1) -> str:
     return mean(np.subtract(list(first), list(second), dtype=float), f"+.{digits}f")
 

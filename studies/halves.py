@@ -7,6 +7,7 @@ import pandas as pd
 
 from stacko.experiments.planning.request import read_request
 from stacko.experiments.planning.varied_keys import Ranges
+from studies.comparing import ratio_of_sums
 
 ASSUMED = {  # as floats, since an end that is typed as 0 would make a key a whole number
     key: (float(low), float(high))
@@ -17,9 +18,7 @@ ASSUMED = {  # as floats, since an end that is typed as 0 would make a key a who
 def mean_by_trial(values: pd.Series) -> tuple[float, float, float]:
     """With its 95% interval. Rows with one index share a trial, and are resampled together."""
     sums, counts = values.astype(float).groupby(level=0).agg(["sum", "count"]).to_numpy().T
-    draws = np.random.default_rng(0).integers(len(sums), size=(4000, len(sums)))
-    low, high = np.percentile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
-    return sums.sum() / counts.sum(), low, high
+    return ratio_of_sums(sums, counts)
 
 
 def by_halves(values: pd.Series, sampled: pd.DataFrame, ranges: Ranges) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from stacko.intervals import wilson
 from stacko.rules import Position, parse_tower
 from studies import assumed_pulls, branched_pulls
 from studies.cases import arguments
-from studies.comparing import share
+from studies.comparing import ratio_of_sums, share
 
 PRIOR_SD = 2.0  # of every weight but the constant, since falls are few
 BANDS = (0, 0.01, 0.03, 0.1, 0.3, 1)
@@ -122,19 +122,18 @@ def report_check(title, pulls, constant):
     fell, games = np.array([(pull.fell, pull.game) for pull in pulls]).T
     _, games = np.unique(games, return_inverse=True)
     # Pulls from one game share its blocks, so games are what is resampled.
-    draws = np.random.default_rng(0).integers(games.max() + 1, size=(10_000, games.max() + 1))
     counts, plain = np.bincount(games), np.bincount(games, (constant - fell) ** 2)
 
-    def ratio(top, bottom, form, change=lambda value: value):
-        low, high = np.percentile(change(top[draws].sum(1) / bottom[draws].sum(1)), [2.5, 97.5])
-        return f"{change(top.sum() / bottom.sum()):{form}} ({low:{form}} to {high:{form}})"
+    def ratio(top, bottom, form):
+        value, low, high = ratio_of_sums(top, bottom)
+        return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
     print("| The player knows | Brier score | Better than the constant by |\n|---|---|---|")
     print(f"| One constant risk, {constant:.1%} | {ratio(plain, counts, '.4f')} | |")
     risks = {name: np.array([p.stated(slots(p)) for p in pulls]) for name, slots in KNOWN.items()}
     for name, stated in risks.items():
         scores = np.bincount(games, (stated - fell) ** 2)
-        better = ratio(scores, plain, ".0%", lambda value: 1 - value)
+        better = ratio(plain - scores, plain, ".0%")
         print(f"| {name} | {ratio(scores, counts, '.4f')} | {better} |")
     print_groups(pulls, kind_of)
     return risks, fell
