@@ -62,9 +62,24 @@ def calibration_on_formulas(experiments: int = 20, sets: int = 15) -> None:
         print(f"{size:4} games: fitted {fits}, held", *shares[:3], "informative", *shares[3:])
 
 
-def calibration_on_games(sets: int = 100, size: int = 20) -> None:
+def calibration_at_the_worst(experiments: int = 100, size: int = 100) -> None:
+    """True values just where a smooth surface is most wrong, and games enough to show it."""
+    curves = {
+        "at a sharp corner": (lambda u: np.interp(u, [0.4, 0.8], [38, 8]), 0.4),
+        "a twentieth of the range from a jump": (lambda u: 38 - 20 * (u > 0.5), 0.45),
+    }
+    rng = np.random.default_rng(1)
+    for name, (curve, truth) in curves.items():
+        held = []
+        for seed in range(experiments):
+            x = qmc.Sobol(1, seed=seed).random(512)
+            emulator = Emulator(x, rng.normal(curve(x[:, 0]), 4).round(), {"key": (0.0, 1.0)})
+            found = emulator.fit(rng.normal(curve(truth), 4, size).round())
+            held.append(found.fits and found.keys[0].low <= truth <= found.keys[0].high)
+        print(f"{name}: held {np.mean(held):.0%} of {experiments}")
 
-    sample = {"tower.layers": [4, 12], "table.tilt_deg": [0, 4], "limits.free_moves": [5, 20]}
+
+def calibration_on_games(sample: dict, sets: int = 100, size: int = 20) -> None:
     run = stacko.run("ideal", games=600, seed=1, sample=sample, workers=1, progress=False)
     x, lengths = (run.games[names].to_numpy(float) for names in (list(sample), "blocks_moved"))
     emulator, rows = Emulator(x, lengths, run.sample), []
@@ -84,4 +99,8 @@ def calibration_on_games(sets: int = 100, size: int = 20) -> None:
 if __name__ == "__main__":
     sensitivity_accuracy()
     calibration_on_formulas()
-    calibration_on_games()
+    calibration_at_the_worst()
+    calibration_on_games(
+        {"tower.layers": [4, 12], "table.tilt_deg": [0, 4], "limits.free_moves": [5, 20]}
+    )
+    calibration_on_games({"table.tilt_deg": [0, 8]}, size=50)

@@ -10,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import sqrt
+from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -32,11 +34,23 @@ from stacko.inputs.validation import validate
 from stacko.intervals import MISS
 
 _ALWAYS = ("version", "game", "players")
-_MARK = "# Fitted by stacko calibrate"
-FITTED_SCENARIO = FileKind(
-    "a scenario that stacko calibrate wrote", lambda path: head_of(path).startswith(_MARK.encode())
-)
 
+
+def _sealed(text: str) -> str:
+    """With a last line that shows whether anybody has edited the rest."""
+    return (
+        f"{text}\n# Checksum {crc32(text.encode()):08x}: a later fit never replaces your edits.\n"
+    )
+
+
+def _is_as_written(path: Path) -> bool:
+    text = head_of(path, _MOST_BYTES).decode(errors="replace")
+    return text == _sealed(text.rpartition("\n# Checksum")[0])
+
+
+FITTED_SCENARIO = FileKind("a scenario just as stacko calibrate wrote it", _is_as_written)
+
+_MOST_BYTES = 5_000_000  # room for the greatest set of measured blocks
 _CANDIDATES = 2**16
 _WRONGLY_REFUSED = 0.001  # how often games that do fit may be said not to
 _ACTS = 0.01  # how often a key that does nothing may pass for one that does
@@ -44,6 +58,8 @@ _INFORMATIVE = 0.85  # an interval must leave out more of the range than this ke
 _LEAST_SPREAD = 0.25  # lengths are whole numbers
 _MOST_NEIGHBOURS = 5000
 _RESAMPLES, _LONGEST_RESAMPLE = 2000, 200
+_END = 0.05  # of a range
+_BINS = 40
 _EDGE = 0.15  # the height of a bell curve at the ends of its 95% interval
 
 
@@ -65,6 +81,8 @@ class Calibration:
     observed_mean: float
     simulated_games: int
     simulated_means: tuple[float, float]  # the least and the greatest that the ranges give
+    observed_range: tuple[float, float]  # the shortest game and the longest
+    more_varied: bool  # than the simulated games of the values that fit best
 
 
 def calibrate(results: Results, observed: PathLike) -> Calibration:
@@ -107,7 +125,8 @@ def fitted_scenario(results: Results, calibration: Calibration) -> str:
         else "the games say next to nothing of this"
         for one in calibration.keys
     }
-    return "\n".join([f"{_MARK} to {games}.", *_lines(settings, notes), ""])
+    lines = [f"# Fitted by stacko calibrate to {games}.", *_lines(settings, notes), ""]
+    return _sealed("\n".join(lines))
 
 
 def _lines(settings: dict[str, Any], notes: dict[str, str]) -> Iterator[str]:
@@ -148,8 +167,10 @@ class Emulator:
         level = Surface(x, lengths)
         spread = Surface(x, np.abs(level.residuals))
         self._acts = [level.acts(k, _ACTS) or spread.acts(k, _ACTS) for k in range(len(ranges))]
-        self._level, self._level_error = self._emulated(level, x)
-        spreads, self._spread_error = self._emulated(spread, x)
+        self._level, self._level_error = self._refined(level, x)
+        spreads, self._spread_error = spread.predict(self._candidates.astype(float))
+        self._level_error += self._roughness(level, x)
+        self._spread_error += self._roughness(spread, x)
         # A fitted spread can dip to nothing where the true one is only small.
         floor = max(_LEAST_SPREAD, 0.1 * np.abs(level.residuals).mean())
         self._spread = np.maximum(spreads, floor)
@@ -163,19 +184,30 @@ class Emulator:
         if fits:
             keys = self._estimates(weights)
         means = max(float(self._level.min()), 0.0), float(self._level.max())
-        return Calibration(fits, keys, len(observed), float(observed.mean()), self._games, means)
+        mean, ends = float(observed.mean()), (float(observed.min()), float(observed.max()))
+        varied = bool(_deviation(observed) > self._spread[misfits.argmin()])
+        return Calibration(fits, keys, len(observed), mean, self._games, means, ends, varied)
 
-    def _emulated(self, surface: Surface, x: Floats) -> tuple[Floats, Floats]:
-        """Neighbours' residuals agree by as much as the surface is too smooth to follow."""
+    def _refined(self, surface: Surface, x: Floats) -> tuple[Floats, Floats]:
+        """With more knots. How far they move the surface counts as an error too."""
         values, errors = surface.predict(self._candidates.astype(float))
+        # More knots swing at the ends of a range, so there they say what they do further in.
+        inner = np.clip(self._candidates, *np.quantile(x, [_END, 1 - _END], axis=0))
+        coarse = surface.predict(inner)[0]
+        surface.refine(np.flatnonzero(self._acts))
+        fine, fine_errors = surface.predict(inner)
+        return values + fine - coarse, np.maximum(errors, fine_errors) + (fine - coarse) ** 2
+
+    def _roughness(self, surface: Surface, x: Floats) -> float:
+        """Neighbours' residuals agree by as much as the surface is too smooth to follow."""
         if not any(self._acts):
-            return values, errors
+            return 0.0
         some = x[:_MOST_NEIGHBOURS, self._acts]
         places = some / np.maximum(np.ptp(some, axis=0), 1e-300)
         places += np.random.default_rng(0).normal(0, 1e-6, places.shape)  # to part equal ones
         nearest = KDTree(places).query(places, [2])[1][:, 0]
         agreed = surface.residuals[: len(some)] * surface.residuals[nearest]
-        return values, errors + max(agreed.mean() - agreed.std() / sqrt(len(agreed)), 0.0)
+        return float(max(agreed.mean() - agreed.std() / sqrt(len(agreed)), 0.0))
 
     def _weighed(self, observed: Floats) -> tuple[Floats, Floats]:
         """Each candidate's squared distance from the real games, and its share of the posterior."""
@@ -234,9 +266,13 @@ def _quantiles(values: Floats, weights: Floats, shares: Sequence[float]) -> Floa
 
 
 def _interval(values: Floats, weights: Floats, least: float, most: float) -> tuple[float, float]:
-    """Equal tails, but an end of the range is kept if values beside it are likely."""
+    """Equal tails, widened to keep likely values: tails alone would cut the edge off a plateau."""
     low, high = _quantiles(values, weights, [MISS / 2, 1 - MISS / 2])
-    bins = int(min(40, most - least + 1)) if isinstance(least, int) else 40
-    heights = np.histogram(values, bins, (least, most), weights=weights)[0]
-    likely = heights >= _EDGE * heights.max()
-    return least if likely[0] else low, most if likely[-1] else high
+    first, last = _quantiles(values, weights, [MISS / 100, 1 - MISS / 100])
+    bins = int(min(_BINS, last - first + 1)) if isinstance(least, int) else _BINS
+    heights, edges = np.histogram(values, bins, (first, last), weights=weights)
+    likely = np.flatnonzero(heights >= _EDGE * heights.max())
+    inside = values[(values >= edges[likely[0]]) & (values <= edges[likely[-1] + 1])]
+    low, high = min(low, inside.min()), max(high, inside.max())
+    near = 0 if isinstance(least, int) else (last - first) / _BINS
+    return least if low <= least + near else low, most if high >= most - near else high

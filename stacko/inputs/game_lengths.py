@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 from stacko.errors import InputError
 from stacko.inputs.files import PathLike, read_text
@@ -18,9 +18,12 @@ _LENGTH = re.compile(
     r"'?\+?(\d{1,6}(?:[.,]0{0,2})?|\d(?:\.\d+)?e\+?0?[0-5])(?: ?(?:blocks?|moves?))?", re.IGNORECASE
 )
 _SUMMARY = re.compile(
-    r"\W*(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|minimum|maximum|count|sd|stdev)\W*",
+    r"\W*(?:grand |sub)?"
+    r"(?:totals?|sum|mean|average|avg|median|minimum|maximum|count|sd|stdev|all games)\b",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"(?:game ?)?#?\d{1,6}\.?", re.IGNORECASE)
+_ENDS_IN_A_LENGTH = re.compile(r"\D\d{1,3}(?: ?(?:blocks?|moves?))?\W*$", re.IGNORECASE)
 _LAYOUT = re.compile(r":?[-=]{3,}:?|```+\w*|\(?(?:blocks|moves)\)?|", re.IGNORECASE)
 
 _Row = tuple[int, list[str]]  # its line, and its cells
@@ -35,7 +38,9 @@ def read_lengths(path: PathLike, column: str) -> list[int]:
         if len(places) > 1:
             raise ValueError(f"line {start} has two columns of {column}; keep one")
         rows = [row for row in _rows(text, delimiter) if row[0] > start and row[1] != header]
-        lengths = [_length(row, places[0], len(header)) for row in rows if _is_game(row, places[0])]
+        games = _games(rows, places[0])
+        lengths = [_length(row, places[0], len(header)) for row in games]
+        _require_numbered(games, places[0])
         if not lengths:
             raise ValueError(f"there are no games under the header in line {start}")
     except ValueError as error:
@@ -76,29 +81,56 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
         raise ValueError(f"line {line} opens a quote that takes in later rows; close it") from None
 
 
-def _is_game(row: _Row, place: int) -> bool:
-    """Not an empty row, a rule, a comment or a note."""
-    cells = row[1]
+def _games(rows: list[_Row], place: int) -> list[_Row]:
+    """Without the empty rows, rules, notes and comments."""
+    games = [row for row in rows if _is_game(row[1], place)]
+    starts = [(line, _label(cells, place)) for line, cells in games]
+    signed = [line for line, label in starts if re.match(r"#\d", label)]
+    if signed and any(label[:1].isdigit() for _, label in starts):
+        raise ValueError(
+            f"the # in line {signed[0]} may number a game, or leave it out; "
+            "delete the # to count the game, or put a space after it"
+        )
+    return games
+
+
+def _label(cells: list[str], place: int) -> str:
+    """What a row calls itself: its first cell but the length."""
+    return next((cell[:100] for at, cell in enumerate(cells) if cell and at != place), "")
+
+
+def _is_game(cells: list[str], place: int) -> bool:
     if all(map(_LAYOUT.fullmatch, cells)):
         return False
     at, first = next((at, cell) for at, cell in enumerate(cells) if cell)
-    numbers_it = at != place and re.fullmatch(r"#\d+", first)
+    alone = not any(cells[at + 1 :])
+    numbers_it = at != place and re.match(r"#\d+$" if alone else r"#\d", first)
     if re.match(r"//|#(?![A-Z/0]+[!?]|N/A)", first) and not numbers_it:
         return False
-    return not (
-        len(first.split()) > 2 and first[0].isalpha() and at != place and not any(cells[1:])
-    )
+    is_note = alone and at == 0 != place and len(first.split()) > 2 and first[0].isalpha()
+    return not is_note or bool(_ENDS_IN_A_LENGTH.search(first[-100:]))
+
+
+def _require_numbered(games: list[_Row], place: int) -> None:
+    """Under numbered games, a row with no number may be a total by any name."""
+    labels = [cells[0][:100] for _, cells in games] if place else []
+    numbered = len(list(takewhile(_NUMBERED.fullmatch, labels)))
+    for (line, _), label in zip(games[numbered:], labels[numbered:], strict=False):
+        if numbered > 1 and not re.search(r"\d", label):
+            raise ValueError(
+                f"line {line} is not numbered as the games above it are; number it, or delete it"
+            )
 
 
 def _length(row: _Row, place: int, columns: int) -> int:
     line, cells = row
-    if word := next((cell for cell in cells if _SUMMARY.fullmatch(cell[:100])), None):
+    cell = cells[place][:100] if place < len(cells) else ""
+    if word := next(filter(_SUMMARY.match, (_label(cells, place), cell)), None):
         raise ValueError(f"line {line} says {quoted(word)}, so it is no game; delete it")
     if any(cells[columns:]):
         raise ValueError(f"line {line} has more cells than the header; give one game to a row")
-    cell = cells[place] if place < len(cells) else ""
-    match = _LENGTH.fullmatch(cell[:100])
+    match = _LENGTH.fullmatch(cell)
     if not match or not (length := float(match[1].replace(",", "."))).is_integer():
         problem = f"{quoted(cell)} is not a whole number from 0" if cell else "there is no length"
-        raise ValueError(f"line {line}: {problem}; mend it, or put # before the line")
+        raise ValueError(f"line {line}: {problem}; mend it, or delete the line")
     return int(length)

@@ -8,6 +8,8 @@ from stacko.errors import InputError
 from stacko.inputs.files import MAX_DEPTH, check_nesting
 from stacko.inputs.spelling import british, quoted
 
+_FORMS = {"--sweep": ("A,B", "0.2,0.4"), "--sample": ("LOW:HIGH", "0.15:0.6")}
+
 
 def parse_value(text: str) -> Any:
     """A TOML value, or else the text itself, so that words need no quotes."""
@@ -22,7 +24,10 @@ def parse_value(text: str) -> Any:
 def split_assignment(text: str, flag: str = "--set") -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"{flag} takes KEY=VALUE, such as blocks.friction=0.4, not {quoted(text)}")
+        form, example = _FORMS.get(flag, ("VALUE", "0.4"))
+        raise InputError(
+            f"{flag} takes KEY={form}, such as blocks.friction={example}, not {quoted(text)}"
+        )
     return british(key.strip()), value
 
 

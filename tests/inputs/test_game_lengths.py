@@ -25,6 +25,9 @@ def lengths_in(text):
         "Our games\n\ndate;Blocks Moved (count);winner\n1.2.;12;Max\n;;\n2.2.;7,0;\n",
         '| game | blocks_moved |\n|---|---|\n| #1 | 12 blocks |\n| #2 | "7" |\n',
         "game\tblocks_moved\n1\t12\ngame\tblocks_moved\n2\t7\nplayed at the kitchen table\n",
+        "game,blocks_moved,note\n1,12,average\n# 2,30\n3,7,total chaos\nPlayed on 6 Dec 2026\n",
+        "game,blocks_moved\n#1,12\n#2 rematch,7\n",
+        "day,blocks_moved\n6 Dec,12\n,7\n",
     ],
 )
 def test_lengths_are_read_as_people_type_them(text):
@@ -41,6 +44,12 @@ def test_lengths_are_read_as_people_type_them(text):
         ("blocks_moved\n12,7\n", "line 2 has more cells"),
         ("game,blocks_moved\n1,12\n2,\n", "line 3: there is no length"),
         ("game,blocks_moved\n1,12\nTotal,12\n", "line 3 says 'Total'"),
+        ("who,blocks_moved\nAda,12\nTotal blocks:,12\n", "line 3 says 'Total blocks:'"),
+        ("blocks_moved,note\n12,\n12,Average length\n", "line 3 says 'Average length'"),
+        ("game,blocks_moved\n1,12\n2,7\nMax,12\n", "line 4 is not numbered"),
+        ("game,blocks_moved\n1,12\n2,7\n,19\n", "line 4 is not numbered"),
+        ("game,blocks_moved\nGame 1,12\nGame 2: 7\n", "line 3: there is no length"),
+        ("game,blocks_moved\n1,12\n#2,7\n", "the # in line 3 may number a game"),
         ('blocks_moved,note\n12,"close\n7,\n', "line 2 opens a quote"),
         ("blocks_moved,Blocks moved\n1,2\n", "two columns"),
     ],

@@ -1,6 +1,6 @@
 """What the runner needs from a game: settings and a seed in, rows out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from stacko.agents.table import PlayerLeftError
@@ -85,3 +85,9 @@ def failure(error: Exception) -> Row:
         "ending": "agent_error" if by_agent else otherwise,
         "error": printable(" ".join(text.split()))[:_LONGEST_ERROR],
     }
+
+
+def ignored_keys(kind: Kind, scenarios: Sequence[Any], keys: Iterable[str]) -> dict[str, str]:
+    """The keys that count in none of the scenarios, each with what ignores it."""
+    found = {key: [kind.ignored_by(scenario, key) for scenario in scenarios] for key in keys}
+    return {key: str(ignoring[0]) for key, ignoring in found.items() if all(ignoring)}

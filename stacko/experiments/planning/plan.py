@@ -1,7 +1,7 @@
 """A plan: the points of an experiment, which game is played where, and whether they differ."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import metadata
 from itertools import product
@@ -9,7 +9,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from stacko.errors import InputError
-from stacko.experiments.kinds.protocol import Kind
+from stacko.experiments.kinds.protocol import Kind, ignored_keys
 from stacko.experiments.planning.lineups import LineupAgents
 from stacko.experiments.planning.request import Request, house_named_in, seated
 from stacko.experiments.planning.varied_keys import Ranges, Sample, Values, as_shown
@@ -67,12 +67,7 @@ class Plan:
 
     def sampled(self, point: Point, values: Values) -> Any:
         """The point's scenario with these values of the sampled keys."""
-        if not values:
-            return point.scenario
-        try:
-            return validate(self.kind.model, apply_overrides(point.settings, values))
-        except InputError as error:
-            raise InputError(f"{_naming(point.values | values)}{error}") from None
+        return self._naming_causes(self._at, point, values) if values else point.scenario
 
     @property
     def versions(self) -> dict[str, str]:
@@ -102,12 +97,33 @@ class Plan:
 
     def check_starts(self, seed: int) -> None:
         """Set up games for each condition, so that a hopeless one is refused at once."""
+
+        def start(point: Point, values: Values) -> None:
+            scenario = self._at(point, values) if values else point.scenario
+            self.kind.check_start(self.ready(scenario), trial_seed(seed, 0))
+
         for point, values in product(self.conditions, self.sample.hardest):
-            scenario = self.ready(self.sampled(point, values))
+            self._naming_causes(start, point, values)
+
+    def _at(self, point: Point, values: Values) -> Any:
+        return validate(self.kind.model, apply_overrides(point.settings, values))
+
+    def _naming_causes(
+        self, attempt: Callable[[Point, Values], Any], point: Point, values: Values
+    ) -> Any:
+        """An error names only the sampled keys that it needs, of what may be dozens."""
+        try:
+            return attempt(point, values)
+        except InputError as first:
+            error, needed = first, dict(values)
+        for key in values:
+            fewer = {other: value for other, value in needed.items() if other != key}
             try:
-                self.kind.check_start(scenario, trial_seed(seed, 0))
-            except InputError as error:
-                raise InputError(f"{_naming(point.values | values)}{error}") from None
+                attempt(point, self.sample.middle | fewer)
+            except InputError as still:
+                error, needed = still, fewer
+        advice = f". Narrow the range of {' or '.join(needed)} with --sample" if needed else ""
+        raise InputError(f"{_naming(point.values | needed)}{str(error).rstrip('.')}{advice}")
 
 
 def trial_seed(run_seed: int, trial: int) -> int:
@@ -216,9 +232,7 @@ def _naming(values: Mapping[str, Any]) -> str:
 
 
 def _ignored_keys(kind: Kind, extremes: Extremes, keys: Iterable[str]) -> dict[str, str]:
-    """The keys that count in none of the scenarios, each with what ignores it."""
-    found = {key: [kind.ignored_by(scenario, key) for _, scenario in extremes] for key in keys}
-    return {key: str(ignoring[0]) for key, ignoring in found.items() if all(ignoring)}
+    return ignored_keys(kind, [scenario for _, scenario in extremes], keys)
 
 
 def _require_effects(kind: Kind, extremes: Extremes, ranges: Ranges) -> None:

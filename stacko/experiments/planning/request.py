@@ -32,6 +32,7 @@ from stacko.inputs.scenario_files import (
 )
 from stacko.inputs.spelling import british, nearest, quoted
 from stacko.inputs.validation import plain, validate
+from stacko.measured import MEASURED_COLUMNS
 from stacko.rules.house import HOUSE_KEY, STANDARD
 from stacko.rules.seats import check_player_count
 from stacko.settings import Section
@@ -109,18 +110,20 @@ def read_request(
     given = {"set": changes, "swept": added, "sampled": ranges}
     _require_one_use(given, "")
     _require_one_use({"swept": in_file, "sampled": sampled}, f"{raw.where}: ")
-    swept, sampled = _unless_given(in_file, given) | added, _unless_given(sampled, given) | ranges
+    swept = _unless_given(in_file, given) | added
     if "players" in in_file and "players" in changes:  # held at a count, it is as it was swept
         changes["players"] = seated(changes["players"], agents.names(raw.data.get("players")))
     replaced = "players" in changes and "experiment.lineups" not in ours
     lineups = [] if replaced else _check_lineups(experiment.lineups, swept, changes, raw.where)
+    settings = raw.settings(changes)
+    held = given | {"measured": _measured_keys(settings)} if MEASURED_KEY in changes else given
     is_bundled = raw.path in bundled_scenarios().values()
     return Request(
         kind=kind,
         where=f"{raw.where} (with the settings given)" if any(given.values()) else raw.where,
-        settings=raw.settings(changes),
+        settings=settings,
         sweep=swept,
-        sample=sampled,
+        sample=_unless_given(sampled, held) | ranges,
         lineups=lineups,
         rotate=bool(experiment.lineups) if experiment.rotate is None else experiment.rotate,
         agents=agents,
@@ -196,6 +199,17 @@ def _unless_given(
 ) -> dict[str, Any]:
     """What the caller says of a key replaces what the file says."""
     return {k: v for k, v in in_file.items() if not any(k in keys for keys in given.values())}
+
+
+def _measured_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that a file of measured blocks takes the place of."""
+    given = dict(flattened(settings))
+    return {
+        f"blocks.{key}": values
+        for column, spread in MEASURED_COLUMNS.items()
+        if (values := given.get(f"{MEASURED_KEY}.{column}"))
+        for key in (column, spread)
+    }
 
 
 def _check_lineups(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ Ranges = dict[str, tuple[float, float]]
 Values = dict[str, float]
 
 MOST_KEYS = 100
+_DIRECTION = "table.tilt_direction_deg"
 _BLOCK = 4096  # trials that are drawn at a time
 _DIGITS = 6  # of a range's width that a value keeps, so that a table shows it whole
 
@@ -166,10 +167,16 @@ class Sample:
 
     @property
     def hardest(self) -> list[Values]:
-        """The corner at which a game is least likely to start, its neighbours, and its opposite."""
+        """The corner at which a game is least likely to start, its neighbours, and its opposite.
+
+        A tower is weakest along its sides, so the first is also turned to each such tilt in range.
+        """
         hard = {key: not key.endswith(HARDER_WHEN_LOW) for key in self.ranges}
         turned = [(), *((key,) for key in hard), tuple(hard)]
-        return self._corners({key: hard[key] != (key in keys) for key in hard} for keys in turned)
+        found = self._corners({key: hard[key] != (key in keys) for key in hard} for keys in turned)
+        low, high = self.ranges.get(_DIRECTION, (0, 0))
+        square = range(floor(low / 90) + 1, ceil(high / 90))[:4]
+        return found + [found[0] | {_DIRECTION: 90.0 * quarter} for quarter in square]
 
     @property
     def corners(self) -> list[Values]:

@@ -114,6 +114,8 @@ def paired_differences(
 
 
 def measure_column(table: pd.DataFrame, measure: str | None) -> str:
+    if not isinstance(measure, str | None):
+        raise InputError(f"the measure is the name of one column, not {quoted(measure)}")
     column = measure or length_column(table)
     require_columns(table, [column])
     if len(table) and not pd.api.types.is_numeric_dtype(table[column]):

@@ -4,7 +4,7 @@ It is a cubic regression spline in each key, and products of two keys' cubics. T
 information criterion chooses the knots and the products, so more games show more detail.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import log
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ _SIZES = (1, 2, 3, 4, 6, 10, 18)
 _CUBIC = 3
 _ROWS_A_TERM = 5
 _PASSES = 3
+_SPARE_SIZES = 2
 _CHUNK = 10_000
 
 
@@ -75,6 +76,20 @@ class Surface:
     @staticmethod
     def can_fit(rows: int, keys: int) -> bool:
         return rows >= keys + 6
+
+    def refine(self, keys: Iterable[int]) -> None:
+        """Give these keys more knots than the outcomes prove that they need.
+
+        The criterion leaves out a bend that is as great as the noise of the fit, and the errors
+        know nothing of it. With knots to spare, what the surface misses is small beside them.
+        """
+        room = self._room - len(self._weights)
+        for key in [*keys] * _SPARE_SIZES:
+            size = self._sizes[key]
+            grown = min(next((n for n in _SIZES if n > size), size), self._curves[key].most)
+            if grown - size <= room:
+                room, self._sizes[key] = room - (grown - size), grown
+        self._solve()
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """The mean outcome at each row, and the variance of that estimate."""

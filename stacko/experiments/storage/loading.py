@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import accumulate, combinations
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,9 @@ from zlib import crc32
 import numpy as np
 
 from stacko.errors import InputError
-from stacko.experiments.kinds.protocol import FAILURES
+from stacko.experiments.kinds.protocol import FAILURES, ignored_keys
 from stacko.experiments.planning.agent_code import differ
-from stacko.experiments.planning.varied_keys import as_shown
+from stacko.experiments.planning.varied_keys import Sample, as_shown
 from stacko.experiments.storage.database import (
     Header,
     StoredPoint,
@@ -72,7 +72,8 @@ class Pooled(Results):
                 formats[name] = format_of(connection)
         headers = [run._header for run in runs]
         _require_comparable(dict(zip(self._names, headers, strict=True)), formats)
-        self._header, numbers = _pooled_header(headers)
+        self._ignored = _ignored_differences(runs)
+        self._header, numbers = _pooled_header(headers, self._ignored)
         self._starts = [0, *accumulate(run.planned for run in runs)]
         trials: dict[tuple[int, int], int] = {}
         for header, points in zip(headers, numbers, strict=True):
@@ -120,6 +121,10 @@ class Pooled(Results):
     @property
     def warnings(self) -> list[str]:
         found = list(dict.fromkeys(text for run in self._runs for text in run.warnings))
+        found += [
+            f"These runs differ in {key}, but {who} ignores it, so they are pooled"
+            for key, who in self._ignored.items()
+        ]
         if self._repeats:
             found.append(
                 f"Left out {counted(self._repeats, 'game')} that another of the files has too"
@@ -207,17 +212,35 @@ def _obstacle(one: Header, other: Header) -> str | None:
     return None
 
 
-def _pooled_header(headers: Sequence[Header]) -> tuple[Header, list[list[int]]]:
+def _ignored_differences(runs: Sequence[Results]) -> dict[str, str]:
+    """The keys that differ but change no game, each with what ignores it."""
+    corners = Sample(runs[0].sample).corners
+    points = [(run, point) for run in runs for point in run._header.points]
+    swept = {key for _, point in points for key in point.swept}
+    if not (keys := [key for key in _varying([_values(p) for _, p in points]) if key not in swept]):
+        return {}
+    scenarios = [run._scenario(point, one) for run, point in points for one in corners]
+    return ignored_keys(runs[0]._kind, scenarios, keys)
+
+
+def _pooled_header(
+    headers: Sequence[Header], ignored: Collection[str]
+) -> tuple[Header, list[list[int]]]:
     """One header for them all, and for each run the new numbers of its points."""
+
+    def identity_of(settings: Mapping[str, Any]) -> str:
+        counting = {k: v for k, v in without_labels(settings).items() if k not in ignored}
+        return json.dumps(counting, sort_keys=True)
+
     distinct: dict[str, StoredPoint] = {}
     for point in (point for header in headers for point in header.points):
-        distinct.setdefault(_identity(point.settings), point)
+        distinct.setdefault(identity_of(point.settings), point)
     conditions: dict[str, list[str]] = {}
     for identity, point in distinct.items():
         unseated = point.settings | {"players": point.lineup}
-        conditions.setdefault(_identity(unseated), []).append(identity)
+        conditions.setdefault(identity_of(unseated), []).append(identity)
     order = [(n, one) for n, identities in enumerate(conditions.values()) for one in identities]
-    swept = _swept([distinct[identity] for _, identity in order], headers)
+    swept = _swept([distinct[identity] for _, identity in order], headers, ignored)
     points = [
         distinct[identity].model_copy(update={"condition": condition, "swept": values})
         for (condition, identity), values in zip(order, swept, strict=True)
@@ -230,15 +253,13 @@ def _pooled_header(headers: Sequence[Header]) -> tuple[Header, list[list[int]]]:
         "description": headers[0].description * (len({one.description for one in headers}) == 1),
         "points": points,
     }
-    renumbered = [[numbers[_identity(p.settings)] for p in header.points] for header in headers]
+    renumbered = [[numbers[identity_of(p.settings)] for p in header.points] for header in headers]
     return headers[0].model_copy(update=pooled), renumbered
 
 
-def _identity(settings: Mapping[str, Any]) -> str:
-    return json.dumps(without_labels(settings), sort_keys=True)
-
-
-def _swept(points: Sequence[StoredPoint], headers: Sequence[Header]) -> list[dict[str, Any]]:
+def _swept(
+    points: Sequence[StoredPoint], headers: Sequence[Header], ignored: Collection[str]
+) -> list[dict[str, Any]]:
     """Each point's values of the keys that any run swept, or in which the runs differ."""
     keys = dict.fromkeys(key for point in points for key in point.swept)
     tables = {(as_shown(point.swept.get("players")), *point.lineup) for point in points}
@@ -252,7 +273,7 @@ def _swept(points: Sequence[StoredPoint], headers: Sequence[Header]) -> list[dic
         alike.setdefault(as_shown([row.get(key) for key in keys]), []).append(row)
     telling = {key for group in alike.values() for key in _varying(group)}
     for key in _varying(rows):
-        if key != "players" and (key in telling or key not in following):
+        if key not in ("players", *ignored) and (key in telling or key not in following):
             keys[key] = None
     return [{key: row.get(key) for key in keys} for row in rows]
 

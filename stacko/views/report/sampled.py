@@ -114,20 +114,24 @@ def _left_to_chance(found: Sensitivity) -> str:
 
 
 def _sweeps_hold(study: Study) -> Iterator[str]:
-    """Whether the effect of each swept key depends on the sampled ones."""
+    """Whether the effect of each swept key depends on the sampled ones.
+
+    An effect that is nothing on average may have opposite signs at the ends of a range.
+    """
     sample, measure = study.results.sample, study.measure
     trials = study.played.groupby("seed")[list(sample)].first()
     for key, contrasts in study.contrasts.items():
-        if not contrasts.differ(MISS / len(study.by)):
+        baseline, *others = contrasts.values or [None]
+        paired = [(v, contrasts.paired(baseline, v).groupby("seed")["y"].mean()) for v in others]
+        if not (paired := [(value, steps) for value, steps in paired if steps.any()]):
             continue
-        widest = max(contrasts.from_baseline(), key=lambda row: abs(np.nan_to_num(row.difference)))
-        steps = contrasts.paired(widest.baseline, widest.value).groupby("seed")["y"].mean()
+        value, steps = max(paired, key=lambda one: (one[1] ** 2).mean())
         found = Sensitivity(trials.assign(step=steps), "step", sample)
         if found.surface is None:
             continue
-        change = f"{value_text(widest.baseline)} to {with_unit(key, value_text(widest.value))}"
+        change = f"{value_text(baseline)} to {with_unit(key, value_text(value))}"
         start = f"The effect of changing {phrase_of(key)} from {change}"
-        if not (clear := found.clear(MISS)):
+        if not (clear := found.clear(MISS / len(study.by))):
             yield f"{start} did not clearly depend on any sampled setting."
             continue
         ordered = steps[trials[clear[0]].loc[steps.index].sort_values(kind="stable").index]

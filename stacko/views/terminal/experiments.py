@@ -87,16 +87,18 @@ _WIDTH = 96
 
 
 def calibration_in_words(found: "Calibration", ranges: Mapping[str, tuple[float, float]]) -> str:
-    least, most = found.simulated_means
+    (least, most), (shortest, longest) = found.simulated_means, found.observed_range
     facts = (
         f"The mean length of your {counted(found.observed_games, 'game')} is "
-        f"{found.observed_mean:.1f}. Over the sampled ranges, {found.simulated_games:,} simulated "
-        f"games give means from {least:.1f} to {most:.1f}."
+        f"{found.observed_mean:.1f}, with {shortest:g} the shortest and {longest:g} the longest. "
+        f"Over the sampled ranges, {found.simulated_games:,} simulated games give means from "
+        f"{least:.1f} to {most:.1f}."
     )
     if not found.fits:
         why = "too long" if found.observed_mean > most else "too short"
         if least <= found.observed_mean <= most:
-            why = "more alike, or more varied, than simulated games of that length"
+            how = "varied" if found.more_varied else "alike"
+            why = f"more {how} than simulated games of that length"
         advice = "Check the lengths, the rules and the players, or sample wider ranges."
         return fill(f"No sampled values fit: your games are {why}. {facts} {advice}", _WIDTH)
     told = [one for one in found.keys if one.informative]
@@ -110,7 +112,8 @@ def calibration_in_words(found: "Calibration", ranges: Mapping[str, tuple[float,
     if silent := [one.key for one in found.keys if not one.informative]:
         said = (
             f"These games tell nothing about {', '.join(silent)}: nearly any value in the range "
-            "can fit, alone or with other keys making up for it."
+            "can fit, alone or with other keys making up for it. A fitted scenario has one such "
+            "value, and not the default."
         )
         lines += ["", fill(said, _WIDTH)]
     return "\n".join(lines)

@@ -32,6 +32,15 @@ def test_the_command_finds_the_height_of_a_tower_and_writes_its_scenario(cli, ru
     )
     assert scenario.with_settings({"hand.model": "flick"}).hand.reflex_s == 0
     assert "These games tell nothing about blocks.gap_mm" in cli(*line).out
+    edited = Path("ours.toml").read_text() + "[table]\nfriction = 0.4\n"
+    Path("ours.toml").write_text(edited)
+    assert "is not replaced" in cli(*line).err and Path("ours.toml").read_text() == edited
+
+
+def test_games_of_the_right_length_are_told_how_their_spread_is_wrong(cli, layers):
+    Path("real.csv").write_text("blocks_moved\n" + "1\n25\n" * 20)
+    said = " ".join(cli("calibrate", layers.path, "--observed", "real.csv").out.split())
+    assert "are more varied than" in said and "1 the shortest and 25 the longest" in said
 
 
 def test_no_scenario_is_written_without_a_fit_or_over_anothers_file(cli, folder, layers):

@@ -62,3 +62,16 @@ def test_every_bundled_scenario_makes_a_plan_in_the_validated_range(name):
 def test_a_key_that_is_ignored_among_others_is_named(run):
     (warning,) = run(sample=RANGES | {"blocks.friction": [0.2, 0.4]}).warnings
     assert warning == "blocks.friction is sampled, but the ideal engine ignores it"
+
+
+def test_a_tilt_that_fells_the_tower_only_inside_its_range_of_directions_is_refused(run):
+    """The tower leans 42 mm, over a base that reaches 38 mm to a side and 54 to a corner."""
+    settings = {"tower.layers": 40, "table.tilt_deg": 8}
+    with pytest.raises(InputError, match=r"at table.tilt_direction_deg = 90: .*does not stand"):
+        run(settings=settings, sample={"table.tilt_direction_deg": [45, 225]})
+
+
+def test_an_error_names_only_the_sampled_keys_that_cause_it(run):
+    sample = {"hand.max_force_n": [0.2, 8], "hand.aim_deg": [1, 4], "hand.tap_hz": [4, 7]}
+    with pytest.raises(InputError, match=r"at hand.max_force_n = 0.2: .* of hand.max_force_n with"):
+        run("classic", sample=sample)

@@ -8,6 +8,7 @@ import pytest
 
 import stacko
 from stacko.errors import InputError
+from stacko.experiments.planning.request import read_request
 
 QUICK = {"games": 1, "seed": 0, "workers": 1, "progress": False}
 
@@ -84,3 +85,10 @@ def test_flags_replace_what_a_file_says_of_a_key(run):
     assert list(run("mine.toml", settings={"tower.layers": 3}).sample) == ["blocks.gap_mm"]
     assert run("mine.toml", sweep={"tower.layers": [3, 4]}).by == ["tower.layers"]
     assert stacko.load_scenario("mine.toml").tower.layers == 15
+
+
+def test_measured_blocks_replace_the_ranges_of_what_was_measured():
+    Path("set.csv").write_text("height_mm\n14.9\n15.1\n")
+    usual = read_request("assumptions", {}).sample
+    held = read_request("assumptions", {"blocks.measured": "set.csv"}).sample
+    assert usual.keys() - held.keys() == {"blocks.height_mm", "blocks.height_sd_mm"}

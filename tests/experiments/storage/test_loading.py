@@ -122,3 +122,9 @@ def test_towers_whose_contacts_differ_unasked_are_not_compared_in_silence(files,
         )
     (warning,) = stacko.load(*names).warnings
     assert "The default of blocks.give_um differs" in warning
+
+
+def test_a_key_that_changes_no_game_does_not_make_one_game_two(files):
+    both = stacko.load(*files({}, {"settings": SHORT | {"blocks.friction": 0.5}}))
+    assert (both.by, len(both.games)) == ([], 4)
+    assert "blocks.friction, but the ideal engine ignores it" in both.warnings[0]

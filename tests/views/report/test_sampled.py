@@ -32,3 +32,10 @@ def test_a_report_tells_a_peak_and_takes_no_step_for_one(run, report, length, pe
     results = run(games=64, sample={"tower.layers": [2, 10]}, settings={"limits.max_blocks": 1})
     execute(results.path, f"UPDATE games SET blocks_moved = {length} + game % 3")
     assert re.findall(r"was (\w+) between the two, near (\d+)", report(results, only=[])) == peaks
+
+
+def test_a_report_tells_of_an_effect_that_reverses_and_is_nothing_on_average(run, report, execute):
+    results = run(games=32, sample={"tower.layers": [2, 9]}, sweep={"limits.max_blocks": [1, 2]})
+    length = "20 + point * (2 * start_height - 11) + trial % 3"
+    execute(results.path, f"UPDATE games SET blocks_moved = {length}")
+    assert "from 1 to 2 depended on the number of layers. It was -" in report(results, only=[])
