@@ -13,6 +13,10 @@ RESULTS = Path(__file__).parent / "results"
 
 
 def arguments(description: str | None, **options: int) -> argparse.Namespace:
+    return parser_of(description, **options).parse_args()
+
+
+def parser_of(description: str | None, **options: int) -> argparse.ArgumentParser:
     """Each of `options` is a count, or a flag if it is False."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workers", type=int, default=1)
@@ -20,7 +24,7 @@ def arguments(description: str | None, **options: int) -> argparse.Namespace:
     for name, default in options.items():
         kind = {"action": "store_true"} if default is False else {"type": int, "default": default}
         parser.add_argument(f"--{name}", **kind)
-    return parser.parse_args()
+    return parser
 
 
 def collect(
