@@ -46,5 +46,15 @@ def print_halves(
         )
 
 
+def print_quarters(games: pd.DataFrame, measure: str, keys: list[str]) -> None:
+    """In each pair of halves of two keys."""
+    uppers = [games[key] > np.mean(ASSUMED[key]) for key in keys]
+    for halves, values in games[measure].groupby(uppers):
+        names = (
+            f"{'upper' if up else 'lower'} {key}" for up, key in zip(halves, keys, strict=True)
+        )
+        print(f"  {_in_words(*mean_by_trial(values))} in the {' and the '.join(names)}")
+
+
 def _in_words(mean: float, low: float, high: float) -> str:
     return f"{mean:.1f} ({low:.1f} to {high:.1f})"

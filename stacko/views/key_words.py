@@ -46,7 +46,7 @@ _NAMES = {
     "hand.finger_mm": "breadth of a fingertip",
     "hand.skin_friction": "friction of a fingertip",
     "hand.finger_n_m": "stiffness of a finger",
-    "hand.pad_n_m": "stiffness of a finger's pad",
+    "hand.pad_n_m": "stiffness of a pad",
     "hand.finger_g": "mass of a finger",
     "hand.pinch_n": "lightest pinch",
     "hand.pinch_margin": "margin of a pinch",
