@@ -9,7 +9,13 @@ import pytest
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
-NAMES = ["tower-stability", "when-to-pull-fast", "why-towers-fall", "write-an-agent"]
+NAMES = [
+    "tower-stability",
+    "when-to-pull-fast",
+    "which-assumptions-matter",
+    "why-towers-fall",
+    "write-an-agent",
+]
 
 
 @pytest.mark.parametrize("name", NAMES)
