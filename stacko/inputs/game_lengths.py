@@ -38,8 +38,9 @@ def read_lengths(path: PathLike, column: str) -> list[int]:
         if len(places) > 1:
             raise ValueError(f"line {start} has two columns of {column}; keep one")
         rows = [row for row in _rows(text, delimiter) if row[0] > start and row[1] != header]
-        games = _games(rows, places[0])
+        games = [row for row in rows if _is_game(row[1], places[0])]
         lengths = [_length(row, places[0], len(header)) for row in games]
+        _require_one_use_of_hash(games, places[0])
         _require_numbered(games, places[0])
         if not lengths:
             raise ValueError(f"there are no games under the header in line {start}")
@@ -81,17 +82,14 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
         raise ValueError(f"line {line} opens a quote that takes in later rows; close it") from None
 
 
-def _games(rows: list[_Row], place: int) -> list[_Row]:
-    """Without the empty rows, rules, notes and comments."""
-    games = [row for row in rows if _is_game(row[1], place)]
-    starts = [(line, _label(cells, place)) for line, cells in games]
-    signed = [line for line, label in starts if re.match(r"#\d", label)]
-    if signed and any(label[:1].isdigit() for _, label in starts):
+def _require_one_use_of_hash(games: list[_Row], place: int) -> None:
+    """`#3` numbers a game only if every game is numbered so."""
+    signed = [line for line, cells in games if re.match(r"#\d", _label(cells, place))]
+    if 0 < len(signed) < len(games):
         raise ValueError(
             f"the # in line {signed[0]} may number a game, or leave it out; "
             "delete the # to count the game, or put a space after it"
         )
-    return games
 
 
 def _label(cells: list[str], place: int) -> str:
@@ -100,6 +98,7 @@ def _label(cells: list[str], place: int) -> str:
 
 
 def _is_game(cells: list[str], place: int) -> bool:
+    """Not an empty row, a rule, a comment or a note."""
     if all(map(_LAYOUT.fullmatch, cells)):
         return False
     at, first = next((at, cell) for at, cell in enumerate(cells) if cell)
@@ -125,8 +124,11 @@ def _require_numbered(games: list[_Row], place: int) -> None:
 def _length(row: _Row, place: int, columns: int) -> int:
     line, cells = row
     cell = cells[place][:100] if place < len(cells) else ""
-    if word := next(filter(_SUMMARY.match, (_label(cells, place), cell)), None):
-        raise ValueError(f"line {line} says {quoted(word)}, so it is no game; delete it")
+    names = (name[:100] for name in (*cells[: place + 1], _label(cells, place)))
+    if word := next(filter(_SUMMARY.match, names), None):
+        raise ValueError(
+            f"line {line} says {quoted(word)}, so it may be no game; delete it, or reword it"
+        )
     if any(cells[columns:]):
         raise ValueError(f"line {line} has more cells than the header; give one game to a row")
     match = _LENGTH.fullmatch(cell)

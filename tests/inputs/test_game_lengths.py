@@ -50,6 +50,8 @@ def test_lengths_are_read_as_people_type_them(text):
         ("game,blocks_moved\n1,12\n2,7\n,19\n", "line 4 is not numbered"),
         ("game,blocks_moved\nGame 1,12\nGame 2: 7\n", "line 3: there is no length"),
         ("game,blocks_moved\n1,12\n#2,7\n", "the # in line 3 may number a game"),
+        ("game,blocks_moved\nMon,12\n#2 was spoiled,7\n", "the # in line 3"),
+        ("who,game,blocks_moved\nAda,1,12\nAda,Total,12\n", "line 3 says 'Total'"),
         ('blocks_moved,note\n12,"close\n7,\n', "line 2 opens a quote"),
         ("blocks_moved,Blocks moved\n1,2\n", "two columns"),
     ],
