@@ -84,7 +84,7 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
 
 def _require_one_use_of_hash(games: list[_Row], place: int) -> None:
     """`#3` numbers a game only if every game is numbered so."""
-    signed = [line for line, cells in games if re.match(r"#\d", _label(cells, place))]
+    signed = [line for line, cells in games if re.match(r"#\d", "".join(cells[:place]))]
     if 0 < len(signed) < len(games):
         raise ValueError(
             f"the # in line {signed[0]} may number a game, or leave it out; "

@@ -27,6 +27,7 @@ def lengths_in(text):
         "game\tblocks_moved\n1\t12\ngame\tblocks_moved\n2\t7\nplayed at the kitchen table\n",
         "game,blocks_moved,note\n1,12,average\n# 2,30\n3,7,total chaos\nPlayed on 6 Dec 2026\n",
         "game,blocks_moved\n#1,12\n#2 rematch,7\n",
+        "blocks_moved,note\n12,#1 game of the night\n7,\n",
         "day,blocks_moved\n6 Dec,12\n,7\n",
     ],
 )
